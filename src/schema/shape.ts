@@ -1,0 +1,207 @@
+import { isObject, type JsonObject, sameJson } from "../json.js";
+import { IN_PLACE, type JsonType, NEVER, type SchemaNode, subschemas } from "./node.js";
+
+// Several unions under one `allOf` multiply. Past this, a union is left to the validator.
+const MOST_COMBINATIONS = 512;
+const ALL_TYPES: JsonType[] = ["string", "number", "boolean", "null", "array", "object"];
+
+export function typeOf(value: unknown): JsonType {
+  if (typeof value !== "object") return typeof value as JsonType;
+  if (value === null) return "null";
+  return Array.isArray(value) ? "array" : "object";
+}
+
+/** Hands out one shape for each set of nodes, so that a recursive schema makes a finite graph. */
+export class Shapes {
+  private readonly ids = new Map<SchemaNode, number>();
+  private readonly shapes = new Map<string, Shape>();
+
+  of(nodes: readonly SchemaNode[]): Shape {
+    const distinct = [...new Set(nodes)];
+    for (const node of distinct) if (!this.ids.has(node)) this.ids.set(node, this.ids.size);
+    const id = distinct.map((node) => this.ids.get(node)).join();
+    const shape = this.shapes.get(id) ?? new Shape(distinct, this);
+    this.shapes.set(id, shape);
+    return shape;
+  }
+}
+
+/** What a schema wants at one place: `$ref` and `allOf` merged, and a variant for each branch of its unions. */
+export class Shape {
+  readonly variants: readonly Variant[];
+  /** The schema says nothing about this place or anything inside it. */
+  readonly isOpen: boolean;
+
+  constructor(
+    readonly nodes: readonly SchemaNode[],
+    shapes: Shapes,
+  ) {
+    this.isOpen = nodes.every((node) => Object.keys(node).length === 0);
+    this.variants = combine(nodes.map(branchesOf))
+      .map((parts) => new Variant([...new Set(parts)], shapes))
+      .filter((variant) => variant.types.length > 0);
+  }
+
+  admits(value: unknown): boolean {
+    for (const variant of this.variants) if (variant.admits(value)) return true;
+    return false;
+  }
+
+  wants(type: JsonType): boolean {
+    return this.variants.some((variant) => variant.types.includes(type));
+  }
+
+  /** The variants that could be meant. Where keys with fixed values tell them apart, only those that match. */
+  candidates(value: unknown): readonly Variant[] {
+    if (this.variants.length === 1) return this.admits(value) ? this.variants : [];
+    const admitting = this.variants.filter((variant) => variant.admits(value));
+    if (admitting.length < 2 || !isObject(value)) return admitting;
+    const matching = admitting.filter((variant) => variant.contradiction(value) === undefined);
+    return matching.length > 0 ? matching : admitting;
+  }
+}
+
+/** A node's alternatives, each as the nodes that then apply together. */
+function branchesOf(node: SchemaNode): SchemaNode[][] {
+  const merged = subschemas(node, ["$ref", "allOf"]).map(branchesOf);
+  const unions = [node.anyOf, node.oneOf].flatMap((union) => (union ? [union.flatMap(branchesOf)] : []));
+  return combine([[[node]], ...merged, ...unions]);
+}
+
+function combine(choices: SchemaNode[][][]): SchemaNode[][] {
+  let combined: SchemaNode[][] = [[]];
+  for (const choice of choices) {
+    const isTooMany =
+      combined.length > 1 && choice.length > 1 && combined.length * choice.length > MOST_COMBINATIONS;
+    // Like a conditional branch, a union that is left out still declares its keys.
+    const options = isTooMany ? [[{ if: { anyOf: choice.flat() } }]] : choice;
+    combined = combined.flatMap((parts) => options.map((more) => [...parts, ...more]));
+  }
+  return combined;
+}
+
+/** One branch of a shape: its types, members and keys. Finer rules, such as bounds, are the validator's. */
+export class Variant {
+  readonly types: JsonType[];
+  /** The only values allowed, if the schema lists them. */
+  readonly members: unknown[] | undefined;
+  readonly required: ReadonlySet<string>;
+  /** The declared keys. Each one's shape is filled in on first use, since the schema may be recursive. */
+  private readonly declared = new Map<string, Shape | undefined>();
+  /** The schema itself refuses undeclared keys. */
+  readonly isClosed: boolean;
+  /** Undeclared keys are expected. */
+  readonly hasFreeKeys: boolean;
+  private readonly patterns = new Map<string, RegExp>();
+  private readonly items: Shape[] = [];
+  private readonly tupleLength: number;
+  private otherKeys: Shape | undefined;
+
+  constructor(
+    readonly parts: readonly SchemaNode[],
+    private readonly shapes: Shapes,
+  ) {
+    let types = ALL_TYPES;
+    let members: unknown[] | undefined;
+    for (const { type, enum: listed } of parts) {
+      if (type) types = commonTypes(types, type);
+      if (listed)
+        members = members?.filter((member) => listed.some((other) => sameJson(member, other))) ?? listed;
+    }
+    this.types = members ? commonTypes(types, members.map(typeOf)) : types;
+    this.members = members;
+    this.required = new Set(parts.flatMap((part) => part.required ?? []));
+    this.tupleLength = Math.max(0, ...parts.map((part) => part.prefixItems?.length ?? 0));
+
+    const declaring = [...parts, ...parts.flatMap(conditionalParts)];
+    for (const { properties = {}, patternProperties = {} } of declaring) {
+      for (const key of Object.keys(properties)) this.declared.set(key, undefined);
+      for (const source of Object.keys(patternProperties)) this.patterns.set(source, new RegExp(source, "u"));
+    }
+    const others = subschemasOfAll(parts, ["additionalProperties", "unevaluatedProperties"]);
+    this.isClosed = others.includes(NEVER);
+    this.hasFreeKeys =
+      this.patterns.size > 0 || (!this.isClosed && (others.length > 0 || this.declared.size === 0));
+    for (const key of this.required) this.declared.set(key, undefined);
+  }
+
+  /** Whether the value has a type that fits and, if members are listed, is one of them. */
+  admits(value: unknown): boolean {
+    if (this.members) return this.members.some((member) => sameJson(member, value));
+    if (this.types.includes(typeOf(value))) return true;
+    // NaN stands for a number that lost digits, which is a fault and not a reason to try another branch.
+    return (Number.isInteger(value) || Number.isNaN(value)) && this.types.includes("integer");
+  }
+
+  get keys(): string[] {
+    return [...this.declared.keys()];
+  }
+
+  declares(key: string): boolean {
+    return this.declared.has(key);
+  }
+
+  /** The shape of a key's value. */
+  property(key: string): Shape {
+    let shape = this.declared.get(key);
+    if (shape) return shape;
+    const isDeclared = this.declared.has(key);
+    const isLikeAnyOther = !isDeclared && this.patterns.size === 0;
+    if (isLikeAnyOther && this.otherKeys) return this.otherKeys;
+    const nodes = this.parts.flatMap(
+      ({ properties, patternProperties, additionalProperties }): SchemaNode[] => {
+        const named = Object.entries(patternProperties ?? {})
+          .filter(([source]) => this.patterns.get(source)?.test(key))
+          .map(([, node]) => node);
+        if (properties && Object.hasOwn(properties, key)) named.push(properties[key] as SchemaNode);
+        return named.length > 0 || !additionalProperties ? named : [additionalProperties];
+      },
+    );
+    shape = this.shapes.of(
+      nodes.length > 0 || isDeclared ? nodes : subschemasOfAll(this.parts, ["unevaluatedProperties"]),
+    );
+    if (isDeclared) this.declared.set(key, shape);
+    if (isLikeAnyOther) this.otherKeys = shape;
+    return shape;
+  }
+
+  /** The shape of an array's item. */
+  item(index: number): Shape {
+    const slot = Math.min(index, this.tupleLength);
+    this.items[slot] ??= this.shapes.of(
+      this.parts.map((part) => part.prefixItems?.[slot] ?? part.items).filter((node) => node !== undefined),
+    );
+    return this.items[slot];
+  }
+
+  /** A key whose value is none of those that this variant lists for it, as with another branch's discriminator. */
+  contradiction(object: JsonObject): string | undefined {
+    for (const key of this.declared.keys()) {
+      if (!Object.hasOwn(object, key) || object[key] === null) continue;
+      const shape = this.property(key);
+      if (shape.variants.every((variant) => variant.members) && !shape.admits(object[key])) return key;
+    }
+    return undefined;
+  }
+}
+
+function subschemasOfAll(nodes: readonly SchemaNode[], keywords: readonly string[]): SchemaNode[] {
+  return nodes.flatMap((node) => subschemas(node, keywords));
+}
+
+/** The nodes that apply only under a condition. Their keys count as declared, but direct no coercion. */
+function conditionalParts(node: SchemaNode): SchemaNode[] {
+  const found = new Set(subschemas(node, ["if", "then", "else", "dependentSchemas"]));
+  for (const part of found) {
+    for (const inner of subschemas(part, IN_PLACE)) found.add(inner);
+  }
+  return [...found];
+}
+
+function commonTypes(left: readonly JsonType[], right: readonly JsonType[]): JsonType[] {
+  const common = left.filter((type) => right.includes(type));
+  const hasWhole = (types: readonly JsonType[]): boolean =>
+    types.includes("number") || types.includes("integer");
+  if (common.includes("number")) return common;
+  return hasWhole(left) && hasWhole(right) ? [...new Set<JsonType>(["integer", ...common])] : common;
+}
