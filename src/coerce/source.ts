@@ -1,0 +1,60 @@
+import type { JsonObject } from "../json.js";
+import { readJson } from "../parse/arguments.js";
+import type { Fault } from "../parse/fault.js";
+import type { Reading } from "../parse/reader.js";
+import type { Rules } from "../parse/rules.js";
+import { type Spellings, spellingsOf } from "../parse/spelling.js";
+
+const MOST_LAYERS = 3;
+
+/** The object or array that a value sits in, in the tree as it was read. */
+export type Holder = JsonObject | unknown[];
+
+/** Where values came from: the call's arguments, or a layer of stringified JSON inside them. */
+export class Source {
+  private spellings: Spellings | undefined;
+  private nested: Map<Holder, Map<string | number, Source | Fault>> | undefined;
+
+  constructor(
+    readonly reading: Reading,
+    private readonly rules: Rules,
+    private readonly layer = 0,
+    /** All layers share the limit on values, or many small texts could each claim all of it. */
+    private readonly total = { values: reading.size },
+  ) {}
+
+  get isText(): boolean {
+    return this.reading.text !== undefined;
+  }
+
+  /** A number's characters as the model wrote them, if they can be known. */
+  spelling(number: number, holder: Holder, key: string | number): string | undefined {
+    const { text, value } = this.reading;
+    if (text === undefined) return Number.isSafeInteger(number) ? String(number) : undefined;
+    this.spellings ??= spellingsOf(text, value, this.rules);
+    return this.spellings.get(holder)?.[key] as string | undefined;
+  }
+
+  /** Reads a string as one more layer. Each string is read once, however many branches ask. */
+  open(text: string, holder: Holder, key: string | number): Source | Fault | undefined {
+    if (this.layer >= MOST_LAYERS) return undefined;
+    this.nested ??= new Map();
+    const opened = this.nested.get(holder) ?? new Map<string | number, Source | Fault>();
+    this.nested.set(holder, opened);
+    const layer = opened.get(key) ?? this.read(text);
+    opened.set(key, layer);
+    return layer;
+  }
+
+  private read(text: string): Source | Fault {
+    const { allowed, limits } = this.rules;
+    // The string itself was counted as one value, which its content replaces.
+    const reading = readJson(text, {
+      allowed,
+      limits: { ...limits, values: limits.values - this.total.values + 1 },
+    });
+    if (!reading.ok) return reading;
+    this.total.values += reading.size - 1;
+    return new Source(reading, this.rules, this.layer + 1, this.total);
+  }
+}
