@@ -1,0 +1,91 @@
+import type { Fault, FaultCode } from "../parse/fault.js";
+import type { Limits, RepairKind } from "../verdict.js";
+
+const SEND_LESS = "Send less at once: split the work into several smaller calls, each one complete.";
+const SEND_JSON = "Send the call again with strictly valid JSON.";
+const DOUBLE_BACKSLASHES = "write each literal backslash as \\\\ and each line break as \\n";
+const ESCAPE_QUOTES = 'a quote inside a string must be written as \\"';
+
+const FORBIDDEN: Partial<Record<RepairKind, string>> = {
+  "control-character": "a string holds a raw line break or tab; write it as \\n or \\t",
+  "invalid-escape": `a string holds an invalid escape; ${DOUBLE_BACKSLASHES}`,
+  "backtick-string": "a string is in backticks; use double quotes",
+  "trailing-comma": "a comma comes right before the closing bracket; remove it",
+  "code-fence": "a code fence is around the JSON; send the JSON alone",
+  "python-literal": "this is Python; use double quotes, true, false and null",
+  "bare-key": "a key has no quotes; put it in double quotes",
+  "stream-artifact": "there is more than one object; send exactly one",
+};
+
+/** For each fault: what is wrong at its place, and what to do. */
+const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
+  "cut-turn": ["your response reached its output limit, so this call may be incomplete", SEND_LESS],
+  "cut-text": [
+    "the JSON stops before its end",
+    `${SEND_LESS} If it was short, check that each quote and bracket is closed, and that a final backslash is doubled.`,
+  ],
+  interrupted: [
+    "your response was stopped before it finished",
+    "If the call is still needed, send it again.",
+  ],
+  "expected-value": [
+    "expected a quoted string, a plain number, true, false, null, an array or an object",
+    SEND_JSON,
+  ],
+  "expected-key": ["expected a key in double quotes; comments and ellipses are not allowed", SEND_JSON],
+  "expected-colon": [`expected a colon after the key; ${ESCAPE_QUOTES}`, SEND_JSON],
+  "expected-comma": [
+    `expected a comma or the matching closing bracket after the value; ${ESCAPE_QUOTES}`,
+    SEND_JSON,
+  ],
+  "expected-end": ["more text follows the closing brace; send one object and nothing else", SEND_JSON],
+  "forbidden-repair": ["this is not strict JSON", SEND_JSON],
+  "duplicate-key": [
+    "this key appears twice with different values",
+    "Send the call again with each key once.",
+  ],
+  "two-objects": ["there are two different objects", "Send a separate call for each object."],
+  "doubtful-escape": [
+    "some backslashes or line breaks are not escaped, so \\n, \\t or \\b could be an escape or literal text",
+    `Send the call again, and ${DOUBLE_BACKSLASHES}.`,
+  ],
+  "doubtful-backticks": [
+    "a string is in backticks, and its escapes or its end are unclear",
+    `Send the call again with the string in double quotes; ${ESCAPE_QUOTES}, and ${DOUBLE_BACKSLASHES}.`,
+  ],
+  "not-object": [
+    "expected one JSON object",
+    'Send the call again with arguments of the form {"key": value}.',
+  ],
+  "not-json": ["this is not a JSON value", SEND_JSON],
+  "unsafe-key": [
+    '"__proto__", and "constructor" holding "prototype", are not allowed',
+    "Send the call again without it.",
+  ],
+  "imprecise-number": [
+    "this number is too large or too small to be read without changing it",
+    "Send it as a string if the tool takes one. Do not round it.",
+  ],
+  "too-long": ["the limit is # characters", SEND_LESS],
+  "too-deep": ["the limit is # levels of nesting", "Send the call again with flatter arguments."],
+  "too-many-values": ["the limit is # values", SEND_LESS],
+  "too-many-calls": ["the limit is # calls in one response", "Send fewer calls at a time."],
+  "too-complex": ["a value is too long or too deeply nested to be checked", SEND_LESS],
+};
+
+const LIMITED_BY: Partial<Record<FaultCode, keyof Limits>> = {
+  "too-long": "length",
+  "too-deep": "depth",
+  "too-many-values": "values",
+  "too-many-calls": "calls",
+};
+
+export function describeFault({ code, repair }: Fault, limits: Limits): string {
+  const limit = LIMITED_BY[code];
+  const problem = (repair && FORBIDDEN[repair]) ?? WORDING[code][0];
+  return limit ? problem.replace("#", String(limits[limit])) : problem;
+}
+
+export function adviceFor({ code }: Fault): string {
+  return WORDING[code][1];
+}

@@ -1,0 +1,92 @@
+import { MOST_PROBLEMS, type Problem } from "../schema/problem.js";
+import type { Variant } from "../schema/shape.js";
+import type { Issue, Limits } from "../verdict.js";
+import { describeFault } from "./faults.js";
+import { list, oneLine, quote, shorten } from "./quoting.js";
+
+const LONGEST_MESSAGE = 700;
+
+/** `#` stands for the keyword's value. */
+const CONSTRAINTS: Record<string, string> = {
+  minimum: "must be at least #",
+  maximum: "must be at most #",
+  exclusiveMinimum: "must be more than #",
+  exclusiveMaximum: "must be less than #",
+  multipleOf: "must be a multiple of #",
+  minLength: "must have a length of at least #",
+  maxLength: "must have a length of at most #",
+  pattern: "must match the pattern #",
+  format: "must be in the format #",
+  minItems: "must hold # or more items",
+  maxItems: "must hold # or fewer items",
+  uniqueItems: "must not hold the same item twice",
+  minProperties: "must have # or more keys",
+  maxProperties: "must have # or fewer keys",
+  dependentRequired: "some keys require others: #",
+  contains: "must hold the right number of items of the kind that the schema names",
+  propertyNames: "has a key whose name the schema does not allow",
+  not: "has a form that the schema rules out",
+  oneOf: "must fit exactly one of the schema's alternatives",
+  schema: "does not fit the schema",
+};
+
+/** Words for the first ten distinct problems. */
+export function issuesOf(problems: readonly Problem[], limits: Limits): Issue[] {
+  const issues = new Map<string, Issue>();
+  for (const problem of problems) {
+    if (issues.size === MOST_PROBLEMS) break;
+    const message = shorten(oneLine(shorten(describe(problem, limits), LONGEST_MESSAGE)), LONGEST_MESSAGE);
+    issues.set(JSON.stringify([problem.path, message]), { path: problem.path, message });
+  }
+  return [...issues.values()];
+}
+
+function describe(problem: Problem, limits: Limits): string {
+  switch (problem.code) {
+    case "expected":
+      return problem.variants.length > 0
+        ? `expected ${expectation(problem.variants)}`
+        : "is not allowed; leave it out";
+    case "missing":
+      return `is required but missing${problem.shape.isOpen ? "" : `; expected ${expectation(problem.shape.variants)}`}`;
+    case "undeclared": {
+      const { keys } = problem.variant;
+      return `is not a known key${keys.length > 0 ? `; the keys here are ${list(keys.map(quote))}` : "; leave it out"}`;
+    }
+    case "constraint":
+      return (CONSTRAINTS[problem.keyword] as string).replace("#", () => JSON.stringify(problem.bound));
+    case "conflict":
+      return `means the same as ${quote(problem.target)} but has another value; send only ${quote(problem.target)}`;
+    case "unreadable":
+      return describeFault(problem.fault, limits);
+    case "reported":
+      return problem.message;
+  }
+}
+
+function expectation(variants: readonly Variant[], isInner = false): string {
+  const members = new Set(
+    variants.flatMap((variant) => variant.members ?? []).map((member) => JSON.stringify(member)),
+  );
+  const kinds = variants.flatMap((variant) =>
+    variant.members
+      ? []
+      : variant.types.map((type) => {
+          const detail = isInner ? "" : itemsOf(variant, type);
+          const keys =
+            type === "object" && variant.required.size > 0
+              ? ` with ${list([...variant.required].map(quote))}`
+              : "";
+          return type === "null" ? type : `${/^[aio]/.test(type) ? "an" : "a"} ${type}${detail}${keys}`;
+        }),
+  );
+  const listed = members.size > 0 ? [`${members.size > 1 ? "one of " : ""}${list([...members])}`] : [];
+  return [...new Set([...kinds, ...listed])].join(" or ");
+}
+
+function itemsOf(variant: Variant, type: string): string {
+  const item = variant.item(0);
+  const isUniform =
+    type === "array" && item === variant.item(Infinity) && !item.isOpen && item.variants.length > 0;
+  return isUniform ? ` (each item ${expectation(item.variants, true)})` : "";
+}

@@ -1,0 +1,104 @@
+import { coerce } from "./coerce/coercion.js";
+import type { CoercionRules } from "./coerce/keys.js";
+import { TEXT_EXPECTED } from "./feedback/messages.js";
+import { type Draft, refuseFault, refuseProblems } from "./feedback/refusal.js";
+import { copyJson, isStackOverflow, type JsonObject, sameJson } from "./json.js";
+import { after, readArguments } from "./parse/arguments.js";
+import { type Fault, fault } from "./parse/fault.js";
+import type { Reading } from "./parse/reader.js";
+import { survey } from "./parse/survey.js";
+import { logRepair } from "./repairs.js";
+import type { Compiled } from "./schema/compile.js";
+import type { Problem } from "./schema/problem.js";
+import type { Validation } from "./schema/standard.js";
+import type { Refuse, Run } from "./verdict.js";
+
+/** A last resort for text with a syntax fault. The only one is `lenient`, from `toolgate/lenient`. */
+export interface Fallback {
+  /** Internal. Gives text for the gate to read in place of the model's, or nothing. */
+  readonly "~mend": (text: string) => string | undefined;
+}
+
+export interface PipelineRules extends CoercionRules {
+  fallback: Fallback | undefined;
+}
+
+export interface Checks {
+  /** None for a free-text tool. */
+  schema: Compiled | undefined;
+  aliases: ReadonlyMap<string, string>;
+}
+
+type Decision = Run | Refuse;
+
+/** Takes one call to a known tool through the stages. Only an async schema makes it give a promise. */
+export function decide(
+  draft: Draft,
+  { schema, aliases }: Checks,
+  rules: PipelineRules,
+): Decision | Promise<Decision> {
+  if (!schema) return decideText(draft);
+  const reading = read(draft.call.arguments, rules);
+  if (!reading.ok) return refuseFault(draft, reading);
+  for (const { kind, path } of reading.repairs) logRepair(draft.repairs, kind, () => path);
+  try {
+    const problems: Problem[] = [];
+    const fit = schema.outline && coerce(reading, schema.outline, aliases, rules);
+    fit?.collect(draft.repairs, problems);
+    const value = (fit?.value ?? reading.value) as JsonObject;
+
+    // Coercion can bring stringified hazards to light, and was the last chance for a number that lost digits.
+    const hazard = fit?.isChanged || reading.imprecise ? survey(value, rules.limits).fault : undefined;
+    if (hazard)
+      return refuseFault(
+        draft,
+        sameJson(hazard.path, reading.imprecise?.path) ? (reading.imprecise as Fault) : hazard,
+      );
+    draft.replay = value;
+    if (problems.some(({ code }) => code === "unreadable" || code === "conflict"))
+      return refuseProblems(draft, problems);
+
+    // The schema gets a copy, so that neither a transform nor a handler can change `replay`.
+    const validation = schema.validate(copyJson(value));
+    if (!("then" in validation)) return conclude(draft, schema, validation, problems);
+    return Promise.resolve(validation)
+      .then((settled) => conclude(draft, schema, settled, problems))
+      .catch((error: unknown) => refuseOverflow(draft, error));
+  } catch (error) {
+    return refuseOverflow(draft, error);
+  }
+}
+
+function read(input: unknown, rules: PipelineRules): Reading<JsonObject> | Fault {
+  const reading = readArguments(input, rules);
+  if (reading.ok || reading.category !== "syntax" || typeof input !== "string") return reading;
+  const mended = rules.fallback?.["~mend"](input);
+  const guess = mended === undefined ? undefined : readArguments(mended, rules);
+  return guess?.ok ? after([], "guessed", guess) : reading;
+}
+
+function conclude(draft: Draft, schema: Compiled, validation: Validation, problems: Problem[]): Decision {
+  if (validation.issues)
+    return refuseProblems(draft, [...problems, ...schema.problems(validation.issues, draft.replay)]);
+  return problems.length > 0 ? refuseProblems(draft, problems) : run(draft, validation.value);
+}
+
+function decideText(draft: Draft): Decision {
+  const text = draft.call.arguments ?? "";
+  if (typeof text !== "string")
+    return refuseProblems(draft, [{ path: [], code: "reported", message: TEXT_EXPECTED }]);
+  return text.length > draft.limits.length ? refuseFault(draft, fault("too-long")) : run(draft, text);
+}
+
+/** A huge string can overflow a schema's regex, and that is the model's doing. Any other error is the user's. */
+function refuseOverflow(draft: Draft, error: unknown): Refuse {
+  if (!isStackOverflow(error)) throw error;
+  draft.replay = {};
+  return refuseFault(draft, fault("too-complex"));
+}
+
+function run({ call: { id }, name, repairs, replay }: Draft, args: unknown): Run {
+  return id === undefined
+    ? { action: "run", name, args, repairs, replay }
+    : { action: "run", id, name, args, repairs, replay };
+}
