@@ -1,0 +1,3 @@
+export { converse } from "./bedrock/converse.js";
+export type { StreamOptions } from "./common/stream.js";
+export type { ProviderTurn, ReadOptions } from "./common/turn.js";
