@@ -1,0 +1,117 @@
+// An agent loop with the gate in it.
+//
+//   npm start                                          a scripted model on loopback; no key, no network
+//   npm start -- --base-url URL --model NAME [task]    any OpenAI-compatible server; key in OPENAI_API_KEY
+import { parseArgs } from "node:util";
+import OpenAI from "openai";
+import { createGate, runRound } from "toolgate";
+import { chat } from "toolgate/openai";
+import { z } from "zod";
+import { SCRIPTED_SOURCE, SCRIPTED_TASKS, startScriptedModel } from "./scripted-model.js";
+import { askPerson, showResult, showRound } from "./terminal.js";
+import { Workspace } from "./workspace.js";
+
+const MAX_OUTPUT_TOKENS = 4096;
+const MAX_TURNS = 25;
+const DEFAULT_TASK = "Read notes.txt, do what it says, and tell me when you are done.";
+const READ_ONLY = ["list_files", "read_files"];
+
+const gate = createGate({
+  list_files: { description: "Lists every file in the workspace.", schema: z.object({}) },
+  read_files: {
+    description: "Reads files.",
+    schema: z.object({ paths: z.array(z.string()) }),
+    aliases: { path: "paths" },
+  },
+  write_file: { description: "Writes a file.", schema: z.object({ path: z.string(), content: z.string() }) },
+  delete_path: { description: "Deletes a file or a whole folder.", schema: z.object({ path: z.string() }) },
+});
+
+async function runAgent(
+  client: OpenAI,
+  model: string,
+  task: string,
+  workspace: Workspace,
+  asksFirst: boolean,
+) {
+  console.log(`\nTask: ${task}`);
+  const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "user", content: task }];
+
+  for (let failedRounds = 0, turns = 1; turns <= MAX_TURNS; turns++) {
+    const completion = await client.chat.completions.create({
+      model,
+      messages,
+      tools: chat.tools(gate),
+      max_completion_tokens: MAX_OUTPUT_TOKENS,
+    });
+    const turn = chat.read(completion, { maxOutputTokens: MAX_OUTPUT_TOKENS });
+    const round = await gate.checkRound(turn, { failedRounds });
+    showRound(turns, turn, round);
+
+    const results = await runRound(
+      round,
+      {
+        list_files: () => workspace.list(),
+        read_files: ({ paths }) => Promise.all(paths.map((path) => workspace.read(path))),
+        write_file: ({ path, content }) => workspace.write(path, content),
+        delete_path: ({ path }) => workspace.delete(path),
+      },
+      { approve: (call) => !asksFirst || READ_ONLY.includes(call.name) || askPerson(call) },
+    );
+    results.forEach(showResult);
+    messages.push(...chat.reply(turn, round, results));
+
+    if (round.action === "done") return console.log(`  model: ${turn.message.content ?? ""}`);
+    if (round.action === "stop") return console.log(`  ${round.notice}`);
+    failedRounds = round.failedRounds;
+  }
+  console.log(`  The model did not finish in ${MAX_TURNS} turns.`);
+}
+
+async function demonstrate(workspace: Workspace) {
+  const server = await startScriptedModel();
+  try {
+    const client = new OpenAI({ baseURL: server.url, apiKey: "unused" });
+    for (const task of SCRIPTED_TASKS) await runAgent(client, "scripted", task, workspace, false);
+    const written = await workspace.read("dates.py");
+    const isExact = written === SCRIPTED_SOURCE;
+    console.log(`\ndates.py ${isExact ? "is byte for byte" : "DIFFERS FROM"} what the model meant:\n`);
+    console.log(written.replace(/^(?=.)/gm, "    "));
+    if (!isExact) process.exitCode = 1;
+  } finally {
+    server.close();
+  }
+}
+
+const { values, positionals } = parseArgs({
+  options: { "base-url": { type: "string" }, model: { type: "string" } },
+  allowPositionals: true,
+});
+const { "base-url": baseURL, model } = values;
+if (Boolean(baseURL) !== Boolean(model)) {
+  console.error("Give both --base-url and --model, or neither.");
+  process.exit(2);
+}
+
+const workspace = await Workspace.create({
+  "notes.txt": "Write dates.py, which finds ISO dates in text. Then delete srv/cache/old.",
+  "srv/app.conf": "port = 8080",
+  "srv/cache/old/page.html": "stale",
+});
+try {
+  console.log(`Files at the start: ${(await workspace.list()).join(", ")}`);
+  if (baseURL && model) {
+    const client = new OpenAI({ baseURL, apiKey: process.env.OPENAI_API_KEY || "unused" });
+    await runAgent(client, model, positionals.join(" ") || DEFAULT_TASK, workspace, true);
+  } else {
+    await demonstrate(workspace);
+  }
+  console.log(`Files at the end: ${(await workspace.list()).join(", ")}`);
+} catch (error) {
+  if (!(error instanceof OpenAI.APIError)) throw error;
+  console.error(`The request to ${baseURL} failed: ${error.message}`);
+  process.exitCode = 1;
+} finally {
+  await workspace.remove();
+  process.stdin.destroy();
+}
