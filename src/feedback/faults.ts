@@ -39,6 +39,7 @@ const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
     SEND_JSON,
   ],
   "expected-end": ["more text follows the closing brace; send one object and nothing else", SEND_JSON],
+  "expected-numeral": ["expected one plain number; work out any expression, and leave out units", SEND_JSON],
   "forbidden-repair": ["this is not strict JSON", SEND_JSON],
   "duplicate-key": [
     "this key appears twice with different values",

@@ -9,6 +9,7 @@ const CATEGORIES = {
   "expected-colon": "syntax",
   "expected-comma": "syntax",
   "expected-end": "syntax",
+  "expected-numeral": "syntax",
   "forbidden-repair": "syntax",
   "duplicate-key": "ambiguous",
   "two-objects": "ambiguous",

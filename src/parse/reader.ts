@@ -132,7 +132,7 @@ class Reader {
       }
       while (this.open) {
         this.store(this.open, value);
-        if (this.continues(this.open)) break;
+        if (this.continues(this.open, value)) break;
         value = this.leave(this.open);
       }
       if (!this.open) return value;
@@ -170,10 +170,14 @@ class Reader {
   }
 
   /** Reads what follows a member. True if another member does. */
-  private continues(open: Open): boolean {
+  private continues(open: Open, member: unknown): boolean {
     const next = this.peek();
     if (next === closerOf(open.container)) return false;
-    if (next !== ",") this.stop("expected-comma");
+    if (next !== ",") {
+      this.stop(
+        typeof member === "number" && /[-+*/^%_a-z]/i.test(next) ? "expected-numeral" : "expected-comma",
+      );
+    }
     const comma = this.at++;
     if (this.startMember(open)) return true;
     this.repair("trailing-comma", comma);

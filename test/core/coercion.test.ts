@@ -1,0 +1,198 @@
+import { createGate, extendedRepairs, narrowRepairs } from "toolgate";
+import { describe, expect, test } from "vitest";
+import { array, checkAgainst, integer, object, outcome, string } from "../support/checks.js";
+
+const all = { repairs: extendedRepairs };
+const strings = array(string);
+const point = object({ x: integer }, { required: ["x"] });
+const REFUSED = Symbol("refused");
+const stringified = (value, layers) =>
+  layers === 0 ? value : { next: JSON.stringify(stringified(value, layers - 1)) };
+
+describe("values", () => {
+  test.each([
+    [strings, '["a"]', ["a"]],
+    [strings, "a b", ["a b"]],
+    [strings, "[id].tsx", ["[id].tsx"]],
+    [strings, 7, ["7"]],
+    ...[
+      "",
+      " ",
+      "a,b",
+      "a\nb",
+      "None",
+      "[a]",
+      "[a.txt",
+      '["a',
+      '"a"',
+      '"[\\"a\\"]"',
+      "```a```",
+      '["a" "b"] c',
+      "{}",
+      {},
+    ].map((text) => [strings, text, REFUSED]),
+    [array(point), { x: 1 }, [{ x: 1 }]],
+    [array(point), '{"x":"1"}', [{ x: 1 }]],
+    [array(point), ['{"x":1}'], [{ x: 1 }]],
+    [array(point), { y: 1 }, REFUSED],
+    [array(array(integer)), [1, 3], REFUSED],
+    [array(array(integer)), 1, REFUSED],
+    [point, "[1]", REFUSED],
+    [point, '{"x":1,"x":2}', REFUSED],
+    [{ type: "object" }, '{"__proto__":1}', REFUSED],
+    [{ type: "object" }, '{"id":9007199254740993}', REFUSED],
+    [{ type: "array", prefixItems: [integer, string] }, ["1", 2, 3], [1, "2", 3]],
+    [integer, "30", 30],
+    ...["", "10k", "007", " 3", "3.7", "3.0000000000000000001", "9007199254740993"].map((text) => [
+      integer,
+      text,
+      REFUSED,
+    ]),
+    [{ type: "boolean" }, "FALSE", false],
+    [{ type: "boolean" }, "yes", REFUSED],
+    [{ type: "boolean" }, 1, REFUSED],
+    [string, true, REFUSED],
+    [string, 3.1, REFUSED],
+    [integer, 2 ** 60, REFUSED],
+    [{ type: "number" }, 2 ** 60, 2 ** 60],
+    [{ enum: ["asc", 1] }, "ASC", "asc"],
+    [{ enum: ["mb", "Mb"] }, "MB", REFUSED],
+    [{ enum: ["1", "2"] }, 1, "1"],
+    [{ anyOf: [string, strings] }, '["a"]', '["a"]'],
+    [{ anyOf: [{ ...string, pattern: "^all$" }, strings] }, '["a"]', ["a"]],
+    [{ anyOf: [integer, strings] }, "7", REFUSED],
+    [{ anyOf: [array(integer), array({ type: "boolean" })] }, ["7"], [7]],
+    [{ anyOf: [array(integer), strings] }, 7, REFUSED],
+    [{ anyOf: [object({ aB: string }), object({ a_b: string })] }, { ab: "c" }, REFUSED],
+    [{ anyOf: [point, object({ y: integer })] }, { y: "1" }, { y: 1 }],
+    [{ anyOf: [point, object({ y: integer })] }, { x: 1, z: 1 }, REFUSED],
+    [{ anyOf: [point, object({ y: integer }, { required: ["y"] })] }, { x: "a" }, REFUSED],
+    [{ allOf: [object({ x: integer }), object({ y: strings })] }, { x: "1", y: "a" }, { x: 1, y: ["a"] }],
+    [{ type: "object", additionalProperties: integer }, { any: "1" }, { any: 1 }],
+    [
+      { type: "object", patternProperties: { "^n": integer } },
+      { n1: "1", s: "1" },
+      { n1: 1, s: "1" },
+    ],
+  ])("%j with %j", async (schema, sent, expected) => {
+    const result = await checkAgainst(
+      object({ value: schema }, { required: ["value"] }),
+      { value: sent },
+      all,
+    );
+    expect(result).toEqual(expected === REFUSED ? expect.any(String) : { value: expected });
+  });
+
+  test("a number becomes the characters that were written", async () => {
+    const schema = object({ ids: strings, inner: object({ v: string }) });
+    const text = String.raw`{"ids":[3.10,9007199254740993,1e2],"inner":"{\"v\":1.0}"}`;
+    expect(await checkAgainst(schema, text, all)).toEqual({
+      ids: ["3.10", "9007199254740993", "1e2"],
+      inner: { v: "1.0" },
+    });
+    expect(await checkAgainst(object({ id: { enum: ["1"] } }), '{"id":1.0}', all)).toBe("schema");
+  });
+
+  test("null is dropped only for an optional key that cannot be null", async () => {
+    const schema = object({ a: strings, b: { type: ["string", "null"] } });
+    expect(await checkAgainst(schema, { a: null, b: null }, all)).toStrictEqual({ b: null });
+    expect(await checkAgainst({ ...schema, required: ["a"] }, { a: null }, all)).toBe("schema");
+    expect(await checkAgainst(schema, { a: null })).toBe("schema");
+  });
+
+  test("stringified JSON is opened three layers deep, and no deeper", async () => {
+    const schema = object({ next: { $ref: "#" } });
+    expect(await checkAgainst(schema, stringified({}, 3))).toEqual({ next: { next: { next: {} } } });
+    expect(await checkAgainst(schema, stringified({}, 4))).toBe("schema");
+  });
+
+  test("each repair has the path of its value", async () => {
+    const gate = createGate({ tool: object({ points: array(point) }) }, all);
+    expect(
+      (await gate.check({ name: "tool", arguments: { points: '[{"x":1},{"X":"2"},]' } })).repairs,
+    ).toEqual([
+      { kind: "stringified-json", path: ["points"] },
+      { kind: "trailing-comma", path: ["points"] },
+      { kind: "key-case", path: ["points", 1, "x"] },
+      { kind: "stringified-scalar", path: ["points", 1, "x"] },
+    ]);
+  });
+});
+
+describe("keys", () => {
+  const schema = object({ paths: strings, dry_run: { type: "boolean" }, note: string });
+  const spec = { schema, aliases: { path: "paths", file: "paths", comment: "note" } };
+
+  test.each([
+    [{ path: "a" }, { paths: ["a"] }],
+    [{ path: "a", paths: [] }, { paths: ["a"] }],
+    [{ path: "a", paths: null }, { paths: ["a"] }],
+    [{ path: "a", paths: ["a"] }, { paths: ["a"] }],
+    [{ path: ["a"], paths: ["a"] }, { paths: ["a"] }],
+    [{ path: [], paths: ["a"] }, { paths: ["a"] }],
+    [{ comment: "" }, { note: "" }],
+    [{ path: "a", paths: ["b"] }, "ambiguous"],
+    [{ path: "a", file: "b" }, "ambiguous"],
+    [{ dryRun: true }, { dry_run: true }],
+    [{ dryRun: true, dry_run: false }, "ambiguous"],
+    [{ dry: true }, "schema"],
+    [{ dry: false }, "schema"],
+    [
+      { dry: null, why: "" },
+      { dry: null, why: "" },
+    ],
+    [{ arguments: { path: "a" } }, { paths: ["a"] }],
+    [{ input: '{"paths":["a"]}' }, { paths: ["a"] }],
+    [{ input: '{"paths":["a' }, "truncated"],
+    [{ input: "a" }, "schema"],
+    [{ input: ["a"] }, "schema"],
+    [{ input: { paths: [] }, note: "a" }, "schema"],
+    [{ payload: { paths: [] } }, "schema"],
+  ])("%j gives %j", async (sent, expected) => {
+    expect(await checkAgainst(spec, sent, all)).toEqual(expected);
+  });
+
+  test("an alias applies only at the top, and only if allowed", async () => {
+    const nested = { schema: object({ paths: strings, inner: schema }), aliases: { path: "paths" } };
+    expect(await checkAgainst(nested, { inner: { path: "a" } })).toBe("schema");
+    expect(await checkAgainst(spec, { path: ["a"] }, { repairs: [] })).toBe("schema");
+  });
+
+  test("two declared keys that fold alike take no other spelling", async () => {
+    expect(await checkAgainst(object({ aB: string, a_b: string }), { AB: "c" }, all)).toBe("schema");
+  });
+
+  test('unknownKeys: "schema" leaves them to the schema', async () => {
+    const options = { unknownKeys: "schema" };
+    expect(await checkAgainst(schema, { dry: true, Note: "a" }, options)).toEqual({ dry: true, Note: "a" });
+    expect(await checkAgainst({ ...schema, additionalProperties: false }, { dry: true }, options)).toBe(
+      "schema",
+    );
+  });
+
+  test("a key that a condition declares is declared", async () => {
+    const conditional = object(
+      { a: string },
+      { dependentSchemas: { a: { allOf: [object({ b: integer })] } } },
+    );
+    expect(await checkAgainst(conditional, { a: "a", b: 1 })).toEqual({ a: "a", b: 1 });
+    expect(await checkAgainst(conditional, { a: "a", b: "b" })).toBe("schema");
+  });
+});
+
+test.each([
+  ["stringified-json", { list: '["a"]' }],
+  ["single-value", { list: "a" }],
+  ["stringified-scalar", { count: "1" }],
+  ["number-to-string", { list: [1] }],
+  ["null-optional", { count: null }],
+  ["enum-case", { order: "ASC" }],
+  ["key-case", { Count: 1 }],
+  ["wrapper", { args: { count: 1 } }],
+])("a call that needs %s is refused without it", async (kind, sent) => {
+  const tool = object({ list: strings, count: integer, order: { enum: ["asc"] } });
+  const check = (repairs) => createGate({ tool }, { repairs }).check({ name: "tool", arguments: sent });
+  expect((await check([kind])).repairs.map((repair) => repair.kind)).toEqual([kind]);
+  expect(outcome(await check(extendedRepairs.filter((other) => other !== kind)))).toBe("schema");
+  expect((await check(undefined)).action).toBe(narrowRepairs.includes(kind) ? "run" : "refuse");
+});

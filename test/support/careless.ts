@@ -1,0 +1,13 @@
+// The careless ways in which models write a string into JSON.
+
+/** Quotes and backslashes are escaped, but every control character is raw. */
+export const withRawControls = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
+
+/** Valid JSON, except that a backslash stays single wherever that makes an invalid escape. */
+export const withStrayEscapes = (text) =>
+  JSON.stringify(text).replace(
+    /\\\\(?=[^"\\/bfnrtu]|u(?![\da-fA-F]{4}))(?=.)|(\\.)/gs,
+    (_, kept) => kept ?? "\\",
+  );
+
+export const writeCall = (content) => `{"path":"a.txt","content":${content}}`;
