@@ -9,5 +9,5 @@ const alias = Object.entries(entries).map(([name, file]) => ({
 
 export default defineConfig({
   resolve: { alias },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000 },
+  test: { include: ["test/**/*.test.ts"], exclude: ["test/package"], testTimeout: 60_000 },
 });

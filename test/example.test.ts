@@ -1,0 +1,42 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { SCRIPTED_TASKS, startScriptedModel } from "../examples/scripted-model.js";
+import { root } from "./support/snippets.js";
+
+async function start(args, input = "") {
+  const env = { ...process.env, OPENAI_API_KEY: "unused" };
+  const running = promisify(execFile)(
+    process.execPath,
+    ["--import", "tsx", "examples/agent-loop.ts", ...args],
+    { cwd: root, env },
+  );
+  running.child.stdin.end(input);
+  return (await running).stdout;
+}
+
+test("the example recovers, refuses, retries and stops", async () => {
+  expect(await start([])).toMatch(
+    new RegExp(
+      [
+        "repaired: stringified-json",
+        "repaired: invalid-escape",
+        "skipped  write_file",
+        "refused  delete_path \\(truncated\\)",
+        "Deleted srv/cache/old",
+        "Stopped: ",
+        "is byte for byte",
+        "Files at the end: cleanup.log, dates.py, notes.txt, srv.app.conf\n$",
+      ].join(".*"),
+      "s",
+    ),
+  );
+});
+
+test("against a given server it asks before it writes or deletes", async () => {
+  const server = await startScriptedModel();
+  onTestFinished(server.close);
+  const output = await start(["--base-url", server.url, "--model", "any", SCRIPTED_TASKS[0]], "y\nn\n");
+  expect(output.match(/Allow \w+/g)).toEqual(["Allow write_file", "Allow write_file", "Allow delete_path"]);
+  expect(output).toMatch(/Files at the end: dates.py, notes.txt, srv.app.conf, srv.cache.old.page.html\n$/);
+});
