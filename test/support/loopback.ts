@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { setImmediate } from "node:timers/promises";
+import { onTestFinished } from "vitest";
+
+/**
+ * A server on loopback for the length of a test. `answer(body, index)` gives `{ type, chunks, ending? }`, where
+ * `ending` is "reset" or "hang". What it throws becomes a 400, as a provider's own checks would.
+ */
+export async function loopback(answer) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    requests.push(body);
+    try {
+      const { type, chunks, ending } = await answer(body, requests.length - 1);
+      response.writeHead(200, { "content-type": type });
+      for (const chunk of chunks) {
+        await new Promise((resolve) => response.write(chunk, resolve));
+        await setImmediate();
+      }
+      if (ending === "reset") response.destroy();
+      else if (ending !== "hang") response.end();
+    } catch (error) {
+      response.writeHead(400, { "content-type": "application/json" });
+      response.end(JSON.stringify({ message: error.message, error: { message: error.message } }));
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    server.closeAllConnections();
+  });
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+export const jsonBody = (value) => ({ type: "application/json", chunks: [JSON.stringify(value)] });
+
+export const serverSentEvents = (events, nameOf = () => undefined) => ({
+  type: "text/event-stream",
+  chunks: events.map((event) => {
+    const data = typeof event === "string" ? event : JSON.stringify(event);
+    return `${nameOf(event) ? `event: ${nameOf(event)}\n` : ""}data: ${data}\n\n`;
+  }),
+});
