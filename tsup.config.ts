@@ -9,6 +9,10 @@ export const entries = {
   gemini: "src/adapters/gemini.ts",
   bedrock: "src/adapters/bedrock.ts",
   ollama: "src/adapters/ollama.ts",
+  "ai-sdk": "src/frameworks/ai-sdk.ts",
+  langchain: "src/frameworks/langchain.ts",
+  "openai-agents": "src/frameworks/openai-agents.ts",
+  mcp: "src/frameworks/mcp.ts",
 };
 
 export default defineConfig({

@@ -9,5 +9,17 @@ const alias = Object.entries(entries).map(([name, file]) => ({
 
 export default defineConfig({
   resolve: { alias },
-  test: { include: ["test/**/*.test.ts"], exclude: ["test/package"], testTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/package"],
+    testTimeout: 60_000,
+    // No framework may send traces anywhere, whatever the developer's shell says.
+    env: {
+      LANGSMITH_TRACING: "false",
+      LANGSMITH_TRACING_V2: "false",
+      LANGCHAIN_TRACING: "false",
+      LANGCHAIN_TRACING_V2: "false",
+      OPENAI_AGENTS_DISABLE_TRACING: "1",
+    },
+  },
 });

@@ -7,14 +7,16 @@ const LONGEST_HASHED = 256;
 /**
  * A distinct id for each call. The first call with an id keeps it. New ones come from the turn's own content,
  * so that they differ between turns and yet a durable engine's replay gives the same.
+ * `earlier` holds the ids of past turns, for a framework that takes an id that comes again for the same call.
  */
 export function mendedIds(
   calls: readonly ToolCall[],
   needsIds: boolean,
   seed: string,
+  earlier: readonly unknown[] = [],
 ): (string | undefined)[] {
-  const taken = new Set(calls.map(({ id }) => id));
-  const kept = new Set<string>();
+  const taken = new Set([...earlier, ...calls.map(({ id }) => id)]);
+  const kept = new Set(earlier);
   return calls.map(({ id, name, arguments: sent }, index) => {
     if (id ? !kept.has(id) : !needsIds) {
       if (id) kept.add(id);

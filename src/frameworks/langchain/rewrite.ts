@@ -1,0 +1,76 @@
+import type { AIMessage } from "@langchain/core/messages";
+import { fields, objects, word } from "../../adapters/common/wire.js";
+import { isObject, type JsonObject } from "../../json.js";
+import type { ToolCall } from "../../verdict.js";
+import { isCallBlock, isCallItem } from "./calls.js";
+
+/** A call as it was sent, and as it should stand in the history. */
+export interface Rewrite {
+  sent: ToolCall;
+  id: string;
+  name: string;
+  args: JsonObject;
+  isKept: boolean;
+}
+
+/** The parts of a message that hold calls. */
+export interface Body {
+  content: unknown;
+  tool_calls: JsonObject[];
+  additional_kwargs: JsonObject;
+  response_metadata: JsonObject;
+}
+
+/** Rewrites every copy of each call, since integrations differ in which one they send back. */
+export function rewritten(message: AIMessage, rewrites: readonly Rewrite[]): Body {
+  const { tool_calls: chatCalls, ...additional_kwargs }: JsonObject = message.additional_kwargs;
+  const response_metadata: JsonObject = { ...message.response_metadata };
+
+  /** Copies are paired with calls by id, and in order where ids repeat. One that is no call's is dropped. */
+  const patched = (
+    list: unknown[],
+    isCall: (entry: JsonObject) => boolean,
+    patch: (entry: JsonObject, rewrite: Rewrite) => JsonObject,
+  ): unknown[] => {
+    const waiting = [...rewrites];
+    return list.flatMap((entry) => {
+      if (!isObject(entry) || !isCall(entry)) return [entry];
+      const [id, name] = [word(entry.call_id ?? entry.id), entry.name ?? fields(entry.function).name];
+      const at = waiting.findIndex(({ sent }) => (id && sent.id ? sent.id === id : sent.name === name));
+      const [rewrite] = at === -1 ? [] : waiting.splice(at, 1);
+      return rewrite?.isKept ? [patch(entry, rewrite)] : [];
+    });
+  };
+
+  const keptChatCalls = patched(objects(chatCalls), Boolean, (call, { id, name, args }) => ({
+    ...call,
+    id,
+    function: { name, arguments: JSON.stringify(args) },
+  }));
+  if (keptChatCalls.length > 0) additional_kwargs.tool_calls = keptChatCalls;
+  if (Array.isArray(response_metadata.output)) {
+    response_metadata.output = patched(response_metadata.output, isCallItem, (item, { id, name, args }) => ({
+      ...item,
+      call_id: id,
+      name,
+      arguments: JSON.stringify(args),
+    }));
+  }
+  const content = Array.isArray(message.content)
+    ? patched(message.content, isCallBlock, ({ error: _, ...block }, { id, name, args }) =>
+        block.type === "tool_use"
+          ? { ...block, id, name, input: args }
+          : { ...block, type: "tool_call", id, name, args },
+      )
+    : message.content;
+  const tool_calls = rewrites
+    .filter(({ isKept }) => isKept)
+    .map(({ sent, id, name, args }) => ({
+      ...message.tool_calls?.find((call) => call.id === sent.id),
+      type: "tool_call",
+      id,
+      name,
+      args,
+    }));
+  return { content, tool_calls, additional_kwargs, response_metadata };
+}

@@ -1,0 +1,117 @@
+import { fields, objects, word } from "../../adapters/common/wire.js";
+import type { JsonObject } from "../../json.js";
+import type { Verdict } from "../../verdict.js";
+
+/** What the transports of both major versions of the SDK share. */
+export interface Transport {
+  start(): Promise<void>;
+  send(message: JsonObject, options?: { relatedRequestId?: unknown }): Promise<void>;
+  onmessage?: ((message: JsonObject, extra?: unknown) => void) | undefined;
+  onerror?: ((error: Error) => void) | undefined;
+}
+
+/** Decides a call, given the tools that the server lists. */
+export type Judge = (params: JsonObject, tools: JsonObject[]) => Promise<Verdict>;
+
+const INTERNAL_ERROR = -32603;
+
+/**
+ * Sits between a server and its transport, the one place before validation that both versions offer. For each
+ * call it asks the server for its tools as that same client, so it follows every change and every permission.
+ */
+export class Connection {
+  private readonly deliver: NonNullable<Transport["onmessage"]>;
+  private readonly send: Transport["send"];
+  /** The gate's own requests to the server, each with the call that it serves. */
+  private readonly asked = new Map<unknown, { callId: unknown; resolve(response: JsonObject): void }>();
+  /** The calls that the server does not know of yet, and so cannot cancel. */
+  private readonly waiting = new Set<unknown>();
+  private count = 0;
+
+  /** Takes over a transport whose handlers the server has set. */
+  static intercept(transport: Transport, judge: Judge): Connection {
+    return new Connection(transport, judge);
+  }
+
+  private constructor(
+    transport: Transport,
+    private readonly judge: Judge,
+  ) {
+    this.deliver = (transport.onmessage as NonNullable<Transport["onmessage"]>).bind(transport);
+    this.send = transport.send.bind(transport);
+    transport.onmessage = (message, extra) => {
+      if (message.method === "notifications/cancelled") this.waiting.delete(fields(message.params).requestId);
+      if (message.method !== "tools/call" || message.id === undefined) this.deliver(message, extra);
+      else this.check(message, extra).catch((error: Error) => transport.onerror?.(error));
+    };
+    transport.send = async (message, options) => {
+      const answered = message.method === undefined && this.asked.get(message.id);
+      if (answered) return answered.resolve(message);
+      const related = this.asked.get(options?.relatedRequestId);
+      return this.send(message, related ? { ...options, relatedRequestId: related.callId } : options);
+    };
+  }
+
+  private async check(call: JsonObject, extra: unknown): Promise<void> {
+    const { id } = call;
+    const params = fields(call.params);
+    const answer = (response: JsonObject): Promise<void> => this.send({ ...response, jsonrpc: "2.0", id });
+    this.waiting.add(id);
+    try {
+      const { tools, page, error } = await this.listTools(call, extra);
+      const verdict = error ? undefined : await this.judge(params, tools);
+      if (!this.waiting.delete(id)) return;
+      if (!verdict) return await answer({ error });
+      if (verdict.action === "run") {
+        return this.deliver(
+          { ...call, params: { ...params, name: verdict.name, arguments: verdict.replay } },
+          extra,
+        );
+      }
+      // Newer versions of the protocol want these on every result.
+      const { resultType, _meta } = page;
+      const content = [{ type: "text", text: verdict.feedback }];
+      await answer({
+        result: { content, isError: true, ...(resultType !== undefined && { resultType, _meta }) },
+      });
+    } catch (error) {
+      if (this.waiting.delete(id)) {
+        await answer({
+          error: { code: INTERNAL_ERROR, message: "The call could not be checked, and did not run." },
+        });
+      }
+      throw error;
+    }
+  }
+
+  /** Reads pages until the called tool has been seen. */
+  private async listTools(
+    call: JsonObject,
+    extra: unknown,
+  ): Promise<{ tools: JsonObject[]; page: JsonObject; error: unknown }> {
+    const { name, _meta: meta } = fields(call.params);
+    const { progressToken: _, ..._meta } = fields(meta);
+    const tools: JsonObject[] = [];
+    const cursors = new Set<string | undefined>();
+    for (let cursor: string | undefined; ; ) {
+      cursors.add(cursor);
+      const { result, error } = await this.ask({ _meta, ...(cursor && { cursor }) }, call.id, extra);
+      const page = fields(result);
+      tools.push(...objects(page.tools));
+      cursor = word(page.nextCursor);
+      if (cursors.has(cursor) || tools.some((tool) => tool.name === name)) return { tools, page, error };
+    }
+  }
+
+  private async ask(params: JsonObject, callId: unknown, extra: unknown): Promise<JsonObject> {
+    const id = `toolgate/${this.count++}`;
+    try {
+      return await new Promise((resolve) => {
+        this.asked.set(id, { callId, resolve });
+        this.deliver({ jsonrpc: "2.0", id, method: "tools/list", params }, extra);
+      });
+    } finally {
+      this.asked.delete(id);
+    }
+  }
+}
