@@ -1,0 +1,191 @@
+import { Agent, ModelBehaviorError, shellTool, tool, toolNamespace } from "@openai/agents-core";
+import { OpenAIResponsesModel } from "@openai/agents-openai";
+import { gateAgent } from "toolgate/openai-agents";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { responsesWire } from "../providers/wires/responses.js";
+import { jsonBody, loopback } from "../support/loopback.js";
+import { chatModelAt, clientAt, runAgent, toolsFor } from "./drivers/openai-agents.js";
+import { recording } from "./drivers/tools.js";
+import { CUT, CUT_TURN, call, READ, scriptedModel, turnAt, WHOLE } from "./scripted.js";
+
+describe("with Chat Completions", () => {
+  async function setUp(script, config = () => ({})) {
+    const server = await scriptedModel({ go: script });
+    const ran = [];
+    const model = chatModelAt(server.url);
+    return {
+      server,
+      ran,
+      agent: gateAgent(new Agent({ name: "agent", model, tools: toolsFor(ran), ...config(model) })),
+    };
+  }
+
+  test("a handoff waits for a clean round", async () => {
+    const handoff = call("transfer_to_other", "{}");
+    const { agent, ran, server } = await setUp(
+      [{ calls: [handoff, CUT] }, { calls: [handoff] }],
+      (model) => ({
+        handoffs: [gateAgent(new Agent({ name: "other", model }))],
+      }),
+    );
+    expect((await runAgent(agent, "go")).lastAgent.name).toBe("other");
+    expect(ran).toEqual([]);
+    expect(server.seen.go[0][0]).toMatchObject({
+      name: handoff.name,
+      output: expect.stringContaining("was fine"),
+    });
+  });
+
+  test.each([
+    ["stop_on_first_tool", "stop_on_first_tool"],
+    ["stopAtToolNames", { stopAtToolNames: ["read"] }],
+    ["a function", (_, [{ output }]) => ({ isFinalOutput: true, finalOutput: output })],
+  ])("feedback is never the final output under %s", async (_, toolUseBehavior) => {
+    const { agent } = await setUp([CUT_TURN, { calls: [READ] }], () => ({ toolUseBehavior }));
+    expect((await runAgent(agent, "go")).finalOutput).toBe("read done");
+  });
+
+  test("with an output type, the notice is thrown", async () => {
+    const { agent } = await setUp(Array(9).fill(CUT_TURN), () => ({
+      outputType: z.object({ answer: z.string() }),
+    }));
+    await expect(runAgent(agent, "go")).rejects.toThrow(/^Stopped: /);
+  });
+
+  test("after a stop, a person's next message starts the count again", async () => {
+    const { agent, ran } = await setUp([...Array(4).fill(CUT_TURN), { calls: [READ] }]);
+    const { history } = await runAgent(agent, "go");
+    await runAgent(agent, [...JSON.parse(JSON.stringify(history)), { role: "user", content: "Again." }]);
+    expect(ran).toHaveLength(1);
+  });
+
+  test("the tools of an MCP server are checked", async () => {
+    const called = [];
+    const inputSchema = {
+      type: "object",
+      properties: { ids: { type: "array", items: { type: "integer" } } },
+      required: ["ids"],
+    };
+    const server = {
+      name: "server",
+      listTools: async () => [{ name: "get", inputSchema }],
+      callTool: async (_, args) => [{ type: "text", text: `${called.push(args)}` }],
+    };
+    const { agent } = await setUp(
+      ['{"ids":["a"]}', '{"ids":"[1]"}'].map((text) => ({ calls: [call("get", text)] })),
+      () => ({
+        mcpServers: [server],
+      }),
+    );
+    await runAgent(agent, "go");
+    expect(called).toEqual([{ ids: [1] }]);
+  });
+
+  test("the model cannot call the gate's own tool", async () => {
+    const { agent, server } = await setUp([{ calls: [call("toolgate_not_run", '{"output":"x"}')] }]);
+    await runAgent(agent, "go");
+    expect(server.seen.go[0][0].output).toContain("no tool has that name");
+  });
+
+  test("set-up mistakes throw at once", async () => {
+    const { agent } = await setUp([]);
+    expect(() => gateAgent(agent)).toThrow("has the gate already");
+    expect(() => gateAgent(new Agent({ name: "a", model: "a-name" }))).toThrow("needs a model object");
+    const parameters = { type: "object", properties: { a: { type: "strng" } } };
+    const tools = [tool({ name: "bad", description: "", parameters, strict: false, execute() {} })];
+    expect(() => gateAgent(new Agent({ name: "a", tools }), { model: agent.model })).toThrow(
+      'the tool "bad" is invalid',
+    );
+  });
+});
+
+describe("with Responses", () => {
+  async function setUp(answer, makeTools = toolsFor) {
+    const server = await loopback((body, index) =>
+      Array.isArray(answer)
+        ? responsesWire[body.stream ? "streamed" : "whole"](turnAt(answer, index, responsesWire))
+        : answer(index),
+    );
+    const ran = [];
+    const model = new OpenAIResponsesModel(clientAt(server.url), "scripted");
+    return {
+      ...server,
+      ran,
+      agent: gateAgent(new Agent({ name: "agent", tools: makeTools(ran) }), { model }),
+    };
+  }
+  const INCOMPLETE = { calls: [READ, CUT], reason: "max_output_tokens" };
+  const outputsIn = ({ input }) =>
+    input.filter(({ type }) => type === "function_call_output").map(({ output }) => output);
+
+  test.each([false, true])("a cut call under a reason that lies is retried (stream: %s)", async (stream) => {
+    const { agent, ran, requests } = await setUp([{ calls: [READ, CUT] }, { calls: [READ, WHOLE] }]);
+    await runAgent(agent, "go", { stream });
+    expect(ran.map(([name]) => name)).toEqual(["read", "run"]);
+    expect(responsesWire.accept(requests[1])).toMatchObject([{ name: "read" }, { name: "run", args: {} }]);
+  });
+
+  test("an incomplete response is retried when streamed", async () => {
+    const { agent, ran, requests } = await setUp([INCOMPLETE, { calls: [READ, WHOLE] }]);
+    await runAgent(agent, "go", { stream: true });
+    expect(ran.map(([name]) => name)).toEqual(["read", "run"]);
+    expect(outputsIn(requests[1])).toEqual([
+      expect.stringContaining("was fine"),
+      expect.stringContaining("cut off"),
+    ]);
+  });
+
+  test("an incomplete response that is not streamed ends the run, and nothing runs", async () => {
+    const { agent, ran } = await setUp([INCOMPLETE]);
+    await expect(runAgent(agent, "go")).rejects.toThrow(ModelBehaviorError);
+    expect(ran).toEqual([]);
+  });
+
+  test("failed rounds are counted when the server keeps the history", async () => {
+    const { agent, requests } = await setUp(Array(9).fill({ calls: [CUT] }));
+    expect((await runAgent(agent, "go", { previousResponseId: "resp_0" })).finalOutput).toMatch(/^Stopped: /);
+    expect(requests).toHaveLength(3);
+    expect(requests[2].input).toMatchObject([
+      { type: "function_call_output", output: expect.stringMatching(/doubled\.$/) },
+    ]);
+  });
+
+  const responseOf = (...output) => jsonBody({ id: "resp", status: "completed", output });
+  const item = (call_id, more) => ({ type: "function_call", id: `fc_${call_id}`, call_id, ...more });
+  const FINAL = {
+    type: "message",
+    id: "m",
+    role: "assistant",
+    status: "completed",
+    content: [{ type: "output_text", text: "Done." }],
+  };
+
+  test("a namespaced call is checked, and keeps its namespace in the history", async () => {
+    const inCrm = (id, text) => responseOf(item(id, { namespace: "crm", name: "read", arguments: text }));
+    const { agent, ran, requests } = await setUp(
+      (index) => [inCrm("1", "{"), inCrm("2", '{"paths":"a"}'), responseOf(FINAL)][index],
+      (ran) => toolNamespace({ name: "crm", description: "CRM.", tools: toolsFor(ran) }),
+    );
+    await runAgent(agent, "go");
+    expect(ran).toEqual([["read", { paths: ["a"] }]]);
+    expect(requests[1].input[1]).toMatchObject({ namespace: "crm", name: "read", arguments: "{}" });
+  });
+
+  test("a built-in's call does not run in a failed round", async () => {
+    const shell = {
+      type: "shell_call",
+      id: "sh",
+      call_id: "s",
+      status: "completed",
+      action: { commands: ["ls"] },
+    };
+    const { agent, ran } = await setUp(
+      (index) =>
+        index === 0 ? responseOf(shell, item("1", { name: "run", arguments: "{" })) : responseOf(FINAL),
+      (ran) => [...toolsFor(ran), shellTool({ shell: { run: recording(ran, "shell") } })],
+    );
+    expect((await runAgent(agent, "go")).finalOutput).toBe("Done.");
+    expect(ran).toEqual([]);
+  });
+});
