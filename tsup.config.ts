@@ -4,6 +4,7 @@ import { defineConfig } from "tsup";
 /** Each subpath of the package, and its source. */
 export const entries = {
   index: "src/index.ts",
+  lenient: "src/lenient.ts",
   openai: "src/adapters/openai.ts",
   anthropic: "src/adapters/anthropic.ts",
   gemini: "src/adapters/gemini.ts",

@@ -3,9 +3,10 @@ import type { CoercionRules } from "./coerce/keys.js";
 import { TEXT_EXPECTED } from "./feedback/messages.js";
 import { type Draft, refuseFault, refuseProblems } from "./feedback/refusal.js";
 import { copyJson, isStackOverflow, type JsonObject, sameJson } from "./json.js";
-import { after, readArguments } from "./parse/arguments.js";
+import { readArguments } from "./parse/arguments.js";
 import { type Fault, fault } from "./parse/fault.js";
 import type { Reading } from "./parse/reader.js";
+import type { Rules } from "./parse/rules.js";
 import { survey } from "./parse/survey.js";
 import { logRepair } from "./repairs.js";
 import type { Compiled } from "./schema/compile.js";
@@ -15,8 +16,8 @@ import type { Refuse, Run } from "./verdict.js";
 
 /** A last resort for text with a syntax fault. The only one is `lenient`, from `toolgate/lenient`. */
 export interface Fallback {
-  /** Internal. Gives text for the gate to read in place of the model's, or nothing. */
-  readonly "~mend": (text: string) => string | undefined;
+  /** Internal, and no part of the public contract. */
+  readonly "~guess": (text: string, rules: Rules) => Reading<JsonObject> | undefined;
 }
 
 export interface PipelineRules extends CoercionRules {
@@ -72,9 +73,7 @@ export function decide(
 function read(input: unknown, rules: PipelineRules): Reading<JsonObject> | Fault {
   const reading = readArguments(input, rules);
   if (reading.ok || reading.category !== "syntax" || typeof input !== "string") return reading;
-  const mended = rules.fallback?.["~mend"](input);
-  const guess = mended === undefined ? undefined : readArguments(mended, rules);
-  return guess?.ok ? after([], "guessed", guess) : reading;
+  return rules.fallback?.["~guess"](input, rules) ?? reading;
 }
 
 function conclude(draft: Draft, schema: Compiled, validation: Validation, problems: Problem[]): Decision {

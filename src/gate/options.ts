@@ -60,7 +60,7 @@ export function settingsOf(options: GateOptions): Settings {
   if (!Array.isArray(normalFinishReasons) || !normalFinishReasons.every(canBeNormal)) {
     badOption("normalFinishReasons", 'an array of strings, none of which reports a cut as "length" does');
   }
-  if (fallback !== undefined && typeof fallback?.["~mend"] !== "function") {
+  if (fallback !== undefined && typeof fallback?.["~guess"] !== "function") {
     badOption("fallback", 'the export "lenient" of "toolgate/lenient"');
   }
   if (options.onInvalidTool !== undefined && typeof options.onInvalidTool !== "function") {
