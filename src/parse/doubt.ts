@@ -29,14 +29,14 @@ const LONGEST_PATH = 260;
  */
 export function findDoubtful<Found extends EscapedString>(
   strings: readonly Found[],
-  hasPythonStrings: boolean,
+  hasPython: boolean,
 ): Found | undefined {
   const careless = strings.filter(({ decoded }) => decoded.hasInvalid);
   let escapesAWord: boolean | undefined;
   return strings.find((string) => {
     if (string.isLiteral) return false;
     if (mixesLineBreaks(string)) return true;
-    if (hasPythonStrings && differsInPython(string, careless.length > 0)) return true;
+    if (hasPython && differsInPython(string, careless.length > 0)) return true;
     if (careless.length === 0) return false;
     const { body, decoded } = string;
     if (decoded.hasRare) return true;

@@ -56,7 +56,7 @@ class Reader {
   private trail: Trail;
   private repairs: Repair[] = [];
   private readonly escaped: (EscapedString & { trail: Trail; position: number })[] = [];
-  private hasPythonStrings = false;
+  private hasPython = false;
   private forbidden: Fault | undefined;
   private hazard: Fault | undefined;
   private imprecise: Fault | undefined;
@@ -215,7 +215,7 @@ class Reader {
       const couldGoOn = Object.keys(LITERALS).some((literal) => literal.startsWith(word));
       this.stopAtPart(couldGoOn ? this.at + word.length : -1, "expected-value");
     }
-    if (word < "a") this.repair("python-literal");
+    if (word < "a") this.repairPython(this.at);
     this.at += word.length;
     return LITERALS[word as keyof typeof LITERALS];
   }
@@ -238,10 +238,7 @@ class Reader {
     const body = this.text.slice(position + 1, end);
     this.at = end + 1;
     const isPython = quote === "'";
-    if (isPython) {
-      this.hasPythonStrings = true;
-      this.repair("python-literal", position);
-    }
+    if (isPython) this.repairPython(position);
     const control = body.search(CONTROL);
     if (control !== -1) this.repair("control-character", position + 1 + control);
     if (!body.includes("\\")) return body;
@@ -269,7 +266,7 @@ class Reader {
   }
 
   private judgeEscapes(): void {
-    const doubtful = findDoubtful(this.escaped, this.hasPythonStrings);
+    const doubtful = findDoubtful(this.escaped, this.hasPython);
     if (!doubtful) return;
     this.trail = doubtful.trail;
     if (this.rules.allowed.has("doubtful-escape")) this.repair("doubtful-escape");
@@ -279,6 +276,11 @@ class Reader {
   private repair(kind: RepairKind, position: number = this.at): void {
     if (this.rules.allowed.has(kind)) logRepair(this.repairs, kind, () => pathOf(this.trail));
     else this.forbidden ??= { ...this.fault("forbidden-repair", position), repair: kind };
+  }
+
+  private repairPython(position: number): void {
+    this.hasPython = true;
+    this.repair("python-literal", position);
   }
 
   private match(pattern: RegExp): string | undefined {

@@ -1,0 +1,89 @@
+import { createGate } from "toolgate";
+import { expect } from "vitest";
+import { deepFreeze } from "../support/checks.js";
+import { presets } from "./gates.js";
+import { fitting, nearlyFitting } from "./generators/schemas.js";
+import { leaves } from "./generators/values.js";
+import { property } from "./property.js";
+
+const check = (schema, input, options = presets.extended) =>
+  createGate({ tool: deepFreeze(schema) }, options).check({ name: "tool", arguments: input });
+const wasRepaired = (verdict) => verdict.action === "run" && verdict.repairs.length > 0;
+
+property(
+  "a value that fits its schema is not changed",
+  [fitting],
+  async ({ schema, value }) => {
+    for (const input of [deepFreeze(value), JSON.stringify(value)]) {
+      const { feedback, args, repairs } = await check(schema, input);
+      expect({ feedback, args: JSON.stringify(args), repairs }).toEqual({
+        args: JSON.stringify(value),
+        repairs: [],
+      });
+    }
+  },
+  { runs: 1000 },
+);
+
+property(
+  "a run verdict's replay gives the same arguments, with no repairs",
+  [nearlyFitting],
+  async ({ schema, value }) => {
+    const verdict = await check(schema, deepFreeze(value));
+    if (verdict.action !== "run") return false;
+    for (const input of [verdict.replay, JSON.stringify(verdict.replay)]) {
+      expect(await check(schema, input)).toEqual({ ...verdict, repairs: [] });
+    }
+    return wasRepaired(verdict);
+  },
+  { runs: 1500, telling: 0.1 },
+);
+
+property(
+  "every change is listed, and the kinds listed are enough",
+  [nearlyFitting],
+  async ({ schema, value }) => {
+    const verdict = await check(schema, value);
+    if (verdict.action !== "run") return false;
+    expect(verdict.repairs.length > 0).toBe(JSON.stringify(verdict.args) !== JSON.stringify(value));
+    const repairs = verdict.repairs.map(({ kind }) => kind);
+    expect((await check(schema, value, { repairs })).args).toEqual(verdict.args);
+    return wasRepaired(verdict);
+  },
+  { runs: 1500, telling: 0.1 },
+);
+
+/** The scalars of a value, whatever their type, case or layers of stringifying. Null and "" say nothing. */
+function spoken(value) {
+  return Array.from(leaves(value), ([, scalar]) => scalar).flatMap((scalar) => {
+    if (typeof scalar !== "string") return scalar === null ? [] : [String(scalar)];
+    try {
+      return spoken(JSON.parse(scalar));
+    } catch {
+      return scalar === "" ? [] : [scalar.toLowerCase()];
+    }
+  });
+}
+
+property(
+  "no value is invented, and none is lost",
+  [nearlyFitting],
+  async ({ schema, value }) => {
+    const verdict = await check(schema, JSON.stringify(value));
+    if (verdict.action === "run") expect(new Set(spoken(verdict.args))).toEqual(new Set(spoken(value)));
+    return wasRepaired(verdict);
+  },
+  { runs: 1500, telling: 0.1 },
+);
+
+property(
+  "allowing more repairs never changes the arguments of a call that ran",
+  [nearlyFitting],
+  async ({ schema, value }) => {
+    const [narrow, extended] = [await check(schema, value, presets.narrow), await check(schema, value)];
+    if (narrow.action !== "run" || extended.action !== "run") return false;
+    expect(extended.args).toEqual(narrow.args);
+    return wasRepaired(narrow);
+  },
+  { runs: 1000, telling: 0.005 },
+);

@@ -1,0 +1,151 @@
+import fc from "fast-check";
+import { narrowRepairs, parseArguments } from "toolgate";
+import { describe, expect } from "vitest";
+import { read } from "./gates.js";
+import { mutated, objects } from "./generators/values.js";
+import {
+  anyPayload,
+  carelessPayloads,
+  guessablePayload,
+  mixedPayload,
+  unescapedPayload,
+  validPayload,
+} from "./generators/writers.js";
+import { property } from "./property.js";
+
+const HAZARDS = ["ambiguous", "imprecise-number", "unsafe-key"];
+const mutatedJson = mutated(validPayload.map(({ text }) => text));
+// Text that ends in white space is never given to the engine's parser.
+const byReader = (text, options?) => parseArguments(`${text} `, options);
+
+function engineValue(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && !Array.isArray(value) ? (value ?? undefined) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// Strings are compared too, since `toEqual` ignores the order of keys.
+function expectSame(actual, expected) {
+  expect(JSON.stringify(actual)).toBe(JSON.stringify(expected));
+  expect(actual).toEqual(expected);
+}
+
+describe("valid JSON", () => {
+  property("is read as JSON.parse reads it, under every preset", [validPayload], async ({ text }) => {
+    expectSame(byReader(text), { ok: true, value: JSON.parse(text), repairs: [] });
+    for (const check of Object.values(read)) {
+      const { args, repairs } = await check(text);
+      expectSame({ args, repairs }, { args: JSON.parse(text), repairs: [] });
+    }
+  });
+
+  property("is read the same once a provider has parsed it", [objects()], (value) => {
+    expectSame(parseArguments(value), { ok: true, value, repairs: [] });
+  });
+
+  property(
+    "is refused only for a hazard, and nothing else passes without repairs",
+    [mutatedJson],
+    (text) => {
+      const expected = engineValue(text);
+      const parsed = byReader(text, { repairs: [] });
+      if (expected && !parsed.ok) expect(HAZARDS).toContain(parsed.error.category);
+      else if (expected) expectSame(parsed.value, expected);
+      else if (!text.includes("\ufeff") && !/^\s*(?:null)?\s*$/.test(text)) expect(parsed.ok).toBe(false);
+      return !expected;
+    },
+    { runs: 3000, telling: 0.3 },
+  );
+});
+
+const numeral = fc.stringMatching(/^-?(0|[1-9]\d{0,21})(\.\d{1,20})?([eE][+-]?\d{1,3})?$/);
+const hazardousJson = fc
+  .array(
+    fc.tuple(
+      fc.constantFrom('"a"', '"\\u0061"', '"b\\":"', '"\\\\"', '"__proto__"', '"constructor"', '"prototype"'),
+      fc.constantFrom(":", " : ", "\n:"),
+      fc.oneof(numeral, fc.constantFrom("1", '":"', '"\\":"', "{}", '{"prototype":0}', '{"a":1,"a":2}')),
+    ),
+    { maxLength: 4 },
+  )
+  .map((members) => `{${members.map((parts) => parts.join("")).join()}}`);
+
+property(
+  "the fast path and the reader give the same verdict",
+  [fc.oneof(hazardousJson, mutatedJson)],
+  (text) => {
+    const [fast, slow] = [parseArguments(text), byReader(text)];
+    if (!engineValue(text)) return false;
+    expect(fast).toEqual(slow.ok ? slow : { ...slow, error: { ...slow.error, argumentLength: text.length } });
+    return !slow.ok;
+  },
+  { runs: 3000, telling: 0.1 },
+);
+
+describe("hazards", () => {
+  property(
+    "a whole number runs only if it prints with the same digits",
+    [fc.oneof(fc.bigInt(-(2n ** 70n), 2n ** 69n), fc.bigInt(2n ** 53n - 9n, 2n ** 53n + 9n))],
+    (whole) => {
+      const parsed = parseArguments(`{"n":${whole}}`);
+      const printed = Number(whole).toLocaleString("en", { useGrouping: false });
+      expect(parsed.ok ? parsed.value.n : parsed.error.category).toBe(
+        printed === String(whole) ? Number(whole) : "imprecise-number",
+      );
+    },
+  );
+
+  property("a key given twice runs only if its values agree", [objects(), objects()], (first, second) => {
+    const twice = (other) => parseArguments(`{"k":${JSON.stringify(first)},"k":${JSON.stringify(other)}}`);
+    expect(twice(first).value).toEqual({ k: first });
+    expect(twice({ ...second, differs: first }).error?.category).toBe("ambiguous");
+  });
+});
+
+describe("a value written carelessly comes back exactly, or is refused", () => {
+  const isExactOrRefused = (verdict, value) => {
+    if (verdict.action === "run") expectSame(verdict.args, value);
+    return verdict.action === "run" && verdict.repairs.length > 0;
+  };
+
+  for (const [kind, payload] of Object.entries(carelessPayloads)) {
+    property(
+      kind,
+      [payload],
+      async ({ text, value }) => {
+        const [narrow, extended] = [await read.narrow(text), await read.extended(text)];
+        isExactOrRefused(await read.lenient(text), value);
+        isExactOrRefused(narrow, value);
+        isExactOrRefused(extended, value);
+        return (narrowRepairs.includes(kind) ? narrow : extended).repairs.some((one) => one.kind === kind);
+      },
+      { telling: 0.05 },
+    );
+  }
+
+  for (const [name, payload, telling] of [
+    ["several ways at once", mixedPayload, 0.2],
+    ["with faults that only the fallback mends", guessablePayload, 0.2],
+    ["with unescaped quotes", unescapedPayload, 0],
+  ]) {
+    property(name, [payload], async ({ text, value }) => isExactOrRefused(await read.lenient(text), value), {
+      runs: 1000,
+      telling,
+    });
+  }
+});
+
+property(
+  "the fallback changes no verdict but a syntax refusal",
+  [mutated(anyPayload)],
+  async (text) => {
+    const [without, guessed] = [await read.extended(text), await read.lenient(text)];
+    if (without.error?.category !== "syntax") expect(guessed).toEqual(without);
+    else if (guessed.action === "run") expect(guessed.repairs[0]).toEqual({ kind: "guessed", path: [] });
+    return without.action !== guessed.action;
+  },
+  { runs: 2000, telling: 0.005 },
+);
