@@ -8,6 +8,7 @@ const OBJECT_CLOSER = /\s*(?:,\s*)?\}/y;
 const ARRAY_CLOSER = /\s*(?:,\s*)?\]/y;
 const NEXT_KEY = /\s*,\s*(?:"[^"\n]{0,256}"|'[^'\n]{0,256}'|[\w$]{1,256})\s*:/y;
 const NEXT_ITEM = /\s*,\s*(?:[-\d"'`[{]|true|false|null|True|False|None)/y;
+const QUOTED_KEY = /,\s*"[^"\n]{0,256}"\s*:/;
 // Is it an escape, or text? A template literal and a verbatim reading disagree.
 const ESCAPE_OR_TEXT = /\\[nrt\\$`]/;
 // After `split(` a backtick is more likely to open a literal than to close the string.
@@ -38,20 +39,23 @@ export function closingBacktick(text: string, from: number, inArray: boolean): B
     } else if (character === "}") {
       if (nesting.at(-1) === Math.max(0, --braces)) nesting.pop();
     } else if (character === "`") {
-      if (nesting.length === 0 && (follows(closer, at) || follows(next, at))) {
+      const couldEnd = follows(closer, at) || follows(next, at);
+      if (couldEnd && nesting.length === 0) {
         const body = text.slice(from, at);
         const mayBeCut = (hasInner && braces !== 0) || EXPECTS_OPERAND.test(body.slice(-2));
         return { end: at, isDoubtful: mayBeCut || mayHaveEnded || ESCAPE_OR_TEXT.test(body) };
       }
+      // After a lone backtick or `${`, the real end looks nested, and the values after it would be swallowed.
+      // Only inside the braces of the string's own code is there another explanation for what follows.
+      mayHaveEnded ||= couldEnd && (inArray || braces <= 0 || QUOTED_KEY.test(untilBacktick(text, at + 1)));
       hasInner = true;
-      if (nesting.at(-1) === IN_TEMPLATE) {
-        nesting.pop();
-        // If the last backtick was a lone one, this was the real end and the next value is being swallowed.
-        mayHaveEnded ||= braces === 0 && follows(next, at);
-      } else {
-        nesting.push(IN_TEMPLATE);
-      }
+      if (nesting.at(-1) === IN_TEMPLATE) nesting.pop();
+      else nesting.push(IN_TEMPLATE);
     }
   }
   return undefined;
+}
+
+function untilBacktick(text: string, from: number): string {
+  return text.slice(from, Math.max(from, text.indexOf("`", from)));
 }

@@ -17,6 +17,7 @@ const SWALLOWS_LETTER = /\\[nrt\\][\w\u0080-\uffff]/g;
 const SWALLOWS_FOLDER = /\\[nrt]|^\\\\/g;
 const NOT_IN_PATH = /[^\w\\.:@~$%()\u0080-\uffff -]/;
 const BEFORE_QUOTE = /\\[nrt](\\"|['`])/g;
+const ESCAPED_IN_PROGRAM = /\\\\(?:\\\\|\\"|['`])|\\['`]/g;
 const READ_ONLY_BY_PYTHON = /\\(?:x[\da-fA-F]{2}|U[\da-fA-F]{8})/g;
 const READ_OTHERWISE_BY_PYTHON = /\\[av0-7/\n\r]|\\N\{/g;
 // Bounds the look back for an opening quote, which keeps the rule linear.
@@ -78,13 +79,14 @@ function endsInnerLiteral(body: string): boolean {
     const after = index + matched.length;
     // Docstrings and fences do close at the start of a line.
     if (body.startsWith(quote, after)) return false;
-    if (quote !== "`" && body[after] === ")") return true;
+    // A call is closed here, unless the bracket is itself the whole literal.
+    if (quote !== "`" && body[after] === ")" && !body.startsWith(quote, after + 1)) return true;
     let end = index;
     while (index - end < LONGEST_LINE && body[end - 2] === "\\" && "nrt".includes(body.charAt(end - 1)))
       end -= 2;
     const before = body.slice(Math.max(0, end - LONGEST_LINE), end);
     const line = before.slice(before.lastIndexOf("\\n") + 1);
-    return line.split(quote).length % 2 === 0;
+    return line.replace(ESCAPED_IN_PROGRAM, "").split(quote).length % 2 === 0;
   });
 }
 

@@ -101,12 +101,13 @@ class Reader {
     let start = this.at;
     let value = this.readValue();
     let source = this.text.slice(start, this.at);
+    let isEmpty = this.size === 1;
     while (isObject(value) && this.skipSpace() === "{") {
       start = this.at;
-      const repairsBefore = [...this.repairs];
+      const [sizeBefore, repairsBefore] = [this.size, [...this.repairs]];
       const next = this.readValue();
       const nextSource = this.text.slice(start, this.at);
-      if (/^\{\s*\}$/.test(source)) [value, source] = [next, nextSource];
+      if (isEmpty) [value, source, isEmpty] = [next, nextSource, this.size === sizeBefore + 1];
       else if (source === nextSource) this.repairs = repairsBefore;
       else {
         this.hazard ??= this.fault("two-objects", start);

@@ -60,7 +60,11 @@ describe("escapes", () => {
     [raw`["\Users","a\new"]`, ambiguous],
     [raw`['a',"\x41"]`, ambiguous],
     [raw`['a',"it\'s"]`, ambiguous],
+    [raw`[True,"it\'s"]`, ambiguous],
     [raw`'\d\x41'`, ambiguous],
+    [raw`"x = 'it\'s\n';"`, ambiguous],
+    [raw`"f('it\'s',\n'b')"`, "f('it\\'s',\n'b')"],
+    [raw`"\d,\n\")\": 1"`, '\\d,\n")": 1'],
     [raw`"C:\Users\\new"`, ambiguous],
     [raw`"C:\Users\Bob"`, raw`C:\Users\Bob`],
   ])("%s", (written, expected) => {
@@ -84,6 +88,9 @@ describe("backticks", () => {
     ["`\\d`", "\\d"],
     ["`if (a) { f(`b`) `", ambiguous],
     ["`s.split(`", ambiguous],
+    ['{"b":```},"c":{"b":```}', ambiguous],
+    ['{"b":`{``,"c":`x}``}', ambiguous],
+    ["[`${`,`}`]", ambiguous],
     ['`a ` b`, "c": `d` e`', ambiguous],
   ])("%s", (written, expected) => {
     expect(readValue(written)).toEqual(expected);

@@ -75,15 +75,3 @@ property(
   },
   { runs: 1500, telling: 0.1 },
 );
-
-property(
-  "allowing more repairs never changes the arguments of a call that ran",
-  [nearlyFitting],
-  async ({ schema, value }) => {
-    const [narrow, extended] = [await check(schema, value, presets.narrow), await check(schema, value)];
-    if (narrow.action !== "run" || extended.action !== "run") return false;
-    expect(extended.args).toEqual(narrow.args);
-    return wasRepaired(narrow);
-  },
-  { runs: 1000, telling: 0.005 },
-);

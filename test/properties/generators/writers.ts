@@ -91,7 +91,8 @@ export const carelessPayloads = {
     return `${fence}${choose("json\n", "\n", "")}${write(value)}${choose("\n", "")}${fence}`;
   }),
   "double-encoded": validPayload.map(({ value, text }) => ({ value, text: JSON.stringify(text) })),
-  "python-literal": written(objects(), (value) =>
+  // Some key is in single quotes. With no sign of Python at all, `\x1b` is a stray escape.
+  "python-literal": written(named, (value) =>
     write(value, { string: pythonString, key: pythonString, scalar: pythonScalar, comma: () => ", " }),
   ),
   "bare-key": written(named, (value) => write(value, { key: String })),
