@@ -11,7 +11,14 @@ export default defineConfig({
   resolve: { alias },
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/package"],
+    exclude: ["test/package", "test/runtimes"],
+    coverage: {
+      include: ["src/{parse,coerce,gate}/**"],
+      reporter: ["text"],
+      thresholds: Object.fromEntries(
+        ["parse", "coerce", "gate"].map((folder) => [`src/${folder}/**`, { branches: 95 }]),
+      ),
+    },
     testTimeout: 60_000,
     // No framework may send traces anywhere, whatever the developer's shell says.
     env: {

@@ -100,11 +100,8 @@ test("a string that overflows a schema's pattern is refused", async () => {
 
 test("the largest and most awkward input is decided within a 256 MB heap", { timeout: 120_000 }, () => {
   const flags = ["--max-old-space-size=256", "--import", "tsx"];
-  // The loader needs code generation, which one run of these tests forbids.
-  const env = { ...process.env, NODE_OPTIONS: "" };
   const printed = execFileSync(process.execPath, [...flags, "test/support/huge-calls.ts"], {
     cwd: root,
-    env,
     encoding: "utf8",
   });
   expect(JSON.parse(printed)).toEqual({

@@ -1,0 +1,97 @@
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { cases, jsonTools } from "../support/fixtures.js";
+import { root } from "../support/snippets.js";
+
+// Each is published on npm by its own makers. Node is not, so it comes from conda-forge.
+const RUNTIMES = { bun: "1.5.0", deno: "2.9.6", workerd: "1.20261211.1" };
+const WORKERD_CONFIG = `using Workerd = import "/workerd/workerd.capnp";
+const config :Workerd.Config = (services = [(name = "main", worker = (
+  modules = [(name = "worker", esModule = embed "worker.js")], compatibilityDate = "2026-01-01"
+))]);`;
+
+const app = mkdtempSync(join(tmpdir(), "toolgate-runtimes-"));
+const env = { ...process.env, DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1", NO_COLOR: "1" };
+const run = (command, ...args) =>
+  execFileSync(command, args, { cwd: app, env, encoding: "utf8", stdio: "pipe" });
+const bin = (name) => join(app, "node_modules/.bin", name);
+const write = (name, text) => writeFileSync(join(app, name), text);
+let expected = {};
+
+beforeAll(() => {
+  const tarball = run("npm", "pack", "--silent", root).trim();
+  const dependencies = { ...RUNTIMES, toolgate: `file:${tarball}`, zod: manifest.devDependencies.zod };
+  const allowScripts = { bun: true, deno: true, workerd: true };
+  write("package.json", JSON.stringify({ type: "module", dependencies, allowScripts }));
+  run("npm", "install", "--no-audit", "--no-fund");
+  copyFileSync(join(root, "test/runtimes/program.js"), join(app, "program.js"));
+  write(
+    "fixtures.js",
+    `export const { cases, jsonTools } = JSON.parse(${JSON.stringify(JSON.stringify({ cases, jsonTools }))});`,
+  );
+  write("main.js", 'import { observe } from "./program.js"; console.log(await observe());');
+  expected = JSON.parse(run(process.execPath, "main.js"));
+});
+afterAll(() => rmSync(app, { recursive: true, force: true }));
+
+test("this Node, which the others are compared with, gets the cases right", () => {
+  for (const [index, one] of cases.entries()) {
+    if (one.expect === "run") expect(expected.verdicts[index].args, one.name).toEqual(one.intended);
+  }
+  expect(expected.reply.at(-1)).toEqual({ role: "tool", tool_call_id: "1", content: '["a.txt"]' });
+  expect(expected.cyclic).toBe("too-large");
+});
+
+function node24() {
+  if (process.env.NODE_24) return process.env.NODE_24;
+  if (process.version.startsWith("v24.")) return process.execPath;
+  try {
+    run(
+      "micromamba",
+      "create",
+      "--yes",
+      "--prefix",
+      join(app, "node24"),
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      "nodejs=24",
+    );
+  } catch (cause) {
+    throw new Error("Install micromamba, or set NODE_24 to the path of a Node 24 executable.", { cause });
+  }
+  return join(app, "node24/bin/node");
+}
+
+test("Node 24", () => {
+  const node = node24();
+  expect(run(node, "--version")).toMatch(/^v24\./);
+  expect(JSON.parse(run(node, "main.js"))).toEqual(expected);
+});
+
+test("Bun", () => {
+  expect(JSON.parse(run(bin("bun"), "main.js"))).toEqual(expected);
+});
+
+test("Deno, with no permissions", () => {
+  expect(JSON.parse(run(bin("deno"), "run", "--no-prompt", "main.js"))).toEqual(expected);
+});
+
+test("workerd, with no Node compatibility", () => {
+  const contents = `import { observe } from "./program.js";
+    export default { async test() { console.log(await observe()); } };`;
+  buildSync({
+    stdin: { contents, resolveDir: app },
+    bundle: true,
+    format: "esm",
+    platform: "browser",
+    outfile: join(app, "worker.js"),
+  });
+  write("config.capnp", WORKERD_CONFIG);
+  expect(JSON.parse(run(bin("workerd"), "test", "config.capnp"))).toEqual(expected);
+});
