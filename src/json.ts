@@ -8,14 +8,29 @@ export function isObject(value: unknown): value is JsonObject {
   return isContainer(value) && !Array.isArray(value);
 }
 
+/**
+ * The guard for a `for...in` loop. Engines read members in such a loop without a lookup, and drop this form of
+ * the guard, so the hot walks use it in place of `Object.keys`.
+ */
+export function owns(object: object, key: string): boolean {
+  // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 does not optimise Object.hasOwn in the same way
+  return Object.prototype.hasOwnProperty.call(object, key);
+}
+
 /** A deep copy of a value that has passed `survey`. Keys that hold `undefined` are left out, as in JSON. */
 export function copyJson<Value>(value: Value): Value {
   if (!isContainer(value)) return value;
-  if (Array.isArray(value)) return value.map(copyJson) as Value;
+  if (Array.isArray(value)) {
+    const items: unknown[] = [...value];
+    for (let index = 0; index < items.length; index++)
+      if (isContainer(items[index])) items[index] = copyJson(items[index]);
+    return items as Value;
+  }
   // A spread copies the object's layout in one step, several times faster than adding keys one by one.
   const copy: JsonObject = { ...value };
-  for (const key of Object.keys(copy)) {
-    const member = copy[key];
+  for (const key in value) {
+    if (!owns(value, key)) continue;
+    const member = value[key];
     if (isContainer(member)) copy[key] = copyJson(member);
     else if (member === undefined) delete copy[key];
   }

@@ -50,21 +50,18 @@ export function decide(
 
     // Coercion can bring stringified hazards to light, and was the last chance for a number that lost digits.
     const hazard = fit?.isChanged || reading.imprecise ? survey(value, rules.limits).fault : undefined;
-    if (hazard)
-      return refuseFault(
-        draft,
-        sameJson(hazard.path, reading.imprecise?.path) ? (reading.imprecise as Fault) : hazard,
-      );
+    if (hazard) {
+      const isSameNumber = sameJson(hazard.path, reading.imprecise?.path);
+      return refuseFault(draft, isSameNumber ? (reading.imprecise as Fault) : hazard);
+    }
     draft.replay = value;
-    if (problems.some(({ code }) => code === "unreadable" || code === "conflict"))
-      return refuseProblems(draft, problems);
+    if (problems.length > 0 && problems.some(precludesValidation)) return refuseProblems(draft, problems);
 
     // The schema gets a copy, so that neither a transform nor a handler can change `replay`.
     const validation = schema.validate(copyJson(value));
-    if (!("then" in validation)) return conclude(draft, schema, validation, problems);
-    return Promise.resolve(validation)
-      .then((settled) => conclude(draft, schema, settled, problems))
-      .catch((error: unknown) => refuseOverflow(draft, error));
+    return "then" in validation
+      ? concludeLater(draft, schema, validation, problems)
+      : conclude(draft, schema, validation, problems);
   } catch (error) {
     return refuseOverflow(draft, error);
   }
@@ -74,6 +71,28 @@ function read(input: unknown, rules: PipelineRules): Reading<JsonObject> | Fault
   const reading = readArguments(input, rules);
   if (reading.ok || reading.category !== "syntax" || typeof input !== "string") return reading;
   return rules.fallback?.["~guess"](input, rules) ?? reading;
+}
+
+function precludesValidation({ code }: Problem): boolean {
+  return code === "unreadable" || code === "conflict";
+}
+
+function concludeLater(
+  draft: Draft,
+  schema: Compiled,
+  pending: Promise<Validation>,
+  problems: Problem[],
+): Promise<Decision> {
+  return Promise.resolve(pending).then(
+    (validation) => {
+      try {
+        return conclude(draft, schema, validation, problems);
+      } catch (error) {
+        return refuseOverflow(draft, error);
+      }
+    },
+    (error: unknown) => refuseOverflow(draft, error),
+  );
 }
 
 function conclude(draft: Draft, schema: Compiled, validation: Validation, problems: Problem[]): Decision {

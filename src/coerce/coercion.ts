@@ -1,11 +1,12 @@
-import { isContainer, isObject, type JsonObject } from "../json.js";
+import { isContainer, isObject, type JsonObject, owns } from "../json.js";
 import { type Fault, fault } from "../parse/fault.js";
 import type { Reading } from "../parse/reader.js";
 import type { Outline } from "../schema/compile.js";
 import type { Shape, Variant } from "../schema/shape.js";
 import { validatorOf } from "../schema/validator.js";
 import { agreed, Fit, fittedValue } from "./fit.js";
-import { arrangeKeys, type CoercionRules, wrapperKey } from "./keys.js";
+import { type Arrangement, arrangeKeys, type CoercionRules, wrapperKey } from "./keys.js";
+import { fitsPlainly } from "./plain.js";
 import { type Holder, Source } from "./source.js";
 import { enumCases, isSingleValue, opensAsJson, stringifiedScalar } from "./values.js";
 
@@ -25,6 +26,7 @@ export function coerce(
   aliases: ReadonlyMap<string, string>,
   rules: CoercionRules,
 ): Fit | undefined {
+  if (fitsPlainly(outline.shape, reading.value)) return undefined;
   return new Coercion(rules, aliases, outline.isExact).fitRoot(
     outline.shape,
     reading.value,
@@ -67,13 +69,13 @@ class Coercion {
         ? unreadable(value, fault("imprecise-number"))
         : undefined;
     }
-    if (typeof value === "string" && (shape.wants("array") || shape.wants("object"))) {
+    if (typeof value === "string" && shape.wantsContainer) {
       const layer = this.openLayer(value, place);
       if (layer instanceof Source) return this.fitLayer(shape, value, layer, place, mayWrap);
       if (layer) return unreadable(value, layer);
     }
     const proposals = this.scalarProposals(shape, value, place);
-    if (mayWrap) proposals.push(...this.wrapProposals(shape, value, place));
+    if (mayWrap) this.withWrapped(proposals, shape, value, place);
     return agreed(proposals, value) ?? new Fit(value).misfit();
   }
 
@@ -104,15 +106,17 @@ class Coercion {
     return proposals;
   }
 
-  private wrapProposals(shape: Shape, value: unknown, place: Place): Fit[] {
-    if (!this.rules.allowed.has("single-value") || !shape.wants("array") || !isSingleValue(value)) return [];
-    return shape.variants.flatMap((variant) => {
-      if (!variant.types.includes("array")) return [];
+  /** Adds to `proposals` each way in which the value is the one item of an array. */
+  private withWrapped(proposals: Fit[], shape: Shape, value: unknown, place: Place): Fit[] {
+    if (!shape.wantsContainer || !this.rules.allowed.has("single-value") || !isSingleValue(value))
+      return proposals;
+    for (const variant of shape.variants) {
+      if (!variant.types.includes("array")) continue;
       const item = this.fit(variant.item(0), value, place, false);
-      return item?.misfits
-        ? []
-        : [new Fit([fittedValue(item, value)]).repair("single-value").include(item, 0)];
-    });
+      if (!item?.misfits)
+        proposals.push(new Fit([fittedValue(item, value)]).repair("single-value").include(item, 0));
+    }
+    return proposals;
   }
 
   /** Reads text as stringified JSON. Gives nothing for text that is no JSON at all, which may be a single value. */
@@ -124,6 +128,7 @@ class Coercion {
 
   private fitLayer(shape: Shape, text: string, layer: Source, place: Place, mayWrap: boolean): Fit {
     const content = layer.reading.value as Holder;
+    if (fitsPlainly(shape, content)) return noteLayer(new Fit(content), layer);
     const fit = this.fitContainer(shape, content, { ...place, source: layer }, mayWrap);
     if (fit?.misfits && !shape.admits(content)) return new Fit(text).misfit();
     return noteLayer(new Fit(fittedValue(fit, content)), layer).include(fit);
@@ -133,7 +138,7 @@ class Coercion {
     const known = shape.variants.length > 1 ? this.fitsOf(shape, mayWrap) : undefined;
     if (known?.has(value)) return known.get(value);
     let fit = this.fitVariants(shape, value, place.source, false);
-    if (fit?.misfits && mayWrap) fit = agreed(this.wrapProposals(shape, value, place), value) ?? fit;
+    if (fit?.misfits && mayWrap) fit = agreed(this.withWrapped([], shape, value, place), value) ?? fit;
     known?.set(value, fit);
     return fit;
   }
@@ -151,7 +156,7 @@ class Coercion {
       const fit = Array.isArray(value)
         ? this.fitItems(variant, value, source)
         : this.fitKeys(variant, value, source, isTop);
-      if (!fit) return undefined;
+      if (!fit || shape.sole) return fit;
       fits ??= [];
       fits.push(fit);
     }
@@ -171,20 +176,9 @@ class Coercion {
 
   private fitKeys(variant: Variant, object: JsonObject, source: Source, isTop: boolean): Fit | undefined {
     const keys = Object.keys(object);
-    const arranged =
-      variant.hasFreeKeys || keys.every((key) => variant.declares(key))
-        ? undefined
-        : arrangeKeys(variant, object, isTop ? this.aliases : undefined, this.rules, (key, target) => {
-            const value = object[key];
-            // Fitting a container here and again below would be exponential in the depth.
-            if (isContainer(value)) return value;
-            return fittedValue(
-              this.fit(variant.property(target), value, { source, holder: object, key }, true),
-              value,
-            );
-          });
+    const arranged = variant.expects(keys) ? undefined : this.arrange(variant, object, source, isTop);
     let fit = arranged?.fit;
-    for (const key of arranged?.origins.keys() ?? keys) {
+    for (const key of arranged ? [...arranged.origins.keys()] : keys) {
       const origin = arranged?.origins.get(key) ?? key;
       const value = object[origin];
       const inner = this.fit(variant.property(key), value, { source, holder: object, key: origin }, true);
@@ -195,14 +189,30 @@ class Coercion {
       else (fit.include(inner, key).value as JsonObject)[key] = inner.value;
     }
     for (const key of variant.required) {
-      if (Object.hasOwn(fittedValue(fit, object) as JsonObject, key)) continue;
+      if (owns(fittedValue(fit, object) as JsonObject, key)) continue;
       fit = (fit ?? new Fit(object)).misfit();
     }
     return fit;
   }
 
+  private arrange(
+    variant: Variant,
+    holder: JsonObject,
+    source: Source,
+    isTop: boolean,
+  ): Arrangement | undefined {
+    return arrangeKeys(variant, holder, isTop ? this.aliases : undefined, this.rules, (key, target) => {
+      const value = holder[key];
+      // Fitting a container here and again below would be exponential in the depth.
+      if (isContainer(value)) return value;
+      return fittedValue(this.fit(variant.property(target), value, { source, holder, key }, true), value);
+    });
+  }
+
   private dropsNull(variant: Variant, key: string): boolean {
-    return this.rules.allowed.has("null-optional") && variant.declares(key) && !variant.required.has(key);
+    return (
+      this.rules.allowed.has("null-optional") && variant.declares(key) && !variant.required.includes(key)
+    );
   }
 }
 

@@ -15,7 +15,8 @@ export class Fit {
   /** Places that the gate refuses itself, whatever the schema says. */
   faults = 0;
   isChanged = false;
-  private readonly notes: Note[] = [];
+  /** Made on first use and no larger than needed, since most fits hold one note or none. */
+  private notes: Note[] | undefined = undefined;
 
   constructor(public value: unknown) {}
 
@@ -29,13 +30,13 @@ export class Fit {
   }
 
   fault(problem: Problem): this {
-    if (this.faults++ < MOST_PROBLEMS) this.notes.push(problem);
+    if (this.faults++ < MOST_PROBLEMS) this.note(problem);
     return this;
   }
 
   repair(kind: RepairKind, path: Path = []): this {
     this.isChanged = true;
-    this.notes.push({ kind, path });
+    this.note({ kind, path });
     return this;
   }
 
@@ -45,19 +46,24 @@ export class Fit {
     this.misfits += inner.misfits;
     this.faults += inner.faults;
     this.isChanged ||= inner.isChanged;
-    if (inner.notes.length > 0) this.notes.push({ key, inner });
+    if (inner.notes) this.note({ key, inner });
     return this;
+  }
+
+  private note(note: Note): void {
+    if (this.notes) this.notes.push(note);
+    else this.notes = [note];
   }
 
   /** Adds everything noted to the two lists, with full paths. */
   collect(repairs: Repair[], problems: Problem[], at: Path = []): void {
-    for (const note of this.notes) {
+    for (const note of this.notes ?? []) {
       if ("inner" in note) {
         if (note.key !== undefined) at.push(note.key);
         note.inner.collect(repairs, problems, at);
         if (note.key !== undefined) at.pop();
       } else if ("kind" in note) {
-        logRepair(repairs, note.kind, () => [...at, ...note.path]);
+        logRepair(repairs, note.kind, () => (note.path.length > 0 ? [...at, ...note.path] : at.slice()));
       } else if (problems.length < MOST_PROBLEMS) {
         problems.push({ ...note, path: [...at, ...note.path] });
       }

@@ -13,6 +13,7 @@ export type Holder = JsonObject | unknown[];
 /** Where values came from: the call's arguments, or a layer of stringified JSON inside them. */
 export class Source {
   private spellings: Spellings | undefined;
+  private first: { holder: Holder; key: string | number; layer: Source | Fault } | undefined;
   private nested: Map<Holder, Map<string | number, Source | Fault>> | undefined;
 
   constructor(
@@ -38,6 +39,9 @@ export class Source {
   /** Reads a string as one more layer. Each string is read once, however many branches ask. */
   open(text: string, holder: Holder, key: string | number): Source | Fault | undefined {
     if (this.layer >= MOST_LAYERS) return undefined;
+    // Most calls open one string, once, and maps would cost more than reading it.
+    this.first ??= { holder, key, layer: this.read(text) };
+    if (this.first.holder === holder && this.first.key === key) return this.first.layer;
     this.nested ??= new Map();
     const opened = this.nested.get(holder) ?? new Map<string | number, Source | Fault>();
     this.nested.set(holder, opened);
@@ -49,10 +53,9 @@ export class Source {
   private read(text: string): Source | Fault {
     const { allowed, limits } = this.rules;
     // The string itself was counted as one value, which its content replaces.
-    const reading = readJson(text, {
-      allowed,
-      limits: { ...limits, values: limits.values - this.total.values + 1 },
-    });
+    const values = limits.values - this.total.values + 1;
+    const { length, depth, calls } = limits;
+    const reading = readJson(text, { allowed, limits: { length, depth, values, calls } });
     if (!reading.ok) return reading;
     this.total.values += reading.size - 1;
     return new Source(reading, this.rules, this.layer + 1, this.total);

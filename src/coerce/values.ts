@@ -2,6 +2,9 @@ import { isObject } from "../json.js";
 import { JSON_NUMBER, keepsDigits, numberOf } from "../parse/numbers.js";
 import type { Shape } from "../schema/shape.js";
 
+// How any text starts that could spell a list or nothing. One test spares a plain name all the others.
+const NEEDS_A_CLOSER_LOOK = /^(?:$|[\s"'`[{]|null|none|undefined)/i;
+
 /** `"30"` or `"True"`, for a shape that takes the value. A number that would lose digits gives NaN. */
 export function stringifiedScalar(text: string, shape: Shape): number | boolean | undefined {
   let value: number | boolean;
@@ -22,7 +25,7 @@ export function enumCases(text: string, shape: Shape): string[] {
 }
 
 export function opensAsJson(text: string): boolean {
-  return /^[\s\ufeff]*[[{]/.test(text);
+  return text[0] === "[" || /^\s*[[{]/.test(text);
 }
 
 /** Whether a value can only be one item, and not some spelling of a list or of nothing. */
@@ -30,9 +33,10 @@ export function isSingleValue(value: unknown): boolean {
   // Some languages write an empty list as `{}`.
   if (isObject(value)) return Object.keys(value).length > 0;
   if (typeof value !== "string") return value !== null && !Array.isArray(value);
+  if (/[,\n\r\u2028\u2029]/.test(value)) return false;
+  if (!NEEDS_A_CLOSER_LOOK.test(value)) return true;
   const text = value.trim();
-  if (text === "" || /[,\n\r\u2028\u2029]/.test(value) || /^(?:null|none|undefined)$/i.test(text))
-    return false;
+  if (/^(?:null|none|undefined|)$/i.test(text)) return false;
   // A list that was stringified twice, cut or fenced, or one item that was stringified.
   if (/^(?:["']\s*[[{]|```|"[^"]*"$)/.test(text)) return false;
   return !opensAsJson(text) || isBracketedName(text);

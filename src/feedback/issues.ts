@@ -74,8 +74,8 @@ function expectation(variants: readonly Variant[], isInner = false): string {
       : variant.types.map((type) => {
           const detail = isInner ? "" : itemsOf(variant, type);
           const keys =
-            type === "object" && variant.required.size > 0
-              ? ` with ${list([...variant.required].map(quote))}`
+            type === "object" && variant.required.length > 0
+              ? ` with ${list(variant.required.map(quote))}`
               : "";
           return type === "null" ? type : `${/^[aio]/.test(type) ? "an" : "a"} ${type}${detail}${keys}`;
         }),

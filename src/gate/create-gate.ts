@@ -54,9 +54,9 @@ export function createGate(specs: Readonly<Record<string, ToolSpec>>, options: G
     spoiled: Fault | undefined,
   ): Run | Refuse | Promise<Run | Refuse> {
     const sent = qualifiedName(call);
-    const name =
-      tools.has(sent) || !allowed.has("tool-name") ? sent : (respelledName(sent, tools.keys()) ?? sent);
-    const tool = tools.get(name);
+    const exact = tools.get(sent);
+    const name = exact || !allowed.has("tool-name") ? sent : (respelledName(sent, tools.keys()) ?? sent);
+    const tool = exact ?? tools.get(name);
     const draft: Draft = { call, finish, limits, name, isKnown: tool !== undefined, repairs: [], replay: {} };
     if (name !== sent) draft.repairs.push({ kind: "tool-name", path: [] });
     if (spoiled) return refuseFault(draft, spoiled);

@@ -14,7 +14,7 @@ export interface Decoded {
 const BACKSLASH = 0x5c;
 const UNICODE_ESCAPE = /u[\da-fA-F]{4}/y;
 const PYTHON_ESCAPE = /u[\da-fA-F]{4}|x[\da-fA-F]{2}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}/y;
-// Joining in batches keeps a string of millions of escapes from holding millions of pieces at once.
+// `+=` only links its pieces, which is fast, but millions of links would fill the heap. Slicing merges them.
 const BATCH = 4096;
 
 export function isSpace(code: number): boolean {
@@ -39,53 +39,53 @@ export function closingQuote(text: string, quote: string, from: number): number 
 export function decode(body: string, isPython: boolean): Decoded {
   const decoded: Decoded = { value: "", hasInvalid: false, hasRare: false, hasCoded: false, lineFeeds: 0 };
   const numeric = isPython ? PYTHON_ESCAPE : UNICODE_ESCAPE;
-  const pieces: string[] = [];
+  let batch = "";
+  let pieces = 0;
   let copied = 0;
   for (let at = body.indexOf("\\"), end = 0; at !== -1; at = body.indexOf("\\", end)) {
+    const letter = body.charAt(at + 1);
     end = at + 2;
-    let meaning = simpleEscape(body.charAt(at + 1), isPython, decoded);
-    if (meaning === undefined) {
-      numeric.lastIndex = at + 1;
-      if (!numeric.test(body)) {
-        decoded.hasInvalid = true;
-        continue;
+    // A quote or a backslash stands for itself, so it can start the next piece and need not be one.
+    let meaning: string | undefined = "";
+    if (letter === "n") {
+      meaning = "\n";
+      decoded.lineFeeds++;
+    } else if (letter !== '"' && letter !== "\\" && !(isPython && letter === "'")) {
+      meaning = meaningOf(letter);
+      if (meaning) {
+        decoded.hasRare ||= letter !== "t" && letter !== "r";
+      } else {
+        numeric.lastIndex = at + 1;
+        // The letter alone rules out most invalid escapes, at a fraction of the pattern's cost.
+        if ((letter !== "u" && !isPython) || !numeric.test(body)) {
+          decoded.hasInvalid = true;
+          continue;
+        }
+        end = numeric.lastIndex;
+        meaning = String.fromCodePoint(Number.parseInt(body.slice(at + 2, end), 16));
       }
-      end = numeric.lastIndex;
-      meaning = String.fromCodePoint(Number.parseInt(body.slice(at + 2, end), 16));
+    }
+    batch += body.slice(copied, at);
+    copied = meaning ? end : at + 1;
+    if (meaning) {
+      batch += meaning;
       decoded.hasCoded = true;
     }
-    pieces.push(body.slice(copied, at), meaning);
-    copied = end;
-    if (pieces.length >= BATCH) decoded.value += pieces.splice(0).join("");
+    if (++pieces % BATCH === 0) {
+      decoded.value += batch.slice(0, -1);
+      batch = batch.slice(-1);
+    }
   }
-  pieces.push(body.slice(copied));
-  decoded.value += pieces.join("");
+  decoded.value += batch + body.slice(copied);
   return decoded;
 }
 
-function simpleEscape(letter: string, isPython: boolean, seen: Decoded): string | undefined {
-  switch (letter) {
-    case "n":
-      seen.lineFeeds++;
-      seen.hasCoded = true;
-      return "\n";
-    case '"':
-    case "\\":
-      return letter;
-    case "t":
-    case "r":
-      seen.hasCoded = true;
-      return letter === "t" ? "\t" : "\r";
-    case "b":
-    case "f":
-    case "/":
-      seen.hasRare = seen.hasCoded = true;
-      return { b: "\b", f: "\f", "/": "/" }[letter];
-    case "'":
-      return isPython ? letter : undefined;
-    default:
-      return undefined;
-  }
+function meaningOf(letter: string): string | undefined {
+  if (letter === "t") return "\t";
+  if (letter === "r") return "\r";
+  if (letter === "b") return "\b";
+  if (letter === "f") return "\f";
+  return letter === "/" ? letter : undefined;
 }
 
 /** Whether a string's text, taken literally, is a Windows drive path and nothing else. */

@@ -1,4 +1,4 @@
-import { isContainer, type JsonObject } from "../json.js";
+import { isContainer, type JsonObject, owns } from "../json.js";
 import type { Limits } from "../verdict.js";
 import { type Fault, fault } from "./fault.js";
 
@@ -66,7 +66,8 @@ function visitKeys(object: JsonObject, depth: number, limits: Limits, found: Sur
   if (object.constructor !== Object && Object.prototype.toString.call(object) !== "[object Object]") {
     return fault("not-json");
   }
-  for (const key of Object.keys(object)) {
+  for (const key in object) {
+    if (!owns(object, key)) continue;
     const member = object[key];
     if (isUnsafeEntry(key, member)) return fault("unsafe-key", [key]);
     if (member === undefined) continue;

@@ -45,7 +45,7 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     }
     const distances = candidates.map(
       (variant) =>
-        [...variant.required].filter((name) => !Object.hasOwn(object, name)).length +
+        variant.required.filter((name) => !Object.hasOwn(object, name)).length +
         Object.keys(object).filter((name) => !variant.declares(name)).length,
     );
     return candidates[distances.indexOf(Math.min(...distances))];

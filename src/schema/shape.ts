@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, sameJson } from "../json.js";
+import { isContainer, isObject, type JsonObject, sameJson } from "../json.js";
 import { IN_PLACE, type JsonType, NEVER, type SchemaNode, subschemas } from "./node.js";
 
 // Several unions under one `allOf` multiply. Past this, a union is left to the validator.
@@ -31,6 +31,9 @@ export class Shape {
   readonly variants: readonly Variant[];
   /** The schema says nothing about this place or anything inside it. */
   readonly isOpen: boolean;
+  /** The one variant, if there is no union to choose in. */
+  readonly sole: Variant | undefined;
+  readonly wantsContainer: boolean;
 
   constructor(
     readonly nodes: readonly SchemaNode[],
@@ -40,6 +43,8 @@ export class Shape {
     this.variants = combine(nodes.map(branchesOf))
       .map((parts) => new Variant([...new Set(parts)], shapes))
       .filter((variant) => variant.types.length > 0);
+    this.sole = this.variants.length === 1 ? this.variants[0] : undefined;
+    this.wantsContainer = this.wants("array") || this.wants("object");
   }
 
   admits(value: unknown): boolean {
@@ -53,7 +58,7 @@ export class Shape {
 
   /** The variants that could be meant. Where keys with fixed values tell them apart, only those that match. */
   candidates(value: unknown): readonly Variant[] {
-    if (this.variants.length === 1) return this.admits(value) ? this.variants : [];
+    if (this.sole) return this.sole.admits(value) ? this.variants : [];
     const admitting = this.variants.filter((variant) => variant.admits(value));
     if (admitting.length < 2 || !isObject(value)) return admitting;
     const matching = admitting.filter((variant) => variant.contradiction(value) === undefined);
@@ -83,9 +88,11 @@ function combine(choices: SchemaNode[][][]): SchemaNode[][] {
 /** One branch of a shape: its types, members and keys. Finer rules, such as bounds, are the validator's. */
 export class Variant {
   readonly types: JsonType[];
+  /** The same as flags, since each value of each call is looked up here. */
+  private readonly takes: Record<JsonType, boolean>;
   /** The only values allowed, if the schema lists them. */
   readonly members: unknown[] | undefined;
-  readonly required: ReadonlySet<string>;
+  readonly required: readonly string[];
   /** The declared keys. Each one's shape is filled in on first use, since the schema may be recursive. */
   private readonly declared = new Map<string, Shape | undefined>();
   /** The schema itself refuses undeclared keys. */
@@ -105,12 +112,14 @@ export class Variant {
     let members: unknown[] | undefined;
     for (const { type, enum: listed } of parts) {
       if (type) types = commonTypes(types, type);
-      if (listed)
-        members = members?.filter((member) => listed.some((other) => sameJson(member, other))) ?? listed;
+      if (listed) members = members?.filter((member) => includesJson(listed, member)) ?? listed;
     }
     this.types = members ? commonTypes(types, members.map(typeOf)) : types;
+    this.takes = Object.fromEntries(
+      [...ALL_TYPES, "integer" as const].map((type) => [type, this.types.includes(type)]),
+    ) as Record<JsonType, boolean>;
     this.members = members;
-    this.required = new Set(parts.flatMap((part) => part.required ?? []));
+    this.required = [...new Set(parts.flatMap((part) => part.required ?? []))];
     this.tupleLength = Math.max(0, ...parts.map((part) => part.prefixItems?.length ?? 0));
 
     const declaring = [...parts, ...parts.flatMap(conditionalParts)];
@@ -127,10 +136,14 @@ export class Variant {
 
   /** Whether the value has a type that fits and, if members are listed, is one of them. */
   admits(value: unknown): boolean {
-    if (this.members) return this.members.some((member) => sameJson(member, value));
-    if (this.types.includes(typeOf(value))) return true;
+    const { members, takes } = this;
+    if (members) return isContainer(value) ? includesJson(members, value) : members.includes(value);
+    if (typeof value === "string") return takes.string;
+    if (typeof value === "boolean") return takes.boolean;
     // NaN stands for a number that lost digits, which is a fault and not a reason to try another branch.
-    return (Number.isInteger(value) || Number.isNaN(value)) && this.types.includes("integer");
+    if (typeof value === "number") return takes.number || (takes.integer && !(value % 1));
+    if (value === null) return takes.null;
+    return Array.isArray(value) ? takes.array : takes.object;
   }
 
   get keys(): string[] {
@@ -141,10 +154,22 @@ export class Variant {
     return this.declared.has(key);
   }
 
+  /** Whether none of these keys needs a rule to place it. */
+  expects(keys: readonly string[]): boolean {
+    return this.hasFreeKeys || keys.every((key) => this.declared.has(key));
+  }
+
   /** The shape of a key's value. */
   property(key: string): Shape {
-    let shape = this.declared.get(key);
-    if (shape) return shape;
+    return this.declared.get(key) ?? this.findProperty(key);
+  }
+
+  /** The same for a declared key alone, in one lookup. */
+  declaredProperty(key: string): Shape | undefined {
+    return this.declared.get(key) ?? (this.declares(key) ? this.findProperty(key) : undefined);
+  }
+
+  private findProperty(key: string): Shape {
     const isDeclared = this.declared.has(key);
     const isLikeAnyOther = !isDeclared && this.patterns.size === 0;
     if (isLikeAnyOther && this.otherKeys) return this.otherKeys;
@@ -157,7 +182,7 @@ export class Variant {
         return named.length > 0 || !additionalProperties ? named : [additionalProperties];
       },
     );
-    shape = this.shapes.of(
+    const shape = this.shapes.of(
       nodes.length > 0 || isDeclared ? nodes : subschemasOfAll(this.parts, ["unevaluatedProperties"]),
     );
     if (isDeclared) this.declared.set(key, shape);
@@ -168,10 +193,13 @@ export class Variant {
   /** The shape of an array's item. */
   item(index: number): Shape {
     const slot = Math.min(index, this.tupleLength);
-    this.items[slot] ??= this.shapes.of(
-      this.parts.map((part) => part.prefixItems?.[slot] ?? part.items).filter((node) => node !== undefined),
-    );
+    this.items[slot] ??= this.findItem(slot);
     return this.items[slot];
+  }
+
+  private findItem(slot: number): Shape {
+    const nodes = this.parts.map((part) => part.prefixItems?.[slot] ?? part.items);
+    return this.shapes.of(nodes.filter((node) => node !== undefined));
   }
 
   /** A key whose value is none of those that this variant lists for it, as with another branch's discriminator. */
@@ -183,6 +211,10 @@ export class Variant {
     }
     return undefined;
   }
+}
+
+function includesJson(list: readonly unknown[], value: unknown): boolean {
+  return list.some((member) => sameJson(member, value));
 }
 
 function subschemasOfAll(nodes: readonly SchemaNode[], keywords: readonly string[]): SchemaNode[] {
