@@ -2,13 +2,15 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { entries } from "./tsup.config.js";
 
-const alias = Object.entries(entries).map(([name, file]) => ({
-  find: new RegExp(name === "index" ? "^toolgate$" : `^toolgate/${name}$`),
-  replacement: fileURLToPath(new URL(file, import.meta.url)),
-}));
+/** Sends each subpath of the package to a file. */
+export const aliasesTo = (fileOf) =>
+  Object.keys(entries).map((name) => ({
+    find: new RegExp(name === "index" ? "^toolgate$" : `^toolgate/${name}$`),
+    replacement: fileURLToPath(new URL(fileOf(name), import.meta.url)),
+  }));
 
 export default defineConfig({
-  resolve: { alias },
+  resolve: { alias: aliasesTo((name) => entries[name]) },
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/package", "test/runtimes"],

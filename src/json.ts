@@ -9,8 +9,8 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 /**
- * The guard for a `for...in` loop. Engines read members in such a loop without a lookup, and drop this form of
- * the guard, so the hot walks use it in place of `Object.keys`.
+ * Whether a key is an object's own. Engines drop this form of the test from a `for...in` loop, and read members
+ * there without a lookup, so the hot walks use the two in place of `Object.keys`.
  */
 export function owns(object: object, key: string): boolean {
   // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 does not optimise Object.hasOwn in the same way
@@ -43,14 +43,11 @@ export function sameJson(left: unknown, right: unknown): boolean {
   const keys = Object.keys(left);
   return (
     keys.length === Object.keys(right).length &&
-    keys.every(
-      (key) => Object.hasOwn(right, key) && sameJson((left as JsonObject)[key], (right as JsonObject)[key]),
-    )
+    keys.every((key) => owns(right, key) && sameJson((left as JsonObject)[key], (right as JsonObject)[key]))
   );
 }
 
 /** Whether an error is the engine running out of stack, which raised limits or a huge regex subject can cause. */
 export function isStackOverflow(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  return error.name === "InternalError" || (error.name === "RangeError" && /stack/i.test(error.message));
+  return error instanceof Error && /^InternalError|^RangeError.*stack/.test(String(error));
 }

@@ -4,7 +4,7 @@ import { argumentLength, BLANK, readArguments } from "./parse/arguments.js";
 import type { Fault } from "./parse/fault.js";
 import { endingFault, endingOf } from "./parse/finish.js";
 import { readText } from "./parse/reader.js";
-import { type Rules, rulesOf } from "./parse/rules.js";
+import { rulesOf } from "./parse/rules.js";
 import type { CallError, Finish, Limits, Repair, RepairKind } from "./verdict.js";
 
 /** Options of `parseArguments`. */
@@ -20,13 +20,7 @@ export interface ParseOptions extends Finish {
 export type ParseResult =
   { ok: true; value: Record<string, unknown>; repairs: Repair[] } | { ok: false; error: CallError };
 
-let defaultRules: Rules | undefined;
-
-function rulesFor({ repairs, limits }: ParseOptions): Rules {
-  if (repairs !== undefined || limits !== undefined) return rulesOf(repairs, limits);
-  defaultRules ??= rulesOf();
-  return defaultRules;
-}
+const DEFAULT_RULES = /* @__PURE__ */ rulesOf();
 
 /**
  * Reads a call's arguments without a schema: finish reason, size, strict parse, truncation and recovery.
@@ -35,7 +29,8 @@ function rulesFor({ repairs, limits }: ParseOptions): Rules {
  * const parsed = parseArguments(call.function.arguments, { finishReason: choice.finish_reason });
  */
 export function parseArguments(input: unknown, options: ParseOptions = {}): ParseResult {
-  const rules = rulesFor(options);
+  const { repairs, limits } = options;
+  const rules = repairs === undefined && limits === undefined ? DEFAULT_RULES : rulesOf(repairs, limits);
   const refuse = (cause: Fault): ParseResult => ({
     ok: false,
     error: callError(cause, safeName(options.toolName ?? ""), argumentLength(input, rules.limits), options),

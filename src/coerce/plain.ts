@@ -8,7 +8,7 @@ import type { Shape, Variant } from "../schema/shape.js";
 export function fitsPlainly(shape: Shape, value: unknown): boolean {
   const variant = shape.sole;
   if (!variant?.admits(value)) return false;
-  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  if (typeof value === "number") return Math.abs(value) < 2 ** 53;
   if (!isContainer(value) || shape.isOpen) return true;
   if (!Array.isArray(value)) return keysFit(variant, value);
   for (let index = 0; index < value.length; index++) {

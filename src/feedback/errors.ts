@@ -2,15 +2,15 @@ import type { CallError, Category, Finish } from "../verdict.js";
 
 const MESSAGES: Record<Category, string> = {
   truncated: "The arguments were cut off.",
-  interrupted: "The response did not end normally.",
+  interrupted: "The response was interrupted.",
   syntax: "The arguments are not valid JSON.",
-  ambiguous: "The arguments can be read in more than one way.",
+  ambiguous: "The arguments are ambiguous.",
   "not-object": "The arguments are not a JSON object.",
   "unsafe-key": "The arguments hold an unsafe key.",
-  "imprecise-number": "A number cannot be read exactly.",
+  "imprecise-number": "The arguments hold an imprecise number.",
   "too-large": "The call is too large.",
-  "unknown-tool": "No tool has this name.",
-  schema: "The arguments do not fit the tool's schema.",
+  "unknown-tool": "The tool is unknown.",
+  schema: "The arguments do not fit the schema.",
 };
 
 /** Builds the loggable error. It takes no argument text, so it cannot leak any. */

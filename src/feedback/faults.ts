@@ -45,7 +45,7 @@ const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
     "this key appears twice with different values",
     "Send the call again with each key once.",
   ],
-  "two-objects": ["there are two different objects", "Send a separate call for each object."],
+  "duplicate-object": ["there are two different objects", "Send a separate call for each object."],
   "doubtful-escape": [
     "some backslashes or line breaks are not escaped, so \\n, \\t or \\b could be an escape or literal text",
     `Send the call again, and ${DOUBLE_BACKSLASHES}.`,

@@ -107,7 +107,7 @@ export function createGate(specs: Readonly<Record<string, ToolSpec>>, options: G
           spoiled ?? (calls.length > limits.calls ? fault("too-many-calls") : undefined),
         );
       });
-      return roundOf(await Promise.all(verdicts), ending, state.failedRounds, settings);
+      return roundOf(await Promise.all(verdicts), turn, state.failedRounds, settings);
     },
 
     guard(name, handler) {

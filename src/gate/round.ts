@@ -1,16 +1,17 @@
 import { MALFORMED_FEEDBACK, skipFeedback, stopNotice } from "../feedback/messages.js";
-import type { Ending } from "../parse/finish.js";
-import type { Refuse, Round, Run, Skip } from "../verdict.js";
+import { endingOf, reportsMalformedCall } from "../parse/finish.js";
+import type { Finish, Refuse, Round, Run, Skip } from "../verdict.js";
 import type { Settings } from "./options.js";
 
 /** Decides a round from the verdicts of its calls. */
 export function roundOf(
   verdicts: (Run | Refuse)[],
-  ending: Ending,
+  turn: Finish,
   failedBefore: number,
   settings: Settings,
 ): Round {
-  if (verdicts.length === 0 && ending !== "malformed") {
+  const ending = endingOf(turn, settings.normalFinishReasons);
+  if (verdicts.length === 0 && (ending !== "interrupted" || !reportsMalformedCall(turn))) {
     return { action: "done", calls: [], complete: ending === "normal", failedRounds: 0 };
   }
   const refused = verdicts.findLast((verdict) => verdict.action === "refuse");

@@ -58,8 +58,8 @@ function readPayload(text: string, rules: Rules): Reading<JsonObject> | Fault {
 /** The same reading, with `kind` and the repairs that led to it listed first. */
 export function after<Value>(earlier: Repair[], kind: RepairKind, reading: Reading<Value>): Reading<Value> {
   const repairs = [...earlier];
-  logRepair(repairs, kind, () => []);
-  for (const repair of reading.repairs) logRepair(repairs, repair.kind, () => repair.path);
+  for (const repair of [{ kind, path: [] }, ...reading.repairs])
+    logRepair(repairs, repair.kind, () => repair.path);
   return { ...reading, repairs };
 }
 

@@ -4,11 +4,10 @@ export interface BacktickEnd {
   isDoubtful: boolean;
 }
 
-const OBJECT_CLOSER = /\s*(?:,\s*)?\}/y;
-const ARRAY_CLOSER = /\s*(?:,\s*)?\]/y;
-const NEXT_KEY = /\s*,\s*(?:"[^"\n]{0,256}"|'[^'\n]{0,256}'|[\w$]{1,256})\s*:/y;
-const NEXT_ITEM = /\s*,\s*(?:[-\d"'`[{]|true|false|null|True|False|None)/y;
-const QUOTED_KEY = /,\s*"[^"\n]{0,256}"\s*:/;
+// What follows a value: the closer, or a comma and the start of the next member.
+const AFTER_MEMBER = /\s*(?:\}|,\s*(?:\}|(?:"[^"\n]{0,256}"|'[^'\n]{0,256}'|[\w$]{1,256})\s*:))/y;
+const AFTER_ITEM = /\s*(?:\]|,\s*(?:[-\d"'`[\]{]|true|false|null|True|False|None))/y;
+const KEY_BEFORE_NEXT_BACKTICK = /[^`]*?,\s*"[^"\n]{0,256}"\s*:/y;
 // Is it an escape, or text? A template literal and a verbatim reading disagree.
 const ESCAPE_OR_TEXT = /\\[nrt\\$`]/;
 // After `split(` a backtick is more likely to open a literal than to close the string.
@@ -25,7 +24,6 @@ export function closingBacktick(text: string, from: number, inArray: boolean): B
     pattern.lastIndex = at + 1;
     return pattern.test(text);
   };
-  const [closer, next] = inArray ? [ARRAY_CLOSER, NEXT_ITEM] : [OBJECT_CLOSER, NEXT_KEY];
   // Each level is a nested template literal, or a placeholder with the count of braces open outside it.
   const nesting: number[] = [];
   let braces = 0;
@@ -39,7 +37,7 @@ export function closingBacktick(text: string, from: number, inArray: boolean): B
     } else if (character === "}") {
       if (nesting.at(-1) === Math.max(0, --braces)) nesting.pop();
     } else if (character === "`") {
-      const couldEnd = follows(closer, at) || follows(next, at);
+      const couldEnd = follows(inArray ? AFTER_ITEM : AFTER_MEMBER, at);
       if (couldEnd && nesting.length === 0) {
         const body = text.slice(from, at);
         const mayBeCut = (hasInner && braces !== 0) || EXPECTS_OPERAND.test(body.slice(-2));
@@ -47,15 +45,11 @@ export function closingBacktick(text: string, from: number, inArray: boolean): B
       }
       // After a lone backtick or `${`, the real end looks nested, and the values after it would be swallowed.
       // Only inside the braces of the string's own code is there another explanation for what follows.
-      mayHaveEnded ||= couldEnd && (inArray || braces <= 0 || QUOTED_KEY.test(untilBacktick(text, at + 1)));
+      mayHaveEnded ||= couldEnd && (inArray || braces <= 0 || follows(KEY_BEFORE_NEXT_BACKTICK, at));
       hasInner = true;
       if (nesting.at(-1) === IN_TEMPLATE) nesting.pop();
       else nesting.push(IN_TEMPLATE);
     }
   }
   return undefined;
-}
-
-function untilBacktick(text: string, from: number): string {
-  return text.slice(from, Math.max(from, text.indexOf("`", from)));
 }

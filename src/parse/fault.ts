@@ -1,32 +1,25 @@
 import type { Category, Path, RepairKind } from "../verdict.js";
 
+/** The category of each code that starts with one of these words. Any other code is its own category. */
 const CATEGORIES = {
-  "cut-turn": "truncated",
-  "cut-text": "truncated",
-  interrupted: "interrupted",
-  "expected-value": "syntax",
-  "expected-key": "syntax",
-  "expected-colon": "syntax",
-  "expected-comma": "syntax",
-  "expected-end": "syntax",
-  "expected-numeral": "syntax",
-  "forbidden-repair": "syntax",
-  "duplicate-key": "ambiguous",
-  "two-objects": "ambiguous",
-  "doubtful-escape": "ambiguous",
-  "doubtful-backticks": "ambiguous",
-  "not-object": "not-object",
-  "not-json": "not-object",
-  "unsafe-key": "unsafe-key",
-  "imprecise-number": "imprecise-number",
-  "too-long": "too-large",
-  "too-deep": "too-large",
-  "too-many-values": "too-large",
-  "too-many-calls": "too-large",
-  "too-complex": "too-large",
+  cut: "truncated",
+  expected: "syntax",
+  forbidden: "syntax",
+  duplicate: "ambiguous",
+  doubtful: "ambiguous",
+  not: "not-object",
+  too: "too-large",
 } as const satisfies Record<string, Category>;
 
-export type FaultCode = keyof typeof CATEGORIES;
+export type FaultCode =
+  | `cut-${"turn" | "text"}`
+  | `expected-${"value" | "key" | "colon" | "comma" | "end" | "numeral"}`
+  | "forbidden-repair"
+  | `duplicate-${"key" | "object"}`
+  | `doubtful-${"escape" | "backticks"}`
+  | `not-${"object" | "json"}`
+  | `too-${"long" | "deep" | "many-values" | "many-calls" | "complex"}`
+  | Extract<Category, "interrupted" | "unsafe-key" | "imprecise-number">;
 
 /** Why arguments could not be read. A code, not wording: `feedback/` owns the words. */
 export interface Fault {
@@ -40,5 +33,6 @@ export interface Fault {
 }
 
 export function fault(code: FaultCode, path: Path = [], position?: number): Fault {
-  return { ok: false, code, category: CATEGORIES[code], path, position };
+  const category = CATEGORIES[code.split("-")[0] as keyof typeof CATEGORIES] ?? code;
+  return { ok: false, code, category, path, position };
 }

@@ -1,7 +1,7 @@
 import type { Finish } from "../verdict.js";
 import { type Fault, fault } from "./fault.js";
 
-export type Ending = "normal" | "cut" | "malformed" | "interrupted";
+export type Ending = "normal" | "cut" | "interrupted";
 
 // An allowlist, because providers keep adding reasons and a new one is rarely good news.
 const NORMAL = [
@@ -45,13 +45,16 @@ export function endingOf(finish: Finish, alsoNormal: readonly string[] = []): En
   if (finishReason !== undefined) {
     if (typeof finishReason !== "string") return "interrupted";
     const reason = finishReason.toLowerCase();
-    if (!NORMAL.includes(reason) && !alsoNormal.includes(reason)) {
-      if (CUT.includes(reason)) return "cut";
-      return MALFORMED.includes(reason) ? "malformed" : "interrupted";
-    }
+    if (CUT.includes(reason)) return "cut";
+    if (!NORMAL.includes(reason) && !alsoNormal.includes(reason)) return "interrupted";
   }
   // Some servers label a turn that hit the cap as a normal end.
   return (outputTokens ?? -1) >= (maxOutputTokens ?? Infinity) ? "cut" : "normal";
+}
+
+/** Whether an interrupted turn was ended by the provider for a call that it could not read. */
+export function reportsMalformedCall({ finishReason }: Finish): boolean {
+  return MALFORMED.includes(String(finishReason).toLowerCase());
 }
 
 /** A cut spoils only the last call, which may parse all the same: servers and SDK helpers close cut text. */

@@ -15,6 +15,6 @@ export function keepsDigits(numeral: string, value: number): boolean {
  */
 export function numberOf(numeral: string): number {
   const value = Number(numeral);
-  const isAtRisk = value === 0 || Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  const isAtRisk = value === 0 || Math.abs(value) >= 2 ** 53;
   return isAtRisk && !keepsDigits(numeral, value) ? Number.NaN : value;
 }

@@ -1,4 +1,4 @@
-import { isObject } from "../json.js";
+import { isObject, owns } from "../json.js";
 import { extendedRepairs, narrowRepairs } from "../repairs.js";
 import type { Limits, RepairKind } from "../verdict.js";
 
@@ -20,14 +20,14 @@ export function isBound(value: unknown): boolean {
 
 export function rulesOf(repairs: readonly RepairKind[] = narrowRepairs, limits: Partial<Limits> = {}): Rules {
   const kinds = [...extendedRepairs, "doubtful-escape", "guessed"];
-  if (!Array.isArray(repairs)) badOption("repairs", "an array, such as extendedRepairs");
+  if (!Array.isArray(repairs)) badOption("repairs", "an array");
   for (const kind of repairs) {
-    if (!kinds.includes(kind)) badOption("repairs", `a list of these, not "${kind}": ${kinds.join(", ")}`);
+    if (!kinds.includes(kind)) badOption("repairs", `an array of ${kinds}, not "${kind}"`);
   }
   if (!isObject(limits)) badOption("limits", "an object");
   const merged = { ...DEFAULT_LIMITS };
   for (const [name, bound] of Object.entries(limits)) {
-    if (!Object.hasOwn(merged, name)) badOption(`limits.${name}`, "one of length, depth, values and calls");
+    if (!owns(merged, name)) badOption(`limits.${name}`, `one of ${Object.keys(merged)}`);
     if (bound === undefined) continue;
     if (!isBound(bound)) badOption(`limits.${name}`, "a whole number above 0");
     merged[name as keyof Limits] = bound;

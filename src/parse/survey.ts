@@ -14,9 +14,7 @@ export interface Survey {
 
 /** Whether merging this entry into another object could reach a prototype. */
 export function isUnsafeEntry(key: string, value: unknown): boolean {
-  return (
-    key === "__proto__" || (key === "constructor" && isContainer(value) && Object.hasOwn(value, "prototype"))
-  );
+  return key === "__proto__" || (key === "constructor" && isContainer(value) && owns(value, "prototype"));
 }
 
 /** Checks a parsed value for limits and hazards. The limits also end the walk over a cyclic value. */
@@ -41,7 +39,7 @@ function visit(value: unknown, depth: number, limits: Limits, found: Survey): Fa
   } else if (typeof value === "number") {
     if (!Number.isFinite(value)) return fault("imprecise-number");
     if (value === 0) found.hasZero = true;
-    else if (Math.abs(value) > Number.MAX_SAFE_INTEGER) found.hasUnsafeInteger = true;
+    else if (Math.abs(value) >= 2 ** 53) found.hasUnsafeInteger = true;
   } else if (isContainer(value)) {
     if (depth > limits.depth) return fault("too-deep");
     return Array.isArray(value)

@@ -7,6 +7,24 @@ export type Validator = (value: unknown) => boolean;
 const validators = new WeakMap<SchemaNode, Validator>();
 const remembering = new WeakMap<SchemaNode, JsonObject>();
 
+// TypeBox compares items by a hash that takes `[[1], 2]` for `[[1, 2]]`, and overlooks a key named `constructor`.
+const UNIQUE_ITEMS = /* @__PURE__ */ refinement(
+  (value) => !Array.isArray(value) || new Set(value.map(canonicalText)).size === value.length,
+);
+
+function refinement(check: Validator): JsonObject {
+  return { "~refine": [{ check, error: () => "" }] };
+}
+
+/** JSON text that is the same for equal values, whatever the order of their keys. */
+function canonicalText(value: unknown): string {
+  if (!isContainer(value)) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonicalText)}]`;
+  return `{${Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key])}`)}}`;
+}
+
 /** A node's validator. It is compiled on first use, so a tool that is never called costs nothing. */
 export function validatorOf(node: SchemaNode): Validator {
   let validator = validators.get(node);
@@ -35,8 +53,9 @@ function project(node: SchemaNode): JsonObject | false {
       return IN_PLACE.includes(keyword) || !refers(inner) ? project(inner) : remembered(inner);
     });
   }
-  const { $ref, ...rest } = schema;
-  return $ref === undefined ? rest : { ...rest, allOf: [$ref, ...((rest.allOf as unknown[]) ?? [])] };
+  const { $ref, uniqueItems, ...rest } = schema;
+  const more = [...($ref === undefined ? [] : [$ref]), ...(uniqueItems ? [UNIQUE_ITEMS] : [])];
+  return more.length === 0 ? rest : { ...rest, allOf: [...more, ...((rest.allOf as unknown[]) ?? [])] };
 }
 
 function refers(node: SchemaNode): boolean {
@@ -57,7 +76,7 @@ function remembered(node: SchemaNode): JsonObject {
       answers.set(value, answer);
       return answer;
     };
-    standIn = { "~refine": [{ check, error: () => "" }] };
+    standIn = refinement(check);
     remembering.set(node, standIn);
   }
   return standIn;

@@ -161,6 +161,17 @@ describe.each([
   });
 });
 
+test.each([
+  ["[[[1],2],[[1,2]]]", true],
+  ['[{"constructor":1},{"constructor":2}]', true],
+  ['[1,"1",[1],{"0":1}]', true],
+  ['[{"a":1,"b":[2]},{"b":[2.0],"a":1}]', false],
+  ["[0,-0]", false],
+])("uniqueItems: %s is unique: %s", async (items, isUnique) => {
+  const result = await checkAgainst(value({ type: "array", uniqueItems: true }), `{"v":${items}}`);
+  expect(result).toEqual(isUnique ? { v: JSON.parse(items) } : "schema");
+});
+
 test("zod takes no inherited key for a given one", async () => {
   const schema = z.object({ constructor: z.string().optional(), toString: z.unknown().refine(Boolean) });
   expect(await checkAgainst(schema, '{"toString":1}')).toEqual({ toString: 1 });

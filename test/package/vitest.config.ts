@@ -1,9 +1,12 @@
 import { defineConfig } from "vitest/config";
+import { aliasesTo } from "../../vitest.config.js";
 
 // These tests build and install the package, so they need the registry and run apart from the rest.
 export default defineConfig({
+  resolve: { alias: aliasesTo((name) => `dist/${name}.js`) },
   test: {
-    include: ["test/package/*.test.ts"],
+    // The build leaves out parts of TypeBox and shortens names, so the core is tested again as built.
+    include: ["test/package/*.test.ts", "test/core/*.test.ts", "test/properties/ajv.test.ts"],
     testTimeout: 600_000,
     hookTimeout: 600_000,
     fileParallelism: false,

@@ -3,7 +3,7 @@ import { callOf } from "../../adapters/common/turn.js";
 import { fields, objects, tokens } from "../../adapters/common/wire.js";
 import type { Gate } from "../../gate/create-gate.js";
 import type { JsonObject } from "../../json.js";
-import { endingOf } from "../../parse/finish.js";
+import { endingOf, reportsMalformedCall } from "../../parse/finish.js";
 import type { Referee, Ruling } from "../common/referee.js";
 import { held, lastNote, restored } from "./held.js";
 import { type CallPart, type Ending, isClientCall, type Params, type Part } from "./protocol.js";
@@ -86,7 +86,9 @@ export class Step {
 
 /** The provider's own word where it says more than the SDK's. */
 export function reasonOf({ finishReason: { unified, raw } }: Ending): string | undefined {
-  return unified === "other" || ["cut", "malformed"].includes(endingOf({ finishReason: raw }))
+  return unified === "other" ||
+    endingOf({ finishReason: raw }) === "cut" ||
+    reportsMalformedCall({ finishReason: raw })
     ? raw
     : unified;
 }
