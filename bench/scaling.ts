@@ -1,0 +1,111 @@
+import { GCProfiler, getHeapStatistics } from "node:v8";
+import { createGate, extendedRepairs } from "../dist/index.js";
+import { chat } from "../dist/openai.js";
+import { judged, printTable } from "./report.js";
+import { flat, median, multiplesOf } from "./timing.js";
+
+// Ten is linear and a hundred is quadratic. Caches and the collector account for what lies just above ten.
+const MOST_GROWTH = 20;
+
+const object = (properties, more = {}) => ({ type: "object", properties, ...more });
+const list = (items) => ({ type: "array", items });
+const branch = (kind) =>
+  object({ kid: { $ref: "#/$defs/node" }, n: { type: "integer" }, kind: { const: kind } });
+const gate = createGate(
+  {
+    text: object({ v: { type: "string" } }),
+    free: { type: "object", additionalProperties: { type: "integer" } },
+    numbers: object({ v: list({ type: "number" }) }),
+    layers: object({ v: object({ v: object({ v: list({ type: "string" }) }) }) }),
+    tree: object(
+      { v: { $ref: "#/$defs/node" } },
+      { $defs: { node: { anyOf: ["a", "b", "c"].map(branch) } } },
+    ),
+  },
+  { repairs: extendedRepairs },
+);
+
+// Long enough that both sizes of a shape are past what the engine's parser is given, so both take one path.
+const words = (count) => Array.from({ length: count }, (_, index) => String(index).padStart(32, "w"));
+const layer = (inner) => JSON.stringify({ v: inner });
+const chain = (depth) => (depth === 0 ? { n: "1", kind: "c" } : { kid: chain(depth - 1), kind: "c" });
+
+function call(name, outcome, textOf) {
+  return (scale) => {
+    const sent = { name, arguments: flat(textOf(scale)) };
+    const task = async () => {
+      const { action, error } = await gate.check(sent);
+      if ((error?.category ?? action) !== outcome) throw new Error(`Expected ${outcome} from ${name}.`);
+    };
+    return { task, length: sent.arguments.length };
+  };
+}
+
+function stream(scale) {
+  const text = layer("x".repeat(100_000 * scale));
+  const chunk = (delta, finish_reason) => ({ choices: [{ index: 0, delta, finish_reason }] });
+  const chunks = [
+    chunk({ tool_calls: [{ index: 0, id: "1", function: { name: "text" } }] }),
+    ...text
+      .match(/.{1,10}/g)
+      .map((piece) => chunk({ tool_calls: [{ index: 0, function: { arguments: piece } }] })),
+    chunk({}, "tool_calls"),
+  ];
+  const task = async () => {
+    if ((await chat.readStream(chunks)).calls[0].arguments !== text)
+      throw new Error("The stream was misread.");
+  };
+  return { task, length: text.length };
+}
+
+const SHAPES = {
+  "all escapes": call("text", "run", (scale) => `{"v":"${"\\n\\d".repeat(100_000 * scale)}"}`),
+  "all backticks": call("text", "run", (scale) => `{"v":${"`".repeat(400_000 * scale)}}`),
+  "many keys": call("free", "run", (scale) => `{${words(9000 * scale).map((key) => `"${key}":1`)}}`),
+  "many bad items": call("numbers", "schema", (scale) => layer(words(9000 * scale))),
+  "a long run of digits": call(
+    "numbers",
+    "imprecise-number",
+    (scale) => `{"v":[${"7".repeat(400_000 * scale)}]}`,
+  ),
+  "three layers of stringified JSON": call("layers", "run", (scale) =>
+    layer(layer(layer(JSON.stringify(words(9000 * scale))))),
+  ),
+  "a recursive union, discriminator last": call("tree", "run", (scale) => layer(chain(12 * scale))),
+  "a stream of 10-character deltas": stream,
+};
+
+/** Bytes allocated on the heap: its growth, plus what the collector freed meanwhile. */
+async function allocation(task) {
+  const profiler = new GCProfiler();
+  profiler.start();
+  const before = getHeapStatistics().used_heap_size;
+  await task();
+  const growth = getHeapStatistics().used_heap_size - before;
+  const used = ({ heapStatistics }) => heapStatistics.usedHeapSize;
+  return profiler
+    .stop()
+    .statistics.reduce((sum, { beforeGC, afterGC }) => sum + used(beforeGC) - used(afterGC), growth);
+}
+
+async function typicalAllocation(task) {
+  const samples = [];
+  for (let count = 0; count < 5; count++) samples.push(await allocation(task));
+  return median(samples);
+}
+
+export async function scaling() {
+  const table = [];
+  for (const [name, build] of Object.entries(SHAPES)) {
+    const [small, large] = [build(1), build(10)];
+    const [time] = await multiplesOf(small.task, [large.task], { rounds: 11, batchMs: 40 });
+    const memory = (await typicalAllocation(large.task)) / (await typicalAllocation(small.task));
+    table.push({
+      Shape: name,
+      "Larger input, characters": large.length.toLocaleString("en"),
+      Time: judged(time.toFixed(1), time <= MOST_GROWTH),
+      Memory: judged(memory.toFixed(1), memory <= MOST_GROWTH),
+    });
+  }
+  printTable("Cost of ten times the input", table);
+}
