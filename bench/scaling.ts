@@ -2,7 +2,7 @@ import { GCProfiler, getHeapStatistics } from "node:v8";
 import { createGate, extendedRepairs } from "../dist/index.js";
 import { chat } from "../dist/openai.js";
 import { judged, printTable } from "./report.js";
-import { flat, median, multiplesOf } from "./timing.js";
+import { flat, median, multipleOf } from "./timing.js";
 
 // Ten is linear and a hundred is quadratic. Caches and the collector account for what lies just above ten.
 const MOST_GROWTH = 20;
@@ -98,7 +98,7 @@ export async function scaling() {
   const table = [];
   for (const [name, build] of Object.entries(SHAPES)) {
     const [small, large] = [build(1), build(10)];
-    const [time] = await multiplesOf(small.task, [large.task], { rounds: 11, batchMs: 40 });
+    const time = await multipleOf(small.task, large.task, { rounds: 11, batchMs: 40 });
     const memory = (await typicalAllocation(large.task)) / (await typicalAllocation(small.task));
     table.push({
       Shape: name,

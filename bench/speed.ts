@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { withRawControls, withStrayEscapes, writeCall } from "../test/support/careless.js";
 import { argsOf, narrow, peers, withZod } from "./contenders.js";
 import { judged, printTable } from "./report.js";
-import { flat, multiplesOf } from "./timing.js";
+import { flat, multipleOf } from "./timing.js";
 
 const source = ["regexes", "checks", "util"]
   .map((name) => readFileSync(new URL(`node_modules/zod/src/v4/core/${name}.ts`, import.meta.url), "utf8"))
@@ -38,10 +38,16 @@ export async function speed() {
         able.push(contender);
     }
     if (able[0] !== narrow || able[1] !== withZod) throw new Error(`toolgate gets "${name}" wrong.`);
-    const [own, zod, ...others] = await multiplesOf(
-      () => JSON.parse(valid),
-      able.map((contender) => () => contender.check(tool, text)),
-    );
+    const multiples = [];
+    for (const contender of able) {
+      multiples.push(
+        await multipleOf(
+          () => JSON.parse(valid),
+          () => contender.check(tool, text),
+        ),
+      );
+    }
+    const [own, zod, ...others] = multiples;
     const best = Math.min(...others);
     table.push({
       Payload: name,

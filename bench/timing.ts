@@ -13,23 +13,22 @@ export async function timeOf(task, times = 1) {
   return (performance.now() - start) / times;
 }
 
-/** For each task, the median of its time over the baseline's, each measured right after the other. */
-export async function multiplesOf(baseline, tasks, { rounds = 101, batchMs = 3 } = {}) {
-  const batches = new Map();
-  for (const task of [baseline, ...tasks]) {
-    // Warming up also finds how many calls fill a batch.
-    let times = 1;
-    for (const end = performance.now() + 150; performance.now() < end; ) {
-      times = Math.ceil(batchMs / (await timeOf(task, times)));
-    }
-    batches.set(task, times);
+/** Warms a task up, and finds how many calls fill a batch. */
+async function batchSize(task, batchMs) {
+  let times = 1;
+  for (const end = performance.now() + 200; performance.now() < end; ) {
+    times = Math.ceil(batchMs / (await timeOf(task, times)));
   }
-  const ratios = tasks.map(() => []);
+  return times;
+}
+
+/** The median of a task's time over the baseline's. The two take turns, so that a slow moment hits both. */
+export async function multipleOf(baseline, task, { rounds = 101, batchMs = 3 } = {}) {
+  const [baseTimes, times] = [await batchSize(baseline, batchMs), await batchSize(task, batchMs)];
+  const ratios = [];
   for (let round = 0; round < rounds; round++) {
-    for (const [index, task] of tasks.entries()) {
-      const base = await timeOf(baseline, batches.get(baseline));
-      ratios[index].push((await timeOf(task, batches.get(task))) / base);
-    }
+    const base = await timeOf(baseline, baseTimes);
+    ratios.push((await timeOf(task, times)) / base);
   }
-  return ratios.map(median);
+  return median(ratios);
 }
