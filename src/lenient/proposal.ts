@@ -52,7 +52,7 @@ function isCloser(text: string | undefined): boolean {
 function canInsert(mark: string, left: Token | undefined, right: Token | undefined, isKey: boolean): boolean {
   if (!left || !right) return false;
   if (mark === ":") return isName(left) && (right.kind === "mark" || !right.touches);
-  if (isKey) return isName(right) || (right.kind === "word" && !right.touches);
+  if (isKey && isName(right)) return true;
   if (right.touches && (left.kind !== "mark" || right.kind !== "mark")) return false;
   return (
     !(left.kind === "string" && ENDS_ABRUPTLY.test(left.text)) &&

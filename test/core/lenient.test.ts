@@ -11,6 +11,7 @@ const check = (text, finish?) => gate.check({ name: "free", arguments: text }, f
 describe("mends", () => {
   test.each([
     ["a missing comma", '{"a":"x" "b":2}', { a: "x", b: 2 }],
+    ["a missing comma before an odd key", '{"a":1 "@my key":2}', { a: 1, "@my key": 2 }],
     ["a missing comma and space", '{"a":"x""b":2}', { a: "x", b: 2 }],
     ["missing commas at line ends", '{\n "a": true\n "b": null\n "c": []\n}', { a: true, b: null, c: [] }],
     ["missing commas in a list", '{"a":["x.txt" "./y" ".env" 1 2]}', { a: ["x.txt", "./y", ".env", 1, 2] }],
