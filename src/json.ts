@@ -21,6 +21,7 @@ export function owns(object: object, key: string): boolean {
 export function copyJson<Value>(value: Value): Value {
   if (!isContainer(value)) return value;
   if (Array.isArray(value)) {
+    // One bulk copy, in place of a call for each scalar.
     const items: unknown[] = [...value];
     for (let index = 0; index < items.length; index++)
       if (isContainer(items[index])) items[index] = copyJson(items[index]);

@@ -77,6 +77,7 @@ function precludesValidation({ code }: Problem): boolean {
   return code === "unreadable" || code === "conflict";
 }
 
+/** One `then` and no `catch`, since each link costs a turn of the microtask queue. */
 function concludeLater(
   draft: Draft,
   schema: Compiled,

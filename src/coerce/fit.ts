@@ -63,6 +63,7 @@ export class Fit {
         note.inner.collect(repairs, problems, at);
         if (note.key !== undefined) at.pop();
       } else if ("kind" in note) {
+        // Most repairs are at the fit's own place, where a slice is cheaper than a spread.
         logRepair(repairs, note.kind, () => (note.path.length > 0 ? [...at, ...note.path] : at.slice()));
       } else if (problems.length < MOST_PROBLEMS) {
         problems.push({ ...note, path: [...at, ...note.path] });

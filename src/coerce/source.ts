@@ -54,6 +54,7 @@ export class Source {
     const { allowed, limits } = this.rules;
     // The string itself was counted as one value, which its content replaces.
     const values = limits.values - this.total.values + 1;
+    // Spelled out, since a spread with one key replaced is slow.
     const { length, depth, calls } = limits;
     const reading = readJson(text, { allowed, limits: { length, depth, values, calls } });
     if (!reading.ok) return reading;
