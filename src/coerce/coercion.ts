@@ -27,24 +27,31 @@ export function coerce(
   rules: CoercionRules,
 ): Fit | undefined {
   if (fitsPlainly(outline.shape, reading.value)) return undefined;
-  return new Coercion(rules, aliases, outline.isExact).fitRoot(
-    outline.shape,
-    reading.value,
-    new Source(reading, rules),
-  );
+  const coercion = new Coercion(rules, aliases, outline);
+  const fit = coercion.fitRoot(reading.value, new Source(reading, rules));
+  if (!fit || fit.faults > 0 || !coercion.metUnion) return fit;
+
+  // A change made for one branch, or taken back, can leave a key undeclared in the branch that the schema then
+  // accepts. So the result must stand without repairs. Its numbers have been judged, as those of text are.
+  const strict = { ...rules, allowed: new Set<never>() };
+  const result = new Source({ ...reading, text: "" }, strict);
+  return fit.include(new Coercion(strict, aliases, outline).fitRoot(fit.value as JsonObject, result));
 }
 
 class Coercion {
+  metUnion = false;
   /** Each branch of a recursive union visits the same members, so without this the time is exponential. */
   private unions: Map<Shape, { asItem: Fits; asProperty: Fits }> | undefined;
 
   constructor(
     private readonly rules: CoercionRules,
     private readonly aliases: ReadonlyMap<string, string>,
-    private readonly isExact: boolean,
+    private readonly outline: Outline,
   ) {}
 
-  fitRoot(shape: Shape, object: JsonObject, source: Source): Fit | undefined {
+  fitRoot(object: JsonObject, source: Source): Fit | undefined {
+    const { shape } = this.outline;
+    this.metUnion = !shape.sole;
     const direct = this.fitVariants(shape, object, source, true);
     if (!direct || direct.isClean || !this.rules.allowed.has("wrapper")) return direct;
     const key = wrapperKey(object, shape.candidates(object));
@@ -61,6 +68,7 @@ class Coercion {
 
   private fit(shape: Shape, value: unknown, place: Place, mayWrap: boolean): Fit | undefined {
     if (shape.isOpen) return undefined;
+    this.metUnion ||= !shape.sole && shape.wantsContainer;
     if (isContainer(value)) return this.fitContainer(shape, value, place, mayWrap);
     if (this.accepts(shape, value)) {
       // Another parser has been over parsed input, and may have rounded this one already.
@@ -85,7 +93,7 @@ class Coercion {
    */
   private accepts(shape: Shape, scalar: unknown): boolean {
     if (!shape.admits(scalar)) return false;
-    if (!this.isExact || shape.variants.length === 1 || typeof scalar !== "string") return true;
+    if (!this.outline.isExact || shape.variants.length === 1 || typeof scalar !== "string") return true;
     return shape.nodes.every((node) => validatorOf(node)(scalar));
   }
 
@@ -151,16 +159,32 @@ class Coercion {
   }
 
   private fitVariants(shape: Shape, value: Holder, source: Source, isTop: boolean): Fit | undefined {
-    let fits: Fit[] | undefined;
-    for (const variant of shape.candidates(value)) {
-      const fit = Array.isArray(value)
-        ? this.fitItems(variant, value, source)
-        : this.fitKeys(variant, value, source, isTop);
-      if (!fit || shape.sole) return fit;
-      fits ??= [];
-      fits.push(fit);
+    const candidates = shape.candidates(value);
+    if (candidates.length === 0) return new Fit(value).misfit();
+    if (shape.sole) return this.fitVariant(shape.sole, value, source, isTop);
+    const fits: Fit[] = [];
+    for (const variant of candidates) {
+      const fit = this.fitVariant(variant, value, source, isTop);
+      const isInTheRunning = candidates.length > 1 && (fit?.isClean ?? true);
+      if (isInTheRunning && this.breaksRule(variant, fittedValue(fit, value)))
+        fits.push((fit ?? new Fit(value)).misfit());
+      else if (fit) fits.push(fit);
+      else return undefined;
     }
-    return (fits && agreed(fits, value)) ?? new Fit(value).misfit();
+    return agreed(fits, value);
+  }
+
+  private fitVariant(variant: Variant, value: Holder, source: Source, isTop: boolean): Fit | undefined {
+    return Array.isArray(value)
+      ? this.fitItems(variant, value, source)
+      : this.fitKeys(variant, value, source, isTop);
+  }
+
+  /** A branch that a bound rules out must not vouch for keys, which another would then let through undeclared. */
+  private breaksRule({ parts }: Variant, container: unknown): boolean {
+    if (!this.outline.isExact) return false;
+    const value = this.outline.prepare(container as JsonObject);
+    return !parts.every((part) => validatorOf(part)(value));
   }
 
   private fitItems(variant: Variant, items: unknown[], source: Source): Fit | undefined {
@@ -204,8 +228,8 @@ class Coercion {
     return arrangeKeys(variant, holder, isTop ? this.aliases : undefined, this.rules, (key, target) => {
       const value = holder[key];
       // Fitting a container here and again below would be exponential in the depth.
-      if (isContainer(value)) return value;
-      return fittedValue(this.fit(variant.property(target), value, { source, holder, key }, true), value);
+      if (isContainer(value)) return undefined;
+      return this.fit(variant.property(target), value, { source, holder, key }, true);
     });
   }
 

@@ -1,7 +1,7 @@
 import { type JsonObject, sameJson } from "../json.js";
 import type { Rules } from "../parse/rules.js";
 import type { Variant } from "../schema/shape.js";
-import { Fit } from "./fit.js";
+import { Fit, fittedValue } from "./fit.js";
 
 export interface CoercionRules extends Rules {
   refusesUnknownKeys: boolean;
@@ -52,14 +52,14 @@ function isEmpty(value: unknown): boolean {
 
 /**
  * Moves each undeclared key to the declared one that it stands for, or finds fault with it.
- * `valueAs` gives a key's value as it would be under another key, so that `"a"` and `["a"]` do not conflict.
+ * `fitAs` fits a key's value as it would be under another key, so that `"a"` and `["a"]` do not conflict.
  */
 export function arrangeKeys(
   variant: Variant,
   object: JsonObject,
   aliases: ReadonlyMap<string, string> | undefined,
   { allowed, refusesUnknownKeys }: CoercionRules,
-  valueAs: (key: string, target: string) => unknown,
+  fitAs: (key: string, target: string) => Fit | undefined,
 ): Arrangement | undefined {
   const fit = new Fit(object);
   const origins = new Map(Object.keys(object).map((key) => [key, key]));
@@ -69,7 +69,9 @@ export function arrangeKeys(
     const rival = origins.get(target);
     const isVacant = rival === undefined || (kind === "alias" && isEmpty(object[rival]));
     const isRedundant = kind === "alias" ? isEmpty(value) : saysNothing(value);
-    if (!isVacant && !isRedundant && !sameJson(valueAs(key, target), valueAs(rival, target)))
+    const isRepeat = !isVacant && !isRedundant;
+    const asTarget = isRepeat ? fitAs(key, target) : undefined;
+    if (isRepeat && !sameJson(fittedValue(asTarget, value), fittedValue(fitAs(rival, target), object[rival])))
       return "conflict";
     const moves =
       isVacant && (!saysNothing(value) || (rival === undefined && variant.property(target).admits(value)));
@@ -78,6 +80,8 @@ export function arrangeKeys(
     origins.delete(key);
     if (moves) origins.set(target, key);
     fit.repair(kind, [target]);
+    // A repeat is dropped, but the repairs that showed it to be one did apply.
+    if (asTarget?.isClean) fit.include(asTarget, target);
     return "placed";
   }
 

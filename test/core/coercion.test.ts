@@ -1,6 +1,7 @@
 import { createGate, extendedRepairs, narrowRepairs } from "toolgate";
 import { describe, expect, test } from "vitest";
-import { array, checkAgainst, integer, object, outcome, string } from "../support/checks.js";
+import { z } from "zod";
+import { array, checkAgainst, extended, integer, object, outcome, string } from "../support/checks.js";
 
 const all = { repairs: extendedRepairs };
 const strings = array(string);
@@ -195,4 +196,38 @@ test.each([
   expect((await check([kind])).repairs.map((repair) => repair.kind)).toEqual([kind]);
   expect(outcome(await check(extendedRepairs.filter((other) => other !== kind)))).toBe("schema");
   expect((await check(undefined)).action).toBe(narrowRepairs.includes(kind) ? "run" : "refuse");
+});
+
+test("a key that repeats another lists the repair that showed it to be the same", async () => {
+  const verdict = await extended.check({
+    name: "run",
+    arguments: { command: "ls", dryRun: "true", dry_run: true },
+  });
+  expect(verdict.args).toEqual({ command: "ls", dry_run: true });
+  expect(verdict.repairs).toEqual([
+    { kind: "key-case", path: ["dry_run"] },
+    { kind: "stringified-scalar", path: ["dry_run"] },
+  ]);
+});
+
+test("a key that is placed in one branch of a union, and does not fit there, is not let through", async () => {
+  const union = object({
+    v: { anyOf: [object({ dry_run: { type: "boolean" } }), object({ n: integer }, { required: ["n"] })] },
+  });
+  expect(await checkAgainst(union, { v: { dryRun: true } }, all)).toEqual({ v: { dry_run: true } });
+  expect(await checkAgainst(union, { v: { dryRun: "yes" } }, all)).toBe("schema");
+});
+
+test("a key that only a branch with a broken bound declares is not let through another", async () => {
+  const union = { anyOf: [object({ n: { ...integer, minimum: 5 } }), object({ name: string })] };
+  expect(await checkAgainst(union, { n: 5 })).toEqual({ n: 5 });
+  expect(await checkAgainst(union, { n: 1 })).toBe("schema");
+});
+
+test("moving a key does not open the way to a branch that lacks it", async () => {
+  const json = {
+    anyOf: [object({ Mode: { enum: ["x"] } }), object({ mode: string }, { required: ["mode"] })],
+  };
+  const zod = z.union([z.object({ Mode: z.enum(["x"]).optional() }), z.object({ mode: z.string() })]);
+  for (const schema of [json, zod]) expect(await checkAgainst(schema, { Mode: true }, all)).toBe("schema");
 });

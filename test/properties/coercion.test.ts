@@ -75,3 +75,16 @@ property(
   },
   { runs: 1500, telling: 0.1 },
 );
+
+property(
+  "what runs holds no undeclared key",
+  [nearlyFitting],
+  async ({ schema, value }) => {
+    const verdict = await check(schema, value);
+    if (verdict.action !== "run") return false;
+    // Without repairs nothing can place an undeclared key, so this shows that none was left.
+    expect((await check(schema, verdict.replay, presets.strict)).args).toEqual(verdict.args);
+    return wasRepaired(verdict);
+  },
+  { runs: 1500, telling: 0.1 },
+);
