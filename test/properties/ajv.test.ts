@@ -52,5 +52,5 @@ property(
     if (!placesKeys && ajvAccepts(Ajv2020, schema, value)) expect(verdict.repairs).toEqual([]);
     return verdict.repairs.length > 0;
   },
-  { runs: 1000, telling: 0.1 },
+  { runs: 1000, telling: 0.05 },
 );

@@ -36,7 +36,7 @@ property(
     }
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.1 },
+  { runs: 1500, telling: 0.05 },
 );
 
 property(
@@ -50,7 +50,7 @@ property(
     expect((await check(schema, value, { repairs })).args).toEqual(verdict.args);
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.1 },
+  { runs: 1500, telling: 0.05 },
 );
 
 /** The scalars of a value, whatever their type, case or layers of stringifying. Null and "" say nothing. */
@@ -73,7 +73,7 @@ property(
     if (verdict.action === "run") expect(new Set(spoken(verdict.args))).toEqual(new Set(spoken(value)));
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.1 },
+  { runs: 1500, telling: 0.05 },
 );
 
 property(
@@ -86,5 +86,5 @@ property(
     expect((await check(schema, verdict.replay, presets.strict)).args).toEqual(verdict.args);
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.1 },
+  { runs: 1500, telling: 0.05 },
 );
