@@ -30,9 +30,8 @@ export function copyJson<Value>(value: Value): Value {
   // A spread copies the object's layout in one step, several times faster than adding keys one by one.
   const copy: JsonObject = { ...value };
   for (const key in value) {
-    if (!owns(value, key)) continue;
     const member = value[key];
-    if (isContainer(member)) copy[key] = copyJson(member);
+    if (isContainer(member) && owns(value, key)) copy[key] = copyJson(member);
     else if (member === undefined) delete copy[key];
   }
   return copy as Value;

@@ -11,7 +11,7 @@ import { survey } from "./parse/survey.js";
 import { logRepair } from "./repairs.js";
 import type { Compiled } from "./schema/compile.js";
 import type { Problem } from "./schema/problem.js";
-import type { Validation } from "./schema/standard.js";
+import type { Answer } from "./schema/standard.js";
 import type { Refuse, Run } from "./verdict.js";
 
 /** A last resort for text with a syntax fault. The only one is `lenient`, from `toolgate/lenient`. */
@@ -58,10 +58,10 @@ export function decide(
     if (problems.length > 0 && problems.some(precludesValidation)) return refuseProblems(draft, problems);
 
     // The schema gets a copy, so that neither a transform nor a handler can change `replay`.
-    const validation = schema.validate(copyJson(value));
-    return "then" in validation
-      ? concludeLater(draft, schema, validation, problems)
-      : conclude(draft, schema, validation, problems);
+    const answer = schema.ask(copyJson(value));
+    return "then" in answer
+      ? concludeLater(draft, schema, answer, problems)
+      : conclude(draft, schema, answer, problems);
   } catch (error) {
     return refuseOverflow(draft, error);
   }
@@ -81,13 +81,13 @@ function precludesValidation({ code }: Problem): boolean {
 function concludeLater(
   draft: Draft,
   schema: Compiled,
-  pending: Promise<Validation>,
+  pending: Promise<Answer>,
   problems: Problem[],
 ): Promise<Decision> {
   return Promise.resolve(pending).then(
-    (validation) => {
+    (answer) => {
       try {
-        return conclude(draft, schema, validation, problems);
+        return conclude(draft, schema, answer, problems);
       } catch (error) {
         return refuseOverflow(draft, error);
       }
@@ -96,7 +96,8 @@ function concludeLater(
   );
 }
 
-function conclude(draft: Draft, schema: Compiled, validation: Validation, problems: Problem[]): Decision {
+function conclude(draft: Draft, schema: Compiled, answer: Answer, problems: Problem[]): Decision {
+  const validation = schema.read(answer);
   if (validation.issues)
     return refuseProblems(draft, [...problems, ...schema.problems(validation.issues, draft.replay)]);
   return problems.length > 0 ? refuseProblems(draft, problems) : run(draft, validation.value);

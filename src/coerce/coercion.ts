@@ -183,7 +183,7 @@ class Coercion {
   /** A branch that a bound rules out must not vouch for keys, which another would then let through undeclared. */
   private breaksRule({ parts }: Variant, container: unknown): boolean {
     if (!this.outline.isExact) return false;
-    const value = this.outline.prepare(container as JsonObject);
+    const value = this.outline.prepare(container);
     return !parts.every((part) => validatorOf(part)(value));
   }
 

@@ -4,21 +4,21 @@ import { normalize } from "./normalize.js";
 import { MOST_PROBLEMS, type Problem } from "./problem.js";
 import { type Shape, Shapes } from "./shape.js";
 import {
+  type Asking,
+  asIs,
+  askingOf,
   inputJsonSchema,
   isStandard,
   pathOfIssue,
   type StandardIssue,
   type StandardSchema,
-  standardValidator,
-  type Validation,
 } from "./standard.js";
 import { type Validator, validatorOf } from "./validator.js";
 
 /** Either kind of schema, behind one interface. */
-export interface Compiled {
+export interface Compiled extends Asking {
   readonly outline: Outline | undefined;
-  /** The value is the caller's to give away: it may be changed, and may become the output. */
-  validate(value: JsonObject): Validation | Promise<Validation>;
+
   /** Why a validation of `value` failed. */
   problems(issues: readonly StandardIssue[], value: JsonObject): Problem[];
 }
@@ -31,7 +31,7 @@ export interface Outline {
   readonly isExact: boolean;
   readonly explain: (value: JsonObject) => Problem[];
   /** Hides inherited keys such as `toString`, which validators mistake for given ones, if the schema names any. */
-  readonly prepare: (value: JsonObject) => unknown;
+  readonly prepare: (value: unknown) => unknown;
 }
 
 const INHERITED =
@@ -63,7 +63,8 @@ function plain(schema: JsonObject, advertised: JsonObject | undefined): Compiled
   let accepts: Validator | undefined;
   return {
     outline: advertised ? outlineOf(advertised, false, true) : outline,
-    validate(value) {
+    read: asIs,
+    ask(value) {
       accepts ??= validatorOf(outline.shape.nodes[0] as JsonObject);
       return accepts(outline.prepare(value)) ? { value } : { issues: [] };
     },
@@ -74,10 +75,11 @@ function plain(schema: JsonObject, advertised: JsonObject | undefined): Compiled
 function standard(schema: StandardSchema, given: JsonObject | undefined): Compiled {
   const jsonSchema = given ?? inputJsonSchema(schema);
   const outline = jsonSchema && outlineOf(jsonSchema, false, given !== undefined);
-  const validate = standardValidator(schema);
+  const { ask, read } = askingOf(schema);
   return {
     outline,
-    validate: outline ? (value) => validate(outline.prepare(value)) : validate,
+    ask: outline ? (value) => ask(outline.prepare(value)) : ask,
+    read,
     problems(issues, value) {
       let explained: Problem[] | undefined;
       return issues.slice(0, MOST_PROBLEMS).flatMap((issue): Problem[] => {

@@ -19,11 +19,10 @@ export interface StandardSchema<Output = unknown> {
   };
 }
 
-interface ZodSchema {
-  safeParseAsync(
-    value: unknown,
-  ): Promise<{ success: true; data: unknown } | { success: false; error: { issues: StandardIssue[] } }>;
-}
+type ZodResult = { success: true; data: unknown } | { success: false; error: { issues: StandardIssue[] } };
+
+/** A schema's answer, as it gave it. */
+export type Answer = Validation | ZodResult;
 
 /** The output of `z.toJSONSchema` also has a hidden `~standard`, but whoever passes it means the JSON Schema. */
 export function isStandard(schema: unknown): schema is StandardSchema {
@@ -56,16 +55,25 @@ export function inputJsonSchema(schema: StandardSchema): JsonObject | undefined 
   return undefined;
 }
 
-export function standardValidator(
-  schema: StandardSchema,
-): (value: unknown) => Validation | Promise<Validation> {
+/** How to ask a schema, and how to read its answer. Reading it in a `then` would cost each call a microtask. */
+export interface Asking {
+  /** The value is the caller's to give away: it may be changed, and may become the output. */
+  ask(value: unknown): Answer | Promise<Answer>;
+  read(answer: Answer): Validation;
+}
+
+export const asIs = (answer: Answer): Validation => answer as Validation;
+
+export function askingOf(schema: StandardSchema): Asking {
   const standard = schema["~standard"];
-  if (standard.vendor !== "zod" || !("safeParseAsync" in schema)) return (value) => standard.validate(value);
-  // zod's `validate` tries a synchronous parse first, which runs async refinements twice and can leak a rejection.
-  return (value) =>
-    (schema as unknown as ZodSchema)
-      .safeParseAsync(value)
-      .then((result) => (result.success ? { value: result.data } : { issues: result.error.issues }));
+  if (standard.vendor !== "zod" || !("safeParseAsync" in schema))
+    return { ask: (value) => standard.validate(value), read: asIs };
+  const zod = schema as { safeParseAsync(value: unknown): Promise<ZodResult> };
+  return {
+    // zod's `validate` tries a synchronous parse first, which runs async refinements twice and can leak a rejection.
+    ask: (value) => zod.safeParseAsync(value),
+    read: (result: ZodResult) => (result.success ? { value: result.data } : { issues: result.error.issues }),
+  };
 }
 
 export function pathOfIssue({ path = [] }: StandardIssue): Path {
