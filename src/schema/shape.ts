@@ -5,7 +5,7 @@ import { IN_PLACE, type JsonType, NEVER, type SchemaNode, subschemas } from "./n
 const MOST_COMBINATIONS = 512;
 const ALL_TYPES: JsonType[] = ["string", "number", "boolean", "null", "array", "object"];
 
-export function typeOf(value: unknown): JsonType {
+function typeOf(value: unknown): JsonType {
   if (typeof value !== "object") return typeof value as JsonType;
   if (value === null) return "null";
   return Array.isArray(value) ? "array" : "object";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../json.js";
 import { endingOf } from "../../parse/finish.js";
-import { Blocks, type OpenBlock, sentInput, storedInput } from "../common/blocks.js";
+import { Blocks, type OpenBlock, settleInputs } from "../common/blocks.js";
 import { type Assembler, append, extend, laterReason, ownCopy } from "../common/stream.js";
 import type { Found } from "../common/turn.js";
 import { fields, objects, tokens, word } from "../common/wire.js";
@@ -44,22 +44,15 @@ export class MessagesAssembler implements Assembler {
 
   finish(): Found {
     const reason = this.hasEnded ? this.reason : null;
-    const inputs = new Map<JsonObject, unknown>();
     const kept = this.blocks.all.filter((open) => {
       // An unfinished call is still answered, so that the model learns why it did not run.
       if (isCall(open.block)) return true;
       // Half a thought has no signature, and half a server call no result: either would be rejected.
       return !this.incomplete.has(open) && (open.isStopped || reason !== null || open.block.type === "text");
     });
-    for (const open of kept) {
-      if (!open.text && !isCall(open.block)) continue;
-      inputs.set(open.block, sentInput(open, open.block.input));
-      open.block.input = storedInput(open, open.block.input);
-    }
+    const inputOf = settleInputs(kept, "input", isCall);
     const content = kept.map(({ block }) => block);
-    return foundIn(content, this.header, this.withIncompleteCalls(reason, kept), (block) =>
-      inputs.get(block),
-    );
+    return foundIn(content, this.header, this.withIncompleteCalls(reason, kept), inputOf);
   }
 
   private addDelta(index: unknown, { type, ...delta }: JsonObject): void {

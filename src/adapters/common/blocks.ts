@@ -45,3 +45,18 @@ export function sentInput({ text }: OpenBlock, initial: unknown): unknown {
 export function storedInput({ text }: OpenBlock, initial: unknown): unknown {
   return (text ? strictObject(text) : initial) ?? {};
 }
+
+/** Stores each block's input under `key`, and gives a way to look up what the gate should read for it. */
+export function settleInputs(
+  blocks: readonly OpenBlock[],
+  key: string,
+  isCall: (block: JsonObject) => boolean,
+): (block: JsonObject) => unknown {
+  const sent = new Map<JsonObject, unknown>();
+  for (const open of blocks) {
+    if (!open.text && !isCall(open.block)) continue;
+    sent.set(open.block, sentInput(open, open.block[key]));
+    open.block[key] = storedInput(open, open.block[key]);
+  }
+  return (block) => sent.get(block);
+}

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../json.js";
-import { Blocks, sentInput, storedInput } from "../common/blocks.js";
+import { Blocks, settleInputs } from "../common/blocks.js";
 import { type Assembler, append, extend, laterReason, ownCopy } from "../common/stream.js";
 import type { Found } from "../common/turn.js";
 import { fields, objects, word } from "../common/wire.js";
@@ -32,18 +32,13 @@ export class InteractionsAssembler implements Assembler {
     if (this.steps.all.length === 0) {
       return foundIn(modelSteps(objects(interaction.steps)), interaction, status, (step) => step.arguments);
     }
-    const sent = new Map<JsonObject, unknown>();
     // Half a thought has no signature, and half a server call no result.
     const kept = this.steps.all.filter(
       ({ block, isStopped }) =>
         isStopped || status !== null || isCall(block) || block.type === "model_output",
     );
-    for (const open of kept) {
-      if (!open.text && !isCall(open.block)) continue;
-      sent.set(open.block, sentInput(open, open.block.arguments));
-      open.block.arguments = storedInput(open, open.block.arguments);
-    }
-    return foundIn(modelSteps(kept.map(({ block }) => block)), interaction, status, (step) => sent.get(step));
+    const argumentsOf = settleInputs(kept, "arguments", isCall);
+    return foundIn(modelSteps(kept.map(({ block }) => block)), interaction, status, argumentsOf);
   }
 
   private addDelta(index: unknown, delta: JsonObject): void {
