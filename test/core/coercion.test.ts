@@ -231,3 +231,12 @@ test("moving a key does not open the way to a branch that lacks it", async () =>
   const zod = z.union([z.object({ Mode: z.enum(["x"]).optional() }), z.object({ mode: z.string() })]);
   for (const schema of [json, zod]) expect(await checkAgainst(schema, { Mode: true }, all)).toBe("schema");
 });
+
+test.each([
+  ["nullable.txt", { v: ["nullable.txt"] }],
+  [" a.txt", { v: [" a.txt"] }],
+  [" NULL", "schema"],
+  ["\u00a0", "schema"],
+])("single-value tells %j from a spelling of nothing", async (v, expected) => {
+  expect(await checkAgainst(object({ v: array(string) }), { v })).toEqual(expected);
+});

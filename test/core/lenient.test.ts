@@ -52,6 +52,7 @@ test.each([
   ["an unescaped empty string", '{"a":["x""y"]}'],
   ["unescaped quotes around a URL", '{"a":"href="//host""\n}'],
   ["unescaped quotes around a comment", '{"a":"f(" // x")"\n}'],
+  ["unescaped quotes before what looks like a key", '{"a":"tr " " x":1}'],
   ["unescaped JSON", '{"a":"{"b": "c"}"}'],
   ["mixed quotes", '{“a":"b”:1}'],
   ["an apostrophe in curly quotes", "{‘a’: ‘it’s’}"],
@@ -86,6 +87,13 @@ test("leaves the other checks in force", async () => {
   expect(outcome(await check('{"a":1 "b":2}', { finishReason: "length" }))).toBe("truncated");
   expect((await check('{"a":1 "b":9007199254740993}')).error).toMatchObject({ category: "imprecise-number" });
   expect(outcome(await gate.check({ name: "run", arguments: '{"command":"ls" "dry":true}' }))).toBe("schema");
+});
+
+test("takes other spellings whatever repairs allows, but no invalid escape", async () => {
+  const strict = createGate({ free }, { repairs: [], fallback: lenient });
+  const guess = async (text) => outcome(await strict.check({ name: "free", arguments: text }));
+  expect(await guess("```\n{a: 'x\ny',}\n```")).toEqual({ a: "x\ny" });
+  expect(await guess('{"a":"\\d"}')).toBe("syntax");
 });
 
 test("sees text of at most 16 Ki characters", async () => {

@@ -61,6 +61,7 @@ describe("escapes", () => {
     [raw`['a',"\x41"]`, ambiguous],
     [raw`['a',"it\'s"]`, ambiguous],
     [raw`[True,"it\'s"]`, ambiguous],
+    [raw`[True,"\d"]`, [true, "\\d"]],
     [raw`'\d\x41'`, ambiguous],
     [raw`"x = 'it\'s\n';"`, ambiguous],
     [raw`"f('it\'s',\n'b')"`, "f('it\\'s',\n'b')"],

@@ -26,7 +26,7 @@ property(
 );
 
 property(
-  "a run verdict's replay gives the same arguments, with no repairs",
+  "a run verdict's replay gives the same arguments, with no repairs and no undeclared key",
   [nearlyFitting],
   async ({ schema, value }) => {
     const verdict = await check(schema, deepFreeze(value));
@@ -34,6 +34,8 @@ property(
     for (const input of [verdict.replay, JSON.stringify(verdict.replay)]) {
       expect(await check(schema, input)).toEqual({ ...verdict, repairs: [] });
     }
+    // Without repairs nothing can place an undeclared key, so this shows that none was left.
+    expect((await check(schema, verdict.replay, presets.strict)).args).toEqual(verdict.args);
     return wasRepaired(verdict);
   },
   { runs: 1500, telling: 0.05 },
@@ -71,19 +73,6 @@ property(
   async ({ schema, value }) => {
     const verdict = await check(schema, JSON.stringify(value));
     if (verdict.action === "run") expect(new Set(spoken(verdict.args))).toEqual(new Set(spoken(value)));
-    return wasRepaired(verdict);
-  },
-  { runs: 1500, telling: 0.05 },
-);
-
-property(
-  "what runs holds no undeclared key",
-  [nearlyFitting],
-  async ({ schema, value }) => {
-    const verdict = await check(schema, value);
-    if (verdict.action !== "run") return false;
-    // Without repairs nothing can place an undeclared key, so this shows that none was left.
-    expect((await check(schema, verdict.replay, presets.strict)).args).toEqual(verdict.args);
     return wasRepaired(verdict);
   },
   { runs: 1500, telling: 0.05 },
