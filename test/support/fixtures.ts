@@ -2,8 +2,11 @@ import { readFileSync } from "node:fs";
 
 const read = (name) => readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), "utf8");
 
+export const jsonLines = (name) =>
+  read(name)
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
 export const jsonTools = JSON.parse(read("tools.json"));
-export const cases = read("calls.jsonl")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
+export const cases = jsonLines("calls.jsonl");

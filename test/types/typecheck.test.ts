@@ -17,7 +17,7 @@ test("the type tests, the examples and every TypeScript snippet of the manual co
   timeout: 300_000,
 }, () => {
   const { config } = ts.readConfigFile(join(root, "tsconfig.json"), ts.sys.readFile);
-  const include = ["test/types/*.check.ts", "examples"];
+  const include = ["test/**/*.check.ts", "examples"];
   const { options, fileNames } = ts.parseJsonConfigFileContent({ ...config, include }, ts.sys, root);
   const virtual = snippetFiles();
   const host = ts.createCompilerHost(options);

@@ -1,4 +1,3 @@
-import { deserialize, serialize } from "node:v8";
 import { Command, MemorySaver } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, humanInTheLoopMiddleware, tool } from "langchain";
@@ -34,6 +33,10 @@ export const modes = {
     (await agent.streamEvents(input, { ...config, version: "v3" })).output,
 };
 
+// A checkpointer keeps JSON as bytes, which are saved as the text that they spell.
+const bytesAsText = (_, held) => (held instanceof Uint8Array ? { utf8: Buffer.from(held).toString() } : held);
+const textAsBytes = (_, held) => (held?.utf8 === undefined ? held : new TextEncoder().encode(held.utf8));
+
 export const langchainDrivers = Object.entries(modes).map(([mode, runIn], index) => ({
   name: `LangChain, ${mode}`,
   isStreaming: index > 1,
@@ -56,22 +59,16 @@ export const langchainDrivers = Object.entries(modes).map(([mode, runIn], index)
       return {
         text: values.messages.at(-1).text,
         asked: requests.map(({ name, args }) => [name, args]),
-        saved: JSON.stringify([
-          thread_id,
-          requests.length,
-          serialize({ storage, writes }).toString("base64"),
-        ]),
+        saved: JSON.stringify([thread_id, requests.length, { storage, writes }], bytesAsText),
       };
     }
     return {
       start: (content) => go({ messages: [{ role: "user", content }] }, content),
       resume(saved) {
-        const [thread, length, checkpoints] = JSON.parse(saved);
-        Object.assign(checkpointer, deserialize(Buffer.from(checkpoints, "base64")));
-        return go(
-          new Command({ resume: { decisions: Array.from({ length }, () => ({ type: "approve" })) } }),
-          thread,
-        );
+        const [thread, length, checkpoints] = JSON.parse(saved, textAsBytes);
+        Object.assign(checkpointer, checkpoints);
+        const decisions = Array.from({ length }, () => ({ type: "approve" }));
+        return go(length > 0 ? new Command({ resume: { decisions } }) : null, thread);
       },
     };
   },
