@@ -13,12 +13,12 @@ export default defineConfig({
   resolve: { alias: aliasesTo((name) => entries[name]) },
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/package", "test/runtimes"],
+    exclude: ["test/package", "test/runtimes", "test/mastra"],
     coverage: {
-      include: ["src/{parse,coerce,gate}/**"],
+      include: ["src/{json,check,gate}/**"],
       reporter: ["text"],
       thresholds: Object.fromEntries(
-        ["parse", "coerce", "gate"].map((folder) => [`src/${folder}/**`, { branches: 95 }]),
+        ["json", "check", "gate"].map((folder) => [`src/${folder}/**`, { branches: 95 }]),
       ),
     },
     testTimeout: 60_000,

@@ -1,15 +1,22 @@
-export { type Content, content } from "./content.js";
-export { createGate, type Gate, type RunOf } from "./gate/create-gate.js";
+export { coerceFirstStringArray, coerceToStringArray } from "./check/coerce/string-array.js";
+export type { Fallback } from "./check/policy.js";
+export { defaultScreens, strictScreens } from "./check/screens/screen.js";
+export { type Content, content } from "./gate/content.js";
+export { createGate, type Gate, type RunOf, type SyncGate } from "./gate/create-gate.js";
 export type { ArgsOf } from "./gate/infer.js";
-export type { GateOptions } from "./gate/options.js";
+export type { GateOptions, ToolOptions } from "./gate/options.js";
+export {
+  looksTruncated,
+  type ParseOptions,
+  type ParseResult,
+  parseArguments,
+} from "./gate/parse-arguments.js";
 export { ToolCallRefused } from "./gate/refused.js";
 export { type Approval, type Handler, type Handlers, type RunOptions, runRound } from "./gate/run-round.js";
 export type { Schema, ToolInfo, ToolSpec } from "./gate/tools.js";
-export { looksTruncated, type ParseOptions, type ParseResult, parseArguments } from "./parse-arguments.js";
-export type { Fallback } from "./pipeline.js";
-export { extendedRepairs, narrowRepairs } from "./repairs.js";
+export { type Change, createPreview, type Preview } from "./json/preview.js";
+export { extendedRepairs, narrowRepairs } from "./json/repairs.js";
 export type { StandardSchema } from "./schema/standard.js";
-export { coerceFirstStringArray, coerceToStringArray } from "./string-array.js";
 export type {
   CallError,
   Category,
@@ -23,8 +30,11 @@ export type {
   Result,
   Round,
   Run,
+  RunResult,
+  Screen,
+  ScreenName,
   Skip,
   ToolCall,
   Turn,
   Verdict,
-} from "./verdict.js";
+} from "./types.js";

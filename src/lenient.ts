@@ -1,10 +1,9 @@
-import { propose } from "./lenient/proposal.js";
-import { tokenize } from "./lenient/tokens.js";
-import { after, readArguments } from "./parse/arguments.js";
-import type { Fallback } from "./pipeline.js";
-import type { RepairKind } from "./verdict.js";
+import { splitPayload } from "./check/lenient/parts.js";
+import { propose } from "./check/lenient/proposal.js";
+import type { Fallback } from "./check/policy.js";
+import { readArguments, withoutPositions, withRepair } from "./json/arguments.js";
+import type { RepairKind } from "./types.js";
 
-const LONGEST = 16_384;
 // Spellings that jsonrepair mends without changing a value. A guess covers them, whatever `repairs` allows.
 const SPELLINGS: readonly RepairKind[] = ["control-character", "python-literal", "bare-key"];
 
@@ -18,16 +17,13 @@ const SPELLINGS: readonly RepairKind[] = ["control-character", "python-literal",
  */
 export const lenient: Fallback = {
   "~guess"(text, { allowed, limits }) {
-    const tokens = text.length <= LONGEST ? tokenize(text) : undefined;
-    const proposal = tokens && propose(tokens);
+    const parts = splitPayload(text);
+    const proposal = parts && propose(parts);
     if (proposal === undefined) return undefined;
-    const reading = readArguments(proposal, { allowed: new Set([...allowed, ...SPELLINGS]), limits });
+    const rules = { allowed: new Set([...allowed, ...SPELLINGS]), limits };
+    const reading = withoutPositions(readArguments(proposal, rules));
     if (!reading.ok) return undefined;
-    return after([], "guessed", {
-      ...reading,
-      repairs: reading.repairs.filter(({ kind }) => allowed.has(kind)),
-      // A position in the proposal would point at the wrong place in the text that was sent.
-      imprecise: reading.imprecise && { ...reading.imprecise, position: undefined },
-    });
+    const repairs = reading.repairs.filter(({ kind }) => allowed.has(kind));
+    return withRepair([], "guessed", { ...reading, repairs });
   },
 };

@@ -1,4 +1,4 @@
-import type { CallError, Category, Finish } from "../verdict.js";
+import type { CallError, Category } from "../types.js";
 
 const MESSAGES: Record<Category, string> = {
   truncated: "The arguments were cut off.",
@@ -13,20 +13,32 @@ const MESSAGES: Record<Category, string> = {
   schema: "The arguments do not fit the schema.",
 };
 
+export interface Cause {
+  category: Category;
+  code: string;
+  position?: number | undefined;
+}
+
 /** Builds the loggable error. It takes no argument text, so it cannot leak any. */
 export function callError(
-  { category, position }: { category: Category; position?: number | undefined },
+  { category, code, position }: Cause,
   toolName: string,
   argumentLength: number,
-  { finishReason }: Finish,
+  finishReason: string | null | undefined,
 ): CallError {
-  const error: CallError = { category, message: MESSAGES[category], toolName, argumentLength };
+  const error: CallError = { category, code, message: MESSAGES[category], toolName, argumentLength };
   if (finishReason !== undefined) error.finishReason = finishReason;
   if (position !== undefined) error.position = position;
   return error;
 }
 
-/** A name that the model may have made up, made fit for a log line. */
-export function safeName(name: string): string {
-  return name.slice(0, 64).replace(/[^\w.-]/g, "_");
+/**
+ * A name that the model may have made up, made fit for a log line. Arguments can be glued to it, as in
+ * `login({"token":...` or `run rm -rf`, so all after its first word is dropped unless it is only more words.
+ */
+export function safeName(name: string, toolNames: readonly string[] = []): string {
+  const start = name.slice(0, 256).trim();
+  const firstWord = /^[\w.-]*/.exec(start)?.[0] ?? "";
+  const isOnlyWords = /^[\w\s]*$/.test(start) && !toolNames.includes(firstWord);
+  return (isOnlyWords ? start.replace(/\s/g, "_") : firstWord).slice(0, 64);
 }

@@ -1,7 +1,9 @@
-import type { Fault, FaultCode } from "../parse/fault.js";
-import type { Limits, RepairKind } from "../verdict.js";
+import type { Fault, FaultCode } from "../json/fault.js";
+import type { AllLimits } from "../json/rules.js";
+import type { Issue, RepairKind } from "../types.js";
 
 const SEND_LESS = "Send less at once: split the work into several smaller calls, each one complete.";
+const SEND_AGAIN = "If the call is still needed, send it again.";
 const SEND_JSON = "Send the call again with strictly valid JSON.";
 const DOUBLE_BACKSLASHES = "write each literal backslash as \\\\ and each line break as \\n";
 const ESCAPE_QUOTES = 'a quote inside a string must be written as \\"';
@@ -24,10 +26,13 @@ const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
     "the JSON stops before its end",
     `${SEND_LESS} If it was short, check that each quote and bracket is closed, and that a final backslash is doubled.`,
   ],
-  interrupted: [
-    "your response was stopped before it finished",
-    "If the call is still needed, send it again.",
+  "unfinished-call": [
+    "this call was never finished",
+    "Send it again, complete. If it was long, split it into smaller calls.",
   ],
+  interrupted: ["your response was stopped before it finished", SEND_AGAIN],
+  "no-finish-reason": ["your response was stopped before it finished", SEND_AGAIN],
+  "stream-stopped": ["your response was stopped at a fault in another call", SEND_AGAIN],
   "expected-value": [
     "expected a quoted string, a plain number, true, false, null, an array or an object",
     SEND_JSON,
@@ -40,6 +45,10 @@ const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
   ],
   "expected-end": ["more text follows the closing brace; send one object and nothing else", SEND_JSON],
   "expected-numeral": ["expected one plain number; work out any expression, and leave out units", SEND_JSON],
+  "repeated-start": [
+    "the text starts again in the middle, which may have happened on its way here",
+    SEND_AGAIN,
+  ],
   "forbidden-repair": ["this is not strict JSON", SEND_JSON],
   "duplicate-key": [
     "this key appears twice with different values",
@@ -71,17 +80,22 @@ const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
   "too-deep": ["the limit is # levels of nesting", "Send the call again with flatter arguments."],
   "too-many-values": ["the limit is # values", SEND_LESS],
   "too-many-calls": ["the limit is # calls in one response", "Send fewer calls at a time."],
+  "too-much-whitespace": [
+    "the JSON ran on into more than # characters of white space, and was stopped",
+    "Send the call again as compact JSON, and end it with its closing brace.",
+  ],
   "too-complex": ["a value is too long or too deeply nested to be checked", SEND_LESS],
 };
 
-const LIMITED_BY: Partial<Record<FaultCode, keyof Limits>> = {
+const LIMITED_BY: Partial<Record<FaultCode, keyof AllLimits>> = {
   "too-long": "length",
   "too-deep": "depth",
   "too-many-values": "values",
   "too-many-calls": "calls",
+  "too-much-whitespace": "whitespace",
 };
 
-export function describeFault({ code, repair }: Fault, limits: Limits): string {
+export function describeFault({ code, repair }: Fault, limits: AllLimits): string {
   const limit = LIMITED_BY[code];
   const problem = (repair && FORBIDDEN[repair]) ?? WORDING[code][0];
   return limit ? problem.replace("#", String(limits[limit])) : problem;
@@ -89,4 +103,10 @@ export function describeFault({ code, repair }: Fault, limits: Limits): string {
 
 export function adviceFor({ code }: Fault): string {
   return WORDING[code][1];
+}
+
+export function faultIssue(cause: Fault, limits: AllLimits): Issue {
+  // The path to a limit is long and says nothing.
+  const path = cause.category === "too-large" ? [] : cause.path;
+  return { path, code: cause.code, message: describeFault(cause, limits) };
 }

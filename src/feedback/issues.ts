@@ -1,8 +1,10 @@
+import type { AllLimits } from "../json/rules.js";
 import { MOST_PROBLEMS, type Problem } from "../schema/problem.js";
 import type { Variant } from "../schema/shape.js";
-import type { Issue, Limits } from "../verdict.js";
+import type { Issue, Path } from "../types.js";
 import { describeFault } from "./faults.js";
 import { list, oneLine, quote, shorten } from "./quoting.js";
+import { SCREEN_WORDING } from "./screens.js";
 
 const LONGEST_MESSAGE = 700;
 
@@ -30,38 +32,70 @@ const CONSTRAINTS: Record<string, string> = {
   schema: "does not fit the schema",
 };
 
+/** The formats whose name does not show their form. */
+const FORMATS: Record<string, string> = {
+  "date-time": '"2030-01-31T09:30:00Z", with Z or an offset like +02:00',
+  date: '"2030-01-31"',
+  time: '"09:30:00Z", with Z or an offset like +02:00',
+  duration: '"P1DT2H30M"',
+  uri: '"https://example.com/page", with its scheme and with other than ASCII percent-encoded',
+  email: '"name@example.com"',
+  uuid: '"123e4567-e89b-42d3-a456-426614174000"',
+};
+
 /** Words for the first ten distinct problems. */
-export function issuesOf(problems: readonly Problem[], limits: Limits): Issue[] {
+export function issuesOf(problems: readonly Problem[], limits: AllLimits): Issue[] {
   const issues = new Map<string, Issue>();
   for (const problem of problems) {
     if (issues.size === MOST_PROBLEMS) break;
     const message = shorten(oneLine(shorten(describe(problem, limits), LONGEST_MESSAGE)), LONGEST_MESSAGE);
-    issues.set(JSON.stringify([problem.path, message]), { path: problem.path, message });
+    const code = problem.code === "unreadable" ? problem.fault.code : problem.code;
+    issues.set(JSON.stringify([problem.path, message]), { path: problem.path, code, message });
   }
   return [...issues.values()];
 }
 
-function describe(problem: Problem, limits: Limits): string {
+function describe(problem: Problem, limits: AllLimits): string {
   switch (problem.code) {
-    case "expected":
+    case "wrong-value":
       return problem.variants.length > 0
         ? `expected ${expectation(problem.variants)}`
         : "is not allowed; leave it out";
-    case "missing":
+    case "missing-key":
       return `is required but missing${problem.shape.isOpen ? "" : `; expected ${expectation(problem.shape.variants)}`}`;
-    case "undeclared": {
+    case "undeclared-key": {
       const { keys } = problem.variant;
       return `is not a known key${keys.length > 0 ? `; the keys here are ${list(keys.map(quote))}` : "; leave it out"}`;
     }
-    case "constraint":
-      return (CONSTRAINTS[problem.keyword] as string).replace("#", () => JSON.stringify(problem.bound));
-    case "conflict":
+    case "flattened-key":
+      return `is a path, not a key; nest the value, as in ${nested(problem.nesting.slice(0, 8))}`;
+    case "constraint": {
+      const { keyword, bound } = problem;
+      const example =
+        keyword === "format" && Object.hasOwn(FORMATS, `${bound}`) ? `, such as ${FORMATS[`${bound}`]}` : "";
+      const shown = bound instanceof RegExp ? bound.source : bound;
+      return (CONSTRAINTS[keyword] as string).replace("#", () => JSON.stringify(shown)) + example;
+    }
+    case "conflicting-keys":
       return `means the same as ${quote(problem.target)} but has another value; send only ${quote(problem.target)}`;
     case "unreadable":
       return describeFault(problem.fault, limits);
-    case "reported":
+    case "rejected-by-schema":
+    case "custom-screen":
       return problem.message;
+    case "not-text":
+      return "expected plain text, not JSON arguments";
+    default:
+      return SCREEN_WORDING[problem.code][0];
   }
+}
+
+/** `{"edits": [{"old": ...}]}` */
+function nested(path: Path): string {
+  return path.reduceRight<string>(
+    (inner, key) => (typeof key === "number" ? `[${inner}]` : `{${quote(key)}: ${inner}}`),
+    "...",
+  );
 }
 
 function expectation(variants: readonly Variant[], isInner = false): string {

@@ -1,55 +1,6 @@
-import type { Fault } from "../parse/fault.js";
-import type { Category, Issue, Refuse } from "../verdict.js";
-import { adviceFor } from "./faults.js";
-import { list, quote, quotePath, shorten } from "./quoting.js";
-import { byNearness } from "./suggest.js";
-
-const LONGEST_FEEDBACK = 2000;
-
-const REASONS: Record<Category, string> = {
-  truncated: "it was cut off",
-  interrupted: "it was interrupted",
-  syntax: "its arguments are not valid JSON",
-  ambiguous: "its arguments can be read in more than one way",
-  "not-object": "its arguments are not a JSON object",
-  "unsafe-key": "its arguments hold an unsafe key",
-  "imprecise-number": "a number would lose digits",
-  "too-large": "it is too large",
-  "unknown-tool": "no tool has that name",
-  schema: "its arguments do not fit the tool's schema",
-};
-
-/** What the model reads about a refused call: that it did not run, where the fault is, and what to do. */
-export function refusalFeedback(
-  name: string,
-  category: Category,
-  issues: readonly Issue[],
-  advice: string,
-): string {
-  const lines = [`The call to ${quote(name)} did not run: ${REASONS[category]}.`];
-  let room = LONGEST_FEEDBACK - (lines[0] as string).length - advice.length - 1;
-  for (const { path, message } of issues) {
-    const line = `- ${path.length > 0 ? `${quotePath(path)}: ` : ""}${message}`;
-    room -= line.length + 1;
-    if (room < 0) break;
-    lines.push(line);
-  }
-  return [...lines, advice].join("\n");
-}
-
-/** Advice for a fault in the call as a whole, or in JSON text that a string held. */
-export function faultAdvice(cause: Fault, isNested: boolean): string {
-  const needsNoString = isNested && cause.category !== "imprecise-number";
-  return `${adviceFor(cause)}${needsNoString ? " Send arrays and objects as they are, not inside a string." : ""}`;
-}
-
-export const SCHEMA_ADVICE = "Correct this and send the call again.";
-export const TEXT_EXPECTED = "expected plain text, not JSON arguments";
-
-export function unknownToolAdvice(name: string, names: readonly string[]): string {
-  if (names.length === 0) return "No tools are available. Answer without one.";
-  return `Use one of these exact names (nearest first): ${list(byNearness(name, names).map(quote))}.`;
-}
+import type { Refuse } from "../types.js";
+import { quote, shorten } from "./quoting.js";
+import { LONGEST_FEEDBACK, REASONS } from "./refusal-text.js";
 
 export function skipFeedback(name: string, isStopping: boolean): string {
   const next = isStopping
@@ -58,20 +9,50 @@ export function skipFeedback(name: string, isStopping: boolean): string {
   return `The call to ${quote(name)} did not run, because another call in the same response was refused. ${next}`;
 }
 
-export const MALFORMED_FEEDBACK =
-  "Your last response held a malformed tool call, and no tool ran. Send the call again, with the exact name " +
-  "of a tool and one complete JSON object as its arguments. If it was long, split it into smaller calls.";
+/** Why a round can fail with no call to refuse. */
+export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text";
+
+const SEND_REAL_CALL =
+  "Send it as a real tool call, not as text. If you need no tool, answer without call markup.";
+const NO_PARSER = "The server may lack a tool-call parser for this model";
+
+/** For each: what the model is told, and what the person is told. */
+const NO_CALL: Record<NoCallCode, [feedback: string, notice: string]> = {
+  "malformed-call": [
+    "Your last response held a malformed tool call, and no tool ran. Send the call again, with the exact name " +
+      "of a tool and one complete JSON object as its arguments. If it was long, split it into smaller calls.",
+    "The last one was malformed",
+  ],
+  "missing-call": [
+    `Your last response announced a tool call, but none arrived, and no tool ran. ${SEND_REAL_CALL}`,
+    `The last one was announced but never arrived. ${NO_PARSER}`,
+  ],
+  "call-in-text": [
+    `Your last response wrote a tool call as text, and no tool ran. ${SEND_REAL_CALL}`,
+    `The last one was written as text. ${NO_PARSER}`,
+  ],
+};
+
+export function noCallFeedback(code: NoCallCode): string {
+  return NO_CALL[code][0];
+}
 
 /** For a person, so it names no argument and no made-up tool. */
-export function stopNotice(failedRounds: number, last: Refuse | undefined): string {
+export function stopNotice(failedRounds: number, last: Refuse | NoCallCode): string {
   const attempts =
     failedRounds === 1
       ? "a tool call that could not be run"
       : `tool calls that could not be run ${failedRounds} times in a row`;
-  const why = last
-    ? `The last one was refused because ${REASONS[last.error.category]}`
-    : "The last one was malformed";
+  const why = typeof last === "string" ? NO_CALL[last][1] : whyRefused(last);
   return `Stopped: the model sent ${attempts}. ${why}. Nothing from that attempt was run.`;
+}
+
+function whyRefused({ error }: Refuse): string {
+  const hint =
+    error.code === "no-finish-reason"
+      ? ": the stream ended with no finish reason. If this server never sends one, set requireFinishReason: false"
+      : "";
+  return `The last one was refused because ${REASONS[error.category]}${hint}`;
 }
 
 export function deniedOutput(name: string, reason: string | undefined): string {
@@ -84,8 +65,16 @@ export function abortedOutput(name: string): string {
 }
 
 export function failedOutput(name: string, error: unknown): string {
-  const message =
-    typeof error === "string" ? error : (error as { message?: unknown } | null | undefined)?.message;
-  const detail = typeof message === "string" && message ? `: ${shorten(message, LONGEST_FEEDBACK)}` : ".";
-  return `The call to ${quote(name)} failed${detail}`;
+  const message = messageOf(error);
+  return `The call to ${quote(name)} failed${message ? `: ${shorten(message, LONGEST_FEEDBACK)}` : "."}`;
+}
+
+function messageOf(error: unknown): string | undefined {
+  try {
+    const message = typeof error === "string" ? error : (error as { message?: unknown } | undefined)?.message;
+    return typeof message === "string" ? message : undefined;
+  } catch {
+    // A handler can throw anything, such as a revoked proxy or an object whose getter throws.
+    return undefined;
+  }
 }

@@ -1,11 +1,21 @@
+import { list, quote } from "./quoting.js";
+
 const LONGEST_COMPARED = 64;
 
+export function unknownToolAdvice(name: string, names: readonly string[]): string {
+  if (names.length === 0) return "No tools are available. Answer without one.";
+  return `Use one of these exact names (nearest first): ${list(byNearness(name, names).map(quote))}.`;
+}
+
 /** Tool names, the nearest to a wrong one first. They are only ever suggested: `read_file` is near `write_file`. */
-export function byNearness(name: string, names: readonly string[]): string[] {
+function byNearness(name: string, names: readonly string[]): string[] {
   const wrong = name.slice(0, LONGEST_COMPARED).toLowerCase();
+  const ending = name.slice(-LONGEST_COMPARED).toLowerCase();
   return names
     .map((candidate) => {
       const lower = candidate.toLowerCase();
+      // Markup or arguments are often glued to a name that is right. The longest such name comes first.
+      if (wrong.startsWith(lower) || ending.endsWith(lower)) return { candidate, distance: -lower.length };
       const isPart = wrong.length > 2 && (lower.includes(wrong) || wrong.includes(lower));
       return { candidate, distance: editDistance(wrong, lower) / (isPart ? LONGEST_COMPARED : 1) };
     })

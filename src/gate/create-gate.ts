@@ -1,14 +1,13 @@
-import { type Draft, refuseFault, refuseUnknownTool } from "../feedback/refusal.js";
-import { readArguments } from "../parse/arguments.js";
-import { type Fault, fault } from "../parse/fault.js";
-import { endingFault, endingOf } from "../parse/finish.js";
-import { decide } from "../pipeline.js";
-import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../verdict.js";
+import type { Ending } from "../check/stages.js";
+import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../types.js";
+import { Checker } from "./checker.js";
+import { checkStoppedTurn, TurnWatch } from "./early-stop.js";
+import { endingOf } from "./finish.js";
 import type { ArgsOf } from "./infer.js";
-import { qualifiedName, respelledName } from "./names.js";
+import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
-import { roundOf } from "./round.js";
+import { roundOf, roundWithoutCalls } from "./round.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
 
 /** Checks calls to a set of tools. `Call` is the union of their run verdicts. A gate keeps no state. */
@@ -26,11 +25,26 @@ export interface Gate<Call extends Run = Run> {
   ): (args: unknown, ...rest: Rest) => Promise<Awaited<Output>>;
 }
 
+/** A gate as `createGate` gives it, which can also answer a synchronous hook. */
+export interface SyncGate<Call extends Run = Run> extends Gate<Call> {
+  /** The same as `check`, with no promise. An async schema throws a `TypeError`. */
+  checkSync(call: ToolCall, finish?: Finish): Call | Refuse;
+  /** The same as `checkRound`, with no promise. An async schema throws a `TypeError`. */
+  checkRoundSync(turn: Turn, state: { failedRounds: number }): Round<Call>;
+}
+
+/** What the stream loop needs of a gate. It is a key and not an export, so that it works across the two builds. */
+export interface WatchingGate {
+  "~watch"(): TurnWatch;
+}
+
 /** The union of run verdicts for an object of tools. */
 export type RunOf<Tools> = { [Name in keyof Tools & string]: Run<Name, ArgsOf<Tools[Name]>> }[keyof Tools &
   string];
 
-const NOT_KNOWN: Finish = {};
+const NOT_KNOWN: Ending = { kind: "normal", reason: undefined };
+
+type Decision = Run | Refuse;
 
 /**
  * Makes a gate for some tools. A mistake in a schema or an option throws here, and says how to mend it.
@@ -42,73 +56,66 @@ const NOT_KNOWN: Finish = {};
 export function createGate<const Tools extends Readonly<Record<string, ToolSpec>>>(
   tools: Tools,
   options?: GateOptions,
-): Gate<RunOf<Tools>>;
-export function createGate(specs: Readonly<Record<string, ToolSpec>>, options: GateOptions = {}): Gate {
+): SyncGate<RunOf<Tools>>;
+export function createGate(
+  specs: Readonly<Record<string, ToolSpec>>,
+  options: GateOptions = {},
+): SyncGate & WatchingGate {
   const settings = settingsOf(options);
-  const tools = compileTools(specs, options.onInvalidTool);
-  const { allowed, limits, normalFinishReasons } = settings;
+  const tools = compileTools(specs, settings.policy, options.onInvalidTool);
+  const checker = new Checker(tools, settings);
 
-  function judge(
+  function decideCall(
     call: ToolCall,
-    finish: Finish,
-    spoiled: Fault | undefined,
-  ): Run | Refuse | Promise<Run | Refuse> {
-    const sent = qualifiedName(call);
-    const exact = tools.get(sent);
-    const name = exact || !allowed.has("tool-name") ? sent : (respelledName(sent, tools.keys()) ?? sent);
-    const tool = exact ?? tools.get(name);
-    const draft: Draft = { call, finish, limits, name, isKnown: tool !== undefined, repairs: [], replay: {} };
-    if (name !== sent) draft.repairs.push({ kind: "tool-name", path: [] });
-    if (spoiled) return refuseFault(draft, spoiled);
-    if (tool) return decide(draft, tool, settings);
-    const reading = readArguments(call.arguments, settings);
-    if (reading.ok && !reading.imprecise) [draft.replay, draft.repairs] = [reading.value, reading.repairs];
-    return refuseUnknownTool(draft, [...tools.keys()]);
+    finish: Finish | undefined,
+    isSync: boolean,
+  ): Decision | Promise<Decision> {
+    requireCall(call);
+    if (finish === undefined || finish === null) return checker.check(call, NOT_KNOWN, 0, 1, isSync);
+    requireFinish(finish);
+    const { kind, reason } = endingOf(finish, settings.normalFinishReasons);
+    return checker.check(call, { kind, reason }, 0, 1, isSync);
   }
 
-  /** Not `async`, which would add two turns of the microtask queue around an async schema. */
-  function settle(call: ToolCall, finish: Finish, spoiled: Fault | undefined): Promise<Run | Refuse> {
-    try {
-      return Promise.resolve(judge(call, finish, spoiled));
-    } catch (error) {
-      return Promise.reject(error);
-    }
+  /** The round itself if it has no calls to wait for, and otherwise their verdicts. */
+  function decideTurn(
+    turn: Turn,
+    state: { failedRounds: number },
+    isSync: boolean,
+  ): Round | (Decision | Promise<Decision>)[] {
+    requireRound(turn, state);
+    const { calls } = turn;
+    const ending = endingOf(turn, settings.normalFinishReasons);
+    if (calls.length === 0 || turn.cancelled)
+      return roundWithoutCalls(turn, ending, state.failedRounds, settings, checker.names);
+    if (turn.stoppedEarly) return checkStoppedTurn(checker, calls, isSync);
+    const decide = (call: ToolCall, index: number): Decision | Promise<Decision> =>
+      checker.check(call, ending, index, calls.length, isSync);
+    return calls.map(isSync ? decide : (call, index) => promised(() => decide(call, index)));
   }
 
-  const check: Gate["check"] = (call, finish) =>
-    settle(
-      call,
-      finish ?? NOT_KNOWN,
-      finish ? endingFault(endingOf(finish, normalFinishReasons), true) : undefined,
-    );
+  const check: Gate["check"] = (call, finish) => promised(() => decideCall(call, finish, false));
 
   return {
     tools: Array.from(tools.values(), ({ info }) => info),
     check,
+    checkSync: (call, finish) => decideCall(call, finish, true) as Decision,
 
     async checkRound(turn, state) {
-      if (!Array.isArray(turn?.calls)) {
-        throw new TypeError(
-          "toolgate: checkRound takes a turn with an array of calls, as an adapter's read() gives.",
-        );
-      }
-      if (!Number.isInteger(state?.failedRounds) || state.failedRounds < 0) {
-        throw new TypeError(
-          "toolgate: checkRound takes { failedRounds }: 0 at first, then the last round's.",
-        );
-      }
-      const { calls } = turn;
-      const ending = endingOf(turn, normalFinishReasons);
-      const verdicts = calls.map((call, index) => {
-        const spoiled = endingFault(ending, index === calls.length - 1);
-        return settle(
-          call,
-          turn,
-          spoiled ?? (calls.length > limits.calls ? fault("too-many-calls") : undefined),
-        );
-      });
-      return roundOf(await Promise.all(verdicts), turn, state.failedRounds, settings);
+      const decided = decideTurn(turn, state, false);
+      return Array.isArray(decided)
+        ? roundOf(await Promise.all(decided), turn, state.failedRounds, settings)
+        : decided;
     },
+
+    checkRoundSync(turn, state) {
+      const decided = decideTurn(turn, state, true);
+      return Array.isArray(decided)
+        ? roundOf(decided as Decision[], turn, state.failedRounds, settings)
+        : decided;
+    },
+
+    "~watch": () => new TurnWatch(checker),
 
     guard(name, handler) {
       if (!tools.has(name)) {
@@ -125,4 +132,13 @@ export function createGate(specs: Readonly<Record<string, ToolSpec>>, options: G
       };
     },
   };
+}
+
+/** Not `async`, which would add two turns of the microtask queue around an async schema. */
+function promised(decide: () => Decision | Promise<Decision>): Promise<Decision> {
+  try {
+    return Promise.resolve(decide());
+  } catch (error) {
+    return Promise.reject(error);
+  }
 }

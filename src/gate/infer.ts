@@ -4,13 +4,15 @@ import type { StandardSchema } from "../schema/standard.js";
 export type ArgsOf<Spec> =
   Spec extends StandardSchema<infer Output>
     ? Output
-    : Spec extends { text: true }
-      ? string
-      : Spec extends { schema: infer Inner }
-        ? ArgsOf<Inner>
-        : unknown extends FromJsonSchema<Spec>
-          ? Record<string, unknown>
-          : FromJsonSchema<Spec>;
+    : Spec extends { _output: infer Output; safeParse: unknown }
+      ? Output
+      : Spec extends { text: true }
+        ? string
+        : Spec extends { schema: infer Inner }
+          ? ArgsOf<Inner>
+          : unknown extends FromJsonSchema<Spec>
+            ? Record<string, unknown>
+            : FromJsonSchema<Spec>;
 
 /** The type that a literal JSON Schema plainly states. Anything subtler, such as `$ref`, is `unknown`. */
 type FromJsonSchema<Schema> =

@@ -1,77 +1,138 @@
-import { isObject } from "../json.js";
-import { endingOf } from "../parse/finish.js";
-import { badOption, isBound, rulesOf } from "../parse/rules.js";
-import type { Fallback, PipelineRules } from "../pipeline.js";
-import type { Limits, RepairKind } from "../verdict.js";
+import type { Fallback, Policy } from "../check/policy.js";
+import { defaultScreens, strictScreens } from "../check/screens/screen.js";
+import { badOption, isBound, rulesOf } from "../json/rules.js";
+import { isObject } from "../json/value.js";
+import type { Limits, Refuse, RepairKind, Screen, ScreenName } from "../types.js";
+import { kindOfReason } from "./finish.js";
 
-/** Options of `createGate`. */
-export interface GateOptions {
+/** The options that a tool may set for itself, over the gate's. */
+export interface ToolOptions {
   /** The kinds of repair allowed. Default: `narrowRepairs`. `[]` is strict. */
   repairs?: readonly RepairKind[] | undefined;
+  /** What looks at each string for damage. Default: `defaultScreens`. */
+  screens?: readonly Screen[] | undefined;
+  /** `"schema"` leaves undeclared keys to the schema, which may strip them. Default: `"refuse"`. */
+  unknownKeys?: "refuse" | "schema" | undefined;
+  limits?: Partial<Limits> | undefined;
+  /** `"ignore"` leaves JSON Schema's `format` unchecked. Default: `"check"`. */
+  formats?: "check" | "ignore" | undefined;
+  /** Adapters advertise the provider's strict form, and a null for an optional key is dropped. */
+  strict?: boolean | undefined;
+}
+
+/** Options of `createGate`. */
+export interface GateOptions extends ToolOptions {
   /** What becomes of the good calls of a failed round. Default: `"skip"`. */
   siblings?: "skip" | "run" | undefined;
   /** This many failed rounds in a row give `stop`. Default: 3. */
   maxFailedRounds?: number | undefined;
-  /** `"schema"` leaves undeclared keys to the schema, which may strip them. Default: `"refuse"`. */
-  unknownKeys?: "refuse" | "schema" | undefined;
   /** Further finish reasons to treat as a normal end. */
   normalFinishReasons?: readonly string[] | undefined;
-  limits?: Partial<Limits> | undefined;
+  /** `"ignore"` makes a turn `done` although it announced a call, or wrote one as text. Default: `"retry"`. */
+  lostCalls?: "retry" | "ignore" | undefined;
   /** `lenient` from `toolgate/lenient`, for those who prefer a checked guess to a retry. */
   fallback?: Fallback | undefined;
+  /** Gives the text that the model reads about a refused call. If it gives nothing, the gate's own stands. */
+  feedback?: ((refusal: Refuse) => string | undefined) | undefined;
   /** Called for a tool whose schema is broken, which is then left out. By default `createGate` throws. */
   onInvalidTool?: ((name: string, error: Error) => void) | undefined;
 }
 
-export interface Settings extends PipelineRules {
-  runsSiblings: boolean;
-  maxFailedRounds: number;
-  /** In lower case. */
-  normalFinishReasons: readonly string[];
+/** A policy before it has a tool. */
+export interface BasePolicy extends Policy {
+  readonly ignoresFormats: boolean;
 }
 
-const NAMES = [
-  "repairs",
+export interface Settings {
+  /** What a tool's own options override. */
+  readonly policy: BasePolicy;
+  readonly runsSiblings: boolean;
+  readonly maxFailedRounds: number;
+  /** In lower case. */
+  readonly normalFinishReasons: readonly string[];
+  readonly retriesLostCalls: boolean;
+  readonly feedback: GateOptions["feedback"];
+}
+
+export const TOOL_OPTIONS = ["repairs", "screens", "unknownKeys", "limits", "formats", "strict"] as const;
+const OPTIONS = [
+  ...TOOL_OPTIONS,
   "siblings",
   "maxFailedRounds",
-  "unknownKeys",
   "normalFinishReasons",
-  "limits",
+  "lostCalls",
   "fallback",
+  "feedback",
   "onInvalidTool",
 ];
 
+/** Checks an option that is one of a few values. */
+export function choice<Value>(
+  name: string,
+  value: Value | undefined,
+  allowed: readonly Value[],
+): Value | undefined {
+  if (value !== undefined && !allowed.includes(value))
+    badOption(name, allowed.map((one) => JSON.stringify(one)).join(" or "));
+  return value;
+}
+
 export function settingsOf(options: GateOptions): Settings {
   if (!isObject(options as unknown)) throw new TypeError("toolgate: the options must be an object.");
-  const {
-    siblings = "skip",
-    maxFailedRounds = 3,
-    unknownKeys = "refuse",
-    normalFinishReasons = [],
-    fallback,
-  } = options;
   for (const name of Object.keys(options))
-    if (!NAMES.includes(name)) badOption(name, `one of ${NAMES.join(", ")}`);
-  if (siblings !== "skip" && siblings !== "run") badOption("siblings", '"skip" or "run"');
+    if (!OPTIONS.includes(name)) badOption(name, `one of ${OPTIONS.join(", ")}`);
+  const { maxFailedRounds = 3, normalFinishReasons = [], fallback, feedback } = options;
   if (!isBound(maxFailedRounds)) badOption("maxFailedRounds", "a whole number above 0");
-  if (unknownKeys !== "refuse" && unknownKeys !== "schema") badOption("unknownKeys", '"refuse" or "schema"');
-  const canBeNormal = (finishReason: unknown): boolean =>
-    typeof finishReason === "string" && endingOf({ finishReason }) !== "cut";
+  const canBeNormal = (reason: unknown): boolean =>
+    typeof reason === "string" && kindOfReason(reason) !== "cut";
   if (!Array.isArray(normalFinishReasons) || !normalFinishReasons.every(canBeNormal)) {
     badOption("normalFinishReasons", 'an array of strings, none of which reports a cut as "length" does');
   }
   if (fallback !== undefined && typeof fallback?.["~guess"] !== "function") {
     badOption("fallback", 'the export "lenient" of "toolgate/lenient"');
   }
-  if (options.onInvalidTool !== undefined && typeof options.onInvalidTool !== "function") {
-    badOption("onInvalidTool", "a function");
-  }
+  for (const name of ["feedback", "onInvalidTool"] as const)
+    if (options[name] !== undefined && typeof options[name] !== "function") badOption(name, "a function");
   return {
-    ...rulesOf(options.repairs, options.limits),
-    fallback,
-    refusesUnknownKeys: unknownKeys === "refuse",
-    runsSiblings: siblings === "run",
+    policy: policyOf(options, { ...defaultPolicy(), fallback }),
+    runsSiblings: choice("siblings", options.siblings, ["skip", "run"]) === "run",
     maxFailedRounds,
     normalFinishReasons: normalFinishReasons.map((reason) => reason.toLowerCase()),
+    retriesLostCalls: choice("lostCalls", options.lostCalls, ["retry", "ignore"]) !== "ignore",
+    feedback,
+  };
+}
+
+function defaultPolicy(): BasePolicy {
+  return {
+    ...rulesOf(),
+    schema: undefined,
+    aliases: new Map(),
+    screens: defaultScreens,
+    hasOnlyDefaultScreens: true,
+    fallback: undefined,
+    refusesUnknownKeys: true,
+    isStrict: false,
+    ignoresFormats: false,
+  };
+}
+
+/** Checks some options, and takes the others from `base`. */
+export function policyOf(options: ToolOptions, base: BasePolicy): BasePolicy {
+  if (TOOL_OPTIONS.every((name) => options[name] === undefined)) return base;
+  const { repairs = [...base.allowed], screens = base.screens } = options;
+  const isScreen = (one: Screen): boolean => typeof one === "function" || strictScreens.includes(one);
+  if (!Array.isArray(screens) || !screens.every(isScreen))
+    badOption("screens", `an array of functions and of ${strictScreens.join(", ")}`);
+  const unknownKeys = choice("unknownKeys", options.unknownKeys, ["refuse", "schema"]);
+  const formats = choice("formats", options.formats, ["check", "ignore"]);
+  return {
+    ...base,
+    ...rulesOf(repairs, options.limits, base.limits),
+    screens: [...screens],
+    hasOnlyDefaultScreens: screens.every((one) => defaultScreens.includes(one as ScreenName)),
+    refusesUnknownKeys: unknownKeys ? unknownKeys === "refuse" : base.refusesUnknownKeys,
+    isStrict: choice("strict", options.strict, [true, false]) ?? base.isStrict,
+    ignoresFormats: formats ? formats === "ignore" : base.ignoresFormats,
   };
 }

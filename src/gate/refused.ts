@@ -1,4 +1,4 @@
-import type { Refuse } from "../verdict.js";
+import type { Refuse } from "../types.js";
 
 const BRAND = /* @__PURE__ */ Symbol.for("toolgate.refused");
 

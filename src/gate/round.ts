@@ -1,29 +1,64 @@
-import { MALFORMED_FEEDBACK, skipFeedback, stopNotice } from "../feedback/messages.js";
-import { endingOf, reportsMalformedCall } from "../parse/finish.js";
-import type { Finish, Refuse, Round, Run, Skip } from "../verdict.js";
+import type { Ending } from "../check/stages.js";
+import { type NoCallCode, noCallFeedback, skipFeedback, stopNotice } from "../feedback/messages.js";
+import type { Refuse, Round, Run, Skip, Turn } from "../types.js";
+import { lostCall } from "./lost-calls.js";
+import type { ToolNames } from "./names.js";
 import type { Settings } from "./options.js";
 
 /** Decides a round from the verdicts of its calls. */
 export function roundOf(
   verdicts: (Run | Refuse)[],
-  turn: Finish,
+  turn: Turn,
   failedBefore: number,
   settings: Settings,
 ): Round {
-  const ending = endingOf(turn, settings.normalFinishReasons);
-  if (verdicts.length === 0 && (ending !== "interrupted" || !reportsMalformedCall(turn))) {
-    return { action: "done", calls: [], complete: ending === "normal", failedRounds: 0 };
-  }
   const refused = verdicts.findLast((verdict) => verdict.action === "refuse");
-  if (verdicts.length > 0 && !refused) return { action: "run", calls: verdicts as Run[], failedRounds: 0 };
+  if (!refused) return { action: "run", calls: verdicts as Run[], failedRounds: 0 };
 
   const failedRounds = failedBefore + 1;
   const isStopping = failedRounds >= settings.maxFailedRounds;
   const held = verdicts.map((verdict) => (verdict.action === "run" ? skip(verdict, isStopping) : verdict));
   if (isStopping)
     return { action: "stop", calls: held, notice: stopNotice(failedRounds, refused), failedRounds };
-  if (!refused) return { action: "retry", calls: [], feedback: MALFORMED_FEEDBACK, failedRounds };
-  return { action: "retry", calls: settings.runsSiblings ? verdicts : held, failedRounds };
+  // A turn that was stopped never gave its finish reason, so none of it may run.
+  return {
+    action: "retry",
+    calls: settings.runsSiblings && !turn.stoppedEarly ? verdicts : held,
+    failedRounds,
+  };
+}
+
+/** Decides a turn that has no calls, or that was cancelled. */
+export function roundWithoutCalls(
+  turn: Turn,
+  ending: Ending,
+  failedBefore: number,
+  settings: Settings,
+  names: ToolNames,
+): Round {
+  const code = turn.cancelled ? undefined : failureOf(turn, ending, settings, names);
+  if (!code)
+    return {
+      action: "done",
+      calls: [],
+      complete: ending.kind === "normal" && !turn.cancelled,
+      failedRounds: 0,
+    };
+  const failedRounds = failedBefore + 1;
+  return failedRounds >= settings.maxFailedRounds
+    ? { action: "stop", calls: [], notice: stopNotice(failedRounds, code), code, failedRounds }
+    : { action: "retry", calls: [], feedback: noCallFeedback(code), code, failedRounds };
+}
+
+function failureOf(
+  turn: Turn,
+  { kind }: Ending,
+  settings: Settings,
+  names: ToolNames,
+): NoCallCode | undefined {
+  if (kind === "malformed") return "malformed-call";
+  // Asking again would not get past a filter or a broken connection.
+  return kind !== "interrupted" && settings.retriesLostCalls ? lostCall(turn, names) : undefined;
 }
 
 function skip({ args: _, ...common }: Run, isStopping: boolean): Skip {

@@ -1,5 +1,6 @@
 import { abortedOutput, deniedOutput, failedOutput } from "../feedback/messages.js";
-import type { Result, Round, Run } from "../verdict.js";
+import type { Round, Run, RunResult } from "../types.js";
+import { isContent } from "./content.js";
 
 /** Acts on a checked call. It returns text, a JSON value, or `content(blocks)`. */
 export type Handler<Call extends Run = Run> = (
@@ -33,17 +34,17 @@ export function runRound<Call extends Run>(
   round: Round<Call>,
   handlers: NoInfer<Handlers<Call> | Handler<Call>>,
   options?: NoInfer<RunOptions<Call>>,
-): Promise<Result<Call>[]>;
+): Promise<RunResult<Call>[]>;
 export async function runRound(
   round: Round,
   handlers: Handlers | Handler,
   options: RunOptions = {},
-): Promise<Result[]> {
+): Promise<RunResult[]> {
   // Found first, so that a missing handler does not show up after half of the round has run.
   const found = round.calls.map((call) =>
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
   );
-  const results: (Result | Promise<Result>)[] = [];
+  const results: (RunResult | Promise<RunResult>)[] = [];
   for (const [index, call] of round.calls.entries()) {
     if (call.action !== "run") {
       results.push({ call, ok: false, output: call.feedback });
@@ -65,7 +66,7 @@ function handlerFor(name: string, handlers: Handlers | Handler): Handler {
 }
 
 /** The result of a call that is not approved, if it is not. */
-async function holdBack(call: Run, { approve, signal }: RunOptions): Promise<Result | undefined> {
+async function holdBack(call: Run, { approve, signal }: RunOptions): Promise<RunResult | undefined> {
   if (!approve || signal?.aborted) return undefined;
   try {
     const approval = await untilAborted(approve(call), signal);
@@ -91,10 +92,11 @@ function untilAborted(
   });
 }
 
-async function invoke(call: Run, handler: Handler, signal: AbortSignal | undefined): Promise<Result> {
+async function invoke(call: Run, handler: Handler, signal: AbortSignal | undefined): Promise<RunResult> {
   if (signal?.aborted) return { call, ok: false, output: abortedOutput(call.name), error: signal.reason };
   try {
-    return { call, ok: true, output: await handler(call.args, signal ? { call, signal } : { call }) };
+    const output = await handler(call.args, signal ? { call, signal } : { call });
+    return isContent(output) ? { call, ok: true, output, isContent: true } : { call, ok: true, output };
   } catch (error) {
     return { call, ok: false, output: failedOutput(call.name, error), error };
   }

@@ -1,7 +1,8 @@
-import { isObject, type JsonObject } from "../json.js";
-import type { Checks } from "../pipeline.js";
-import { compile, type Outline } from "../schema/compile.js";
-import { isStandard, type StandardSchema } from "../schema/standard.js";
+import type { Policy } from "../check/policy.js";
+import { isObject, type JsonObject } from "../json/value.js";
+import { compile, type Structure } from "../schema/compile.js";
+import { isLibrarySchema, type StandardSchema } from "../schema/standard.js";
+import { type BasePolicy, policyOf, TOOL_OPTIONS, type ToolOptions } from "./options.js";
 
 /** A Standard Schema (zod, valibot, arktype and others), or a plain JSON Schema that describes an object. */
 export type Schema = StandardSchema | object;
@@ -9,7 +10,7 @@ export type Schema = StandardSchema | object;
 /** A tool: its schema alone, its schema with more about it, or a tool that takes free text. */
 export type ToolSpec =
   | Schema
-  | {
+  | (ToolOptions & {
       schema: Schema;
       description?: string | undefined;
       /** For a Standard Schema that offers none. It directs coercion and is what providers are sent. */
@@ -18,8 +19,8 @@ export type ToolSpec =
       aliases?: Readonly<Record<string, string>> | undefined;
       /** For a provider's built-in tool, which is checked but left out of the tool definitions. */
       advertise?: false | undefined;
-    }
-  | { text: true; description?: string | undefined };
+    })
+  | (ToolOptions & { text: true; description?: string | undefined });
 
 /** What a gate tells about one of its tools. */
 export interface ToolInfo {
@@ -29,17 +30,20 @@ export interface ToolInfo {
   readonly jsonSchema?: Record<string, unknown>;
   readonly text?: true;
   readonly advertise?: false;
+  readonly strict?: true;
 }
 
-export interface Tool extends Checks {
+export interface Tool {
   info: ToolInfo;
+  policy: Policy;
 }
 
 export function compileTools(
   specs: Readonly<Record<string, ToolSpec>>,
+  base: BasePolicy,
   onInvalidTool: ((name: string, error: Error) => void) | undefined,
 ): Map<string, Tool> {
-  if (!isObject(specs) || isStandard(specs) || Symbol.iterator in specs) {
+  if (!isObject(specs) || isLibrarySchema(specs) || Symbol.iterator in specs) {
     throw new TypeError(
       "toolgate: createGate takes an object of tools by name, such as { read_file: schema }.",
     );
@@ -47,11 +51,10 @@ export function compileTools(
   const tools = new Map<string, Tool>();
   for (const [name, spec] of Object.entries(specs)) {
     try {
-      tools.set(name, compileTool(name, spec));
+      tools.set(name, compileTool(name, spec, base));
     } catch (cause) {
-      const error = new TypeError(`toolgate: the tool "${name}" is invalid: ${(cause as Error).message}.`, {
-        cause,
-      });
+      const why = (cause as Error).message.replace(/^toolgate: |\.$/g, "");
+      const error = new TypeError(`toolgate: the tool "${name}" is invalid: ${why}.`, { cause });
       if (!onInvalidTool) throw error;
       onInvalidTool(name, error);
     }
@@ -59,14 +62,15 @@ export function compileTools(
   return tools;
 }
 
-function compileTool(name: string, spec: unknown): Tool {
+function compileTool(name: string, spec: unknown, base: BasePolicy): Tool {
   const isDescribed =
-    isObject(spec) && !isStandard(spec) && !("type" in spec) && ("schema" in spec || spec.text === true);
+    isObject(spec) && !isLibrarySchema(spec) && !("type" in spec) && ("schema" in spec || spec.text === true);
   const fields: JsonObject = isDescribed ? spec : { schema: spec };
   const isText = fields.text === true;
-  const known = isText
+  const own = isText
     ? ["text", "description"]
     : ["schema", "description", "jsonSchema", "aliases", "advertise"];
+  const known = [...own, ...TOOL_OPTIONS];
   const stray = Object.keys(fields).find((key) => !known.includes(key));
   if (stray !== undefined)
     throw new TypeError(`it has the key "${stray}", where only ${known.join(", ")} are known`);
@@ -74,8 +78,9 @@ function compileTool(name: string, spec: unknown): Tool {
     throw new TypeError('its "description" must be a string');
   }
 
-  const schema = isText ? undefined : compile(fields.schema, fields.jsonSchema);
-  const jsonSchema = schema?.outline?.jsonSchema;
+  const policy = policyOf(fields, base);
+  const schema = isText ? undefined : compile(fields.schema, fields.jsonSchema, policy.ignoresFormats);
+  const jsonSchema = schema?.structure?.jsonSchema;
   const description = fields.description ?? jsonSchema?.description;
   const info: ToolInfo = {
     name,
@@ -83,16 +88,17 @@ function compileTool(name: string, spec: unknown): Tool {
     ...(jsonSchema && { jsonSchema }),
     ...(isText && { text: true }),
     ...(fields.advertise === false && { advertise: false }),
+    ...(policy.isStrict && !isText && { strict: true }),
   };
-  return { info, schema, aliases: aliasesOf(fields.aliases ?? {}, schema?.outline) };
+  return { info, policy: { ...policy, schema, aliases: aliasesOf(fields.aliases ?? {}, schema?.structure) } };
 }
 
-function aliasesOf(aliases: unknown, outline: Outline | undefined): Map<string, string> {
+function aliasesOf(aliases: unknown, structure: Structure | undefined): Map<string, string> {
   if (!isObject(aliases)) throw new TypeError('its "aliases" must be an object, such as { path: "paths" }');
   for (const [alias, target] of Object.entries(aliases)) {
-    if (!outline)
+    if (!structure)
       throw new TypeError('its schema offers no JSON Schema, which aliases need. Give it a "jsonSchema"');
-    const declaring = outline.shape.variants.filter((variant) => variant.declares(target as string));
+    const declaring = structure.shape.variants.filter((variant) => variant.declares(target as string));
     if (declaring.length === 0) {
       throw new TypeError(`its alias "${alias}" points to "${target}", which its schema does not declare`);
     }

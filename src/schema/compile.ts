@@ -1,30 +1,31 @@
-import { isContainer, isObject, type JsonObject } from "../json.js";
+import { isContainer, isObject, type JsonObject } from "../json/value.js";
 import { explain } from "./explain.js";
+import { noteHints } from "./hints.js";
+import type { SchemaNode, Validator } from "./node.js";
 import { normalize } from "./normalize.js";
 import { MOST_PROBLEMS, type Problem } from "./problem.js";
 import { type Shape, Shapes } from "./shape.js";
 import {
-  type Asking,
-  asIs,
-  askingOf,
   inputJsonSchema,
-  isStandard,
+  isLibrarySchema,
   pathOfIssue,
+  type Runner,
+  runnerOf,
   type StandardIssue,
   type StandardSchema,
 } from "./standard.js";
-import { type Validator, validatorOf } from "./validator.js";
+import { validatorOf } from "./validator.js";
 
 /** Either kind of schema, behind one interface. */
-export interface Compiled extends Asking {
-  readonly outline: Outline | undefined;
-
+export interface CompiledSchema extends Runner {
+  /** None for a library's schema that offers no JSON Schema. */
+  readonly structure: Structure | undefined;
   /** Why a validation of `value` failed. */
   problems(issues: readonly StandardIssue[], value: JsonObject): Problem[];
 }
 
 /** A tool's JSON Schema, and the shape that directs coercion. */
-export interface Outline {
+export interface Structure {
   readonly jsonSchema: JsonObject;
   readonly shape: Shape;
   /** It is the schema that validates, not a library's approximation of one. */
@@ -36,62 +37,88 @@ export interface Outline {
 
 const INHERITED =
   /"(?:constructor|toString|toLocaleString|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__)"/;
-const compiled = new WeakMap<object, Compiled>();
-const compiledWithOutline = new WeakMap<object, WeakMap<object, Compiled>>();
+
+/** By schema, then by the JSON Schema beside it, then by whether formats are ignored. */
+const cache = new WeakMap<object, WeakMap<object, (CompiledSchema | undefined)[]>>();
 
 /** Compiles a schema, or throws what is wrong with it. Results are cached by identity. */
-export function compile(schema: unknown, jsonSchema?: unknown): Compiled {
-  if (!isStandard(schema) && !isObject(schema)) {
+export function compile(schema: unknown, jsonSchema: unknown, ignoresFormats: boolean): CompiledSchema {
+  if (!isLibrarySchema(schema) && !isObject(schema)) {
     throw new TypeError("it needs a Standard Schema (such as z.object({ ... })) or a JSON Schema");
   }
-  if (jsonSchema !== undefined && (!isObject(jsonSchema) || isStandard(jsonSchema))) {
+  if (jsonSchema !== undefined && (!isObject(jsonSchema) || isLibrarySchema(jsonSchema))) {
     throw new TypeError('its "jsonSchema" must be a plain JSON Schema');
   }
-  let cache = compiled;
-  if (jsonSchema) {
-    cache = compiledWithOutline.get(jsonSchema) ?? new WeakMap();
-    compiledWithOutline.set(jsonSchema, cache);
-  }
-  const result =
-    cache.get(schema) ?? (isStandard(schema) ? standard(schema, jsonSchema) : plain(schema, jsonSchema));
-  cache.set(schema, result);
-  return result;
+  const forSchema = cache.get(schema) ?? new WeakMap<object, (CompiledSchema | undefined)[]>();
+  const compiled = forSchema.get(jsonSchema ?? schema) ?? [];
+  cache.set(schema, forSchema.set(jsonSchema ?? schema, compiled));
+  const slot = Number(ignoresFormats);
+  compiled[slot] ??= isLibrarySchema(schema)
+    ? fromLibrary(schema, jsonSchema, ignoresFormats)
+    : fromJsonSchema(schema, jsonSchema, ignoresFormats);
+  return compiled[slot];
 }
 
-function plain(schema: JsonObject, advertised: JsonObject | undefined): Compiled {
-  const outline = outlineOf(schema, true, true);
+function fromJsonSchema(
+  schema: JsonObject,
+  advertised: JsonObject | undefined,
+  ignoresFormats: boolean,
+): CompiledSchema {
+  const root = normalize(schema, true, ignoresFormats);
+  const structure = structureOf(schema, root, { isExact: true, isGiven: true });
   let accepts: Validator | undefined;
+  const validate: Runner["validate"] = (value) => {
+    accepts ??= validatorOf(root);
+    return accepts(structure.prepare(value)) ? { value } : { issues: [] };
+  };
   return {
-    outline: advertised ? outlineOf(advertised, false, true) : outline,
-    read: asIs,
-    ask(value) {
-      accepts ??= validatorOf(outline.shape.nodes[0] as JsonObject);
-      return accepts(outline.prepare(value)) ? { value } : { issues: [] };
-    },
-    problems: (_, value) => outline.explain(value),
+    structure: advertised
+      ? structureOf(advertised, normalize(advertised, false, ignoresFormats), {
+          isExact: false,
+          isGiven: true,
+        })
+      : structure,
+    validate,
+    validateNow: validate,
+    problems: (_, value) => structure.explain(value),
   };
 }
 
-function standard(schema: StandardSchema, given: JsonObject | undefined): Compiled {
+function fromLibrary(
+  schema: StandardSchema,
+  given: JsonObject | undefined,
+  ignoresFormats: boolean,
+): CompiledSchema {
+  const runner = runnerOf(schema);
   const jsonSchema = given ?? inputJsonSchema(schema);
-  const outline = jsonSchema && outlineOf(jsonSchema, false, given !== undefined);
-  const { ask, read } = askingOf(schema);
+  if (!jsonSchema)
+    return {
+      ...runner,
+      structure: undefined,
+      problems: (issues) => issues.slice(0, MOST_PROBLEMS).map(reported),
+    };
+  const root = normalize(jsonSchema, false, ignoresFormats);
+  noteHints(schema, root);
+  const structure = structureOf(jsonSchema, root, { isExact: false, isGiven: given !== undefined });
   return {
-    outline,
-    ask: outline ? (value) => ask(outline.prepare(value)) : ask,
-    read,
+    structure,
+    validate: (value) => runner.validate(structure.prepare(value)),
+    validateNow: (value) => runner.validateNow(structure.prepare(value)),
     problems(issues, value) {
       let explained: Problem[] | undefined;
       return issues.slice(0, MOST_PROBLEMS).flatMap((issue): Problem[] => {
-        const path = pathOfIssue(issue);
-        const reported: Problem = { path, code: "reported", message: String(issue.message) };
-        if (!outline || !isStockMessage(issue)) return [reported];
-        explained ??= outline.explain(value);
-        const better = explained.filter((problem) => path.every((key, index) => problem.path[index] === key));
-        return better.length > 0 ? better : [reported];
+        const own = reported(issue);
+        if (!isStockMessage(issue)) return [own];
+        explained ??= structure.explain(value);
+        const better = explained.filter(({ path }) => own.path.every((key, index) => path[index] === key));
+        return better.length > 0 ? better : [own];
       });
     },
   };
+}
+
+function reported(issue: StandardIssue): Problem {
+  return { path: pathOfIssue(issue), code: "rejected-by-schema", message: String(issue.message) };
 }
 
 /** zod's stock words for a wrong type, a missing key or a failed union say less than the shape can. */
@@ -99,11 +126,16 @@ function isStockMessage({ message }: { message: string }): boolean {
   return /^(?:Invalid input(?:$|: expected)|Invalid discriminator|Unrecognized key)/.test(message);
 }
 
-function outlineOf(jsonSchema: JsonObject, isExact: boolean, isHandWritten: boolean): Outline {
+function structureOf(
+  jsonSchema: JsonObject,
+  root: SchemaNode,
+  { isExact, isGiven }: { isExact: boolean; isGiven: boolean },
+): Structure {
   const shapes = new Shapes();
-  const shape = shapes.of([normalize(jsonSchema, isExact)]);
+  const shape = shapes.of([root]);
   const saysObject = shape.variants.some(({ parts }) => parts.some((part) => part.type ?? part.properties));
-  if (!shape.wants("object") || (isHandWritten && !saysObject)) {
+  // One that a person gave, and that says nothing, is more likely a mistake than a tool that takes anything.
+  if (!shape.wants("object") || (isGiven && !saysObject)) {
     throw new TypeError(
       'its schema must describe an object: z.object({ ... }), or { type: "object", properties: { ... } }',
     );

@@ -1,5 +1,7 @@
-import { isObject, type JsonObject } from "../json.js";
-import type { Path } from "../verdict.js";
+import { isObject, type JsonObject } from "../json/value.js";
+import type { Path } from "../types.js";
+import { branchesFor, nearestByKeys, unmatchedDiscriminator } from "./branches.js";
+import { undeclaredKey } from "./keys.js";
 import { ASSERTIONS } from "./keywords.js";
 import type { SchemaNode } from "./node.js";
 import { MOST_PROBLEMS, type Problem } from "./problem.js";
@@ -18,49 +20,39 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
   function visit(shape: Shape, value: unknown, path: Path): void {
     if (problems.length >= MOST_PROBLEMS || shape.nodes.every((node) => validatorOf(node)(value))) return;
     const before = problems.length;
-    const candidates = shape.candidates(value);
+    const candidates = branchesFor(shape, value);
     const variant = isObject(value) ? closest(candidates, value, path) : candidates[0];
-    if (candidates.length === 0) problems.push({ path, code: "expected", variants: shape.variants });
+    if (candidates.length === 0) problems.push({ path, code: "wrong-value", variants: shape.variants });
     if (!variant) return;
     for (const part of variant.parts) visitKeywords(part, value, path);
     if (isObject(value)) visitKeys(variant, value, path);
     if (Array.isArray(value))
-      for (const [index, item] of value.entries()) visit(variant.item(index), item, [...path, index]);
+      for (let index = 0; index < value.length && problems.length < MOST_PROBLEMS; index++)
+        visit(variant.item(index), value[index], [...path, index]);
     if (problems.length > before) return;
     const keyword = variant.parts.some((part) => part.oneOf) ? "oneOf" : "schema";
     problems.push({ path, code: "constraint", keyword, bound: undefined });
   }
 
-  /** The variant that misses by the fewest keys. If a discriminator matches none, that alone is reported. */
+  /** If a discriminator matches no branch, that alone is reported. */
   function closest(candidates: readonly Variant[], object: JsonObject, path: Path): Variant | undefined {
-    const key = candidates[0]?.contradiction(object);
-    if (
-      key !== undefined &&
-      candidates.length > 1 &&
-      candidates.every((one) => one.contradiction(object) === key)
-    ) {
-      const variants = candidates.flatMap((one) => one.property(key).variants);
-      problems.push({ path: [...path, key], code: "expected", variants });
-      return undefined;
-    }
-    const distances = candidates.map(
-      (variant) =>
-        variant.required.filter((name) => !Object.hasOwn(object, name)).length +
-        Object.keys(object).filter((name) => !variant.declares(name)).length,
-    );
-    return candidates[distances.indexOf(Math.min(...distances))];
+    const key = unmatchedDiscriminator(candidates, object);
+    if (key === undefined) return nearestByKeys(candidates, object);
+    const variants = candidates.flatMap((one) => one.property(key).variants);
+    problems.push({ path: [...path, key], code: "wrong-value", variants });
+    return undefined;
   }
 
   function visitKeys(variant: Variant, object: JsonObject, path: Path): void {
     for (const key of variant.required) {
-      if (!Object.hasOwn(object, key))
-        problems.push({ path: [...path, key], code: "missing", shape: variant.property(key) });
+      if (!Object.hasOwn(object, key) && problems.length < MOST_PROBLEMS)
+        problems.push({ path: [...path, key], code: "missing-key", shape: variant.property(key) });
     }
     for (const key of Object.keys(object)) {
       if (problems.length >= MOST_PROBLEMS) return;
       const shape = variant.property(key);
       if (shape.variants.length > 0 || variant.declares(key)) visit(shape, object[key], [...path, key]);
-      else problems.push({ path: [...path, key], code: "undeclared", variant });
+      else problems.push({ ...undeclaredKey(variant, key), path: [...path, key] });
     }
   }
 

@@ -1,5 +1,6 @@
-import { isObject, type JsonObject } from "../json.js";
+import { isObject, type JsonObject } from "../json/value.js";
 import type { JsonType } from "./node.js";
+import { compilePattern } from "./patterns.js";
 
 const TYPES: JsonType[] = ["null", "boolean", "integer", "number", "string", "array", "object"];
 
@@ -30,34 +31,6 @@ const types: Tidy = (value) => {
   return names.length > 0 && names.every((name) => TYPES.includes(name as JsonType)) ? names : undefined;
 };
 
-function compiles(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source, "u"));
-  } catch {
-    return false;
-  }
-}
-
-/** Patterns written for other engines escape needlessly and leave braces bare, which Unicode mode forbids. */
-export const pattern: Tidy = (source) => {
-  if (typeof source !== "string") return undefined;
-  if (compiles(source)) return source;
-  const hex = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
-  const escaped = (token: string): string => (/^\\[^a-zA-Z\d]$/u.test(token) ? hex(token.slice(1)) : token);
-  const tidied = source.replace(
-    /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\\\]])*\]|\{\d+,?\d*\}|\{,|[{}\]]/gsu,
-    (token) => {
-      if (token.length === 1) return hex(token);
-      if (token[0] !== "[") return escaped(token);
-      // Beside a class such as `\w`, a dash cannot make a range.
-      return token.replace(/-?\\[dDsSwW]-?|\\./gsu, (part) =>
-        /\\[dDsSwW]/.test(part) ? part.replaceAll("-", hex("-")) : escaped(part),
-      );
-    },
-  );
-  return compiles(tidied) ? tidied : undefined;
-};
-
 const COUNT = [count, "a whole number"] as const;
 const NUMBER = [number, "a number"] as const;
 
@@ -70,7 +43,7 @@ export const ASSERTIONS: Record<string, readonly [Tidy, string]> = {
     only((value) => isObject(value) && Object.values(value).every(isStrings)),
     "a map of key names",
   ],
-  pattern: [pattern, "a JavaScript regular expression"],
+  pattern: [compilePattern, "a JavaScript regular expression"],
   format: [only((value) => typeof value === "string"), "a string"],
   uniqueItems: [only((value) => typeof value === "boolean"), "a boolean"],
   multipleOf: [only((value) => Number.isFinite(value) && (value as number) > 0), "a number above 0"],

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../json.js";
+import { isObject, type JsonObject } from "../json/value.js";
 
 export type JsonType = "null" | "boolean" | "integer" | "number" | "string" | "array" | "object";
 
@@ -22,6 +22,8 @@ export interface SchemaNode extends JsonObject {
   prefixItems?: SchemaNode[];
   items?: SchemaNode;
 }
+
+export type Validator = (value: unknown) => boolean;
 
 /** The schema `false`. */
 export const NEVER: SchemaNode = { enum: [] };

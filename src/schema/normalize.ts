@@ -1,6 +1,7 @@
-import { isObject, type JsonObject, sameJson } from "../json.js";
-import { ASSERTIONS, modernise, pattern } from "./keywords.js";
+import { isObject, type JsonObject, sameJson } from "../json/value.js";
+import { ASSERTIONS, modernise } from "./keywords.js";
 import { IN_PLACE, LISTS, MAPS, mapSubschemas, NEVER, type SchemaNode, SINGLES, subschemas } from "./node.js";
+import { compilePattern } from "./patterns.js";
 import { References } from "./references.js";
 
 function invalid(where: string, problem: string): never {
@@ -12,7 +13,7 @@ function invalid(where: string, problem: string): never {
  * so whatever it would misread throws here. A schema that will only direct coercion keeps no patterns, which
  * its own library may have written for other flags.
  */
-export function normalize(root: JsonObject, willValidate: boolean): SchemaNode {
+export function normalize(root: JsonObject, willValidate: boolean, ignoresFormats = false): SchemaNode {
   const nodes = new Map<object, SchemaNode>();
   let references: References | undefined;
 
@@ -29,10 +30,13 @@ export function normalize(root: JsonObject, willValidate: boolean): SchemaNode {
     if (body !== node) node.anyOf = [body, { type: ["null"] }];
     for (const [keyword, held] of Object.entries(modernise(source))) {
       // Serialised schema classes write null for the keywords that they do not use.
-      if (held === undefined || held === null || (keyword === "pattern" && !willValidate)) continue;
+      if (held === undefined || held === null) continue;
+      if ((keyword === "pattern" && !willValidate) || (keyword === "format" && ignoresFormats)) continue;
       const value = convertKeyword(keyword, held, `${where}/${keyword}`);
       if (value !== undefined) body[keyword] = value;
     }
+    // No flag changes whether a pattern matches empty text, and `null-optional` needs to know that much.
+    if (!willValidate && compilePattern(source.pattern)?.test("") === false) body.minLength ??= 1;
     if (source.const !== undefined) {
       body.enum = (body.enum ?? [source.const]).filter((member) => sameJson(member, source.const));
     }
@@ -62,10 +66,12 @@ export function normalize(root: JsonObject, willValidate: boolean): SchemaNode {
     );
     if (keyword !== "patternProperties") return converted;
     return Object.fromEntries(
-      Object.entries(converted as JsonObject).map(([source, node]) => [
-        pattern(source) ?? invalid(where, "must have JavaScript regular expressions as keys"),
-        node,
-      ]),
+      Object.entries(converted as JsonObject).map(([source, node]) => {
+        const pattern = compilePattern(source);
+        if (pattern?.flags !== "u")
+          invalid(where, "must have JavaScript regular expressions, with no flags, as keys");
+        return [pattern.source, node];
+      }),
     );
   }
 

@@ -1,4 +1,4 @@
-import { isContainer, type JsonObject } from "../json.js";
+import { isContainer, type JsonObject } from "../json/value.js";
 import { MAPS } from "./node.js";
 
 const ROOT = "schema:/root";

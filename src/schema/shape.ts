@@ -1,4 +1,6 @@
-import { isContainer, isObject, type JsonObject, sameJson } from "../json.js";
+import { isContainer, sameJson } from "../json/value.js";
+import type { Path } from "../types.js";
+import { type Hint, hints } from "./hints.js";
 import { IN_PLACE, type JsonType, NEVER, type SchemaNode, subschemas } from "./node.js";
 
 // Several unions under one `allOf` multiply. Past this, a union is left to the validator.
@@ -34,17 +36,22 @@ export class Shape {
   /** The one variant, if there is no union to choose in. */
   readonly sole: Variant | undefined;
   readonly wantsContainer: boolean;
+  /** The schema's own code reads the value first, so what it takes cannot be told from the shape. */
+  readonly isPreprocessed: boolean;
 
   constructor(
     readonly nodes: readonly SchemaNode[],
     shapes: Shapes,
   ) {
     this.isOpen = nodes.every((node) => Object.keys(node).length === 0);
-    this.variants = combine(nodes.map(branchesOf))
+    this.variants = combine(nodes.map(alternativesOf))
       .map((parts) => new Variant([...new Set(parts)], shapes))
       .filter((variant) => variant.types.length > 0);
     this.sole = this.variants.length === 1 ? this.variants[0] : undefined;
     this.wantsContainer = this.wants("array") || this.wants("object");
+    this.isPreprocessed = this.variants.some(({ parts }) =>
+      parts.some((part) => hints.get(part) === "preprocessed"),
+    );
   }
 
   admits(value: unknown): boolean {
@@ -55,21 +62,12 @@ export class Shape {
   wants(type: JsonType): boolean {
     return this.variants.some((variant) => variant.types.includes(type));
   }
-
-  /** The variants that could be meant. Where keys with fixed values tell them apart, only those that match. */
-  candidates(value: unknown): readonly Variant[] {
-    if (this.sole) return this.sole.admits(value) ? this.variants : [];
-    const admitting = this.variants.filter((variant) => variant.admits(value));
-    if (admitting.length < 2 || !isObject(value)) return admitting;
-    const matching = admitting.filter((variant) => variant.contradiction(value) === undefined);
-    return matching.length > 0 ? matching : admitting;
-  }
 }
 
 /** A node's alternatives, each as the nodes that then apply together. */
-function branchesOf(node: SchemaNode): SchemaNode[][] {
-  const merged = subschemas(node, ["$ref", "allOf"]).map(branchesOf);
-  const unions = [node.anyOf, node.oneOf].flatMap((union) => (union ? [union.flatMap(branchesOf)] : []));
+function alternativesOf(node: SchemaNode): SchemaNode[][] {
+  const merged = subschemas(node, ["$ref", "allOf"]).map(alternativesOf);
+  const unions = [node.anyOf, node.oneOf].flatMap((union) => (union ? [union.flatMap(alternativesOf)] : []));
   return combine([[[node]], ...merged, ...unions]);
 }
 
@@ -92,6 +90,7 @@ export class Variant {
   private readonly takes: Record<JsonType, boolean>;
   /** The only values allowed, if the schema lists them. */
   readonly members: unknown[] | undefined;
+  private readonly scalarMembers: Set<unknown> | undefined;
   readonly required: readonly string[];
   /** The declared keys. Each one's shape is filled in on first use, since the schema may be recursive. */
   private readonly declared = new Map<string, Shape | undefined>();
@@ -119,6 +118,7 @@ export class Variant {
       [...ALL_TYPES, "integer" as const].map((type) => [type, this.types.includes(type)]),
     ) as Record<JsonType, boolean>;
     this.members = members;
+    this.scalarMembers = members && new Set(members);
     this.required = [...new Set(parts.flatMap((part) => part.required ?? []))];
     this.tupleLength = Math.max(0, ...parts.map((part) => part.prefixItems?.length ?? 0));
 
@@ -129,18 +129,22 @@ export class Variant {
     }
     const others = subschemasOfAll(parts, ["additionalProperties", "unevaluatedProperties"]);
     this.isClosed = others.includes(NEVER);
+    const hasHint = (hint: Hint): boolean => parts.some((part) => hints.get(part) === hint);
+    const takesAnyObject = this.declared.size === 0 && !hasHint("strips-keys");
     this.hasFreeKeys =
-      this.patterns.size > 0 || (!this.isClosed && (others.length > 0 || this.declared.size === 0));
+      this.patterns.size > 0 ||
+      (!this.isClosed && (others.length > 0 || takesAnyObject || hasHint("keeps-keys")));
     for (const key of this.required) this.declared.set(key, undefined);
   }
 
   /** Whether the value has a type that fits and, if members are listed, is one of them. */
   admits(value: unknown): boolean {
     const { members, takes } = this;
-    if (members) return isContainer(value) ? includesJson(members, value) : members.includes(value);
+    if (members)
+      return isContainer(value) ? includesJson(members, value) : this.scalarMembers?.has(value) === true;
     if (typeof value === "string") return takes.string;
     if (typeof value === "boolean") return takes.boolean;
-    // NaN stands for a number that lost digits, which is a fault and not a reason to try another branch.
+    // A number that overflowed counts as whole: it is a fault, and not a reason to try another branch.
     if (typeof value === "number") return takes.number || (takes.integer && !(value % 1));
     if (value === null) return takes.null;
     return Array.isArray(value) ? takes.array : takes.object;
@@ -201,16 +205,6 @@ export class Variant {
     const nodes = this.parts.map((part) => part.prefixItems?.[slot] ?? part.items);
     return this.shapes.of(nodes.filter((node) => node !== undefined));
   }
-
-  /** A key whose value is none of those that this variant lists for it, as with another branch's discriminator. */
-  contradiction(object: JsonObject): string | undefined {
-    for (const key of this.declared.keys()) {
-      if (!Object.hasOwn(object, key) || object[key] === null) continue;
-      const shape = this.property(key);
-      if (shape.variants.every((variant) => variant.members) && !shape.admits(object[key])) return key;
-    }
-    return undefined;
-  }
 }
 
 function includesJson(list: readonly unknown[], value: unknown): boolean {
@@ -236,4 +230,17 @@ function commonTypes(left: readonly JsonType[], right: readonly JsonType[]): Jso
     types.includes("number") || types.includes("integer");
   if (common.includes("number")) return common;
   return hasWhole(left) && hasWhole(right) ? [...new Set<JsonType>(["integer", ...common])] : common;
+}
+
+/** The shapes that could apply at a path. */
+export function shapesAt(root: Shape, path: Path): Shape[] {
+  let shapes = [root];
+  for (const key of path) {
+    const variants = shapes.flatMap((shape) => shape.variants);
+    const inner = variants
+      .filter(({ types }) => types.includes(typeof key === "number" ? "array" : "object"))
+      .map((variant) => (typeof key === "number" ? variant.item(key) : variant.property(key)));
+    shapes = [...new Set(inner)];
+  }
+  return shapes;
 }

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../json.js";
-import type { Path } from "../verdict.js";
+import { isObject, type JsonObject } from "../json/value.js";
+import type { Path } from "../types.js";
 
 export interface StandardIssue {
   readonly message: string;
@@ -21,8 +21,14 @@ export interface StandardSchema<Output = unknown> {
 
 type ZodResult = { success: true; data: unknown } | { success: false; error: { issues: StandardIssue[] } };
 
-/** A schema's answer, as it gave it. */
-export type Answer = Validation | ZodResult;
+/** What zod has in every version, those before Standard Schema too. */
+interface ZodSchema {
+  safeParse(value: unknown): ZodResult;
+  safeParseAsync(value: unknown): Promise<ZodResult>;
+}
+
+/** A schema's result in its library's own form. */
+export type LibraryResult = Validation | ZodResult;
 
 /** The output of `z.toJSONSchema` also has a hidden `~standard`, but whoever passes it means the JSON Schema. */
 export function isStandard(schema: unknown): schema is StandardSchema {
@@ -31,8 +37,20 @@ export function isStandard(schema: unknown): schema is StandardSchema {
   return typeof (fields["~standard"] as JsonObject | undefined)?.validate === "function" && !fields.$schema;
 }
 
+/** Whether a schema is a library's, and not plain JSON Schema. zod before 3.24 has no Standard Schema. */
+export function isLibrarySchema(schema: unknown): schema is StandardSchema {
+  return isStandard(schema) || isZod(schema);
+}
+
+export function isZod(schema: unknown): schema is ZodSchema {
+  return (
+    isObject(schema) && typeof schema.safeParseAsync === "function" && ("_def" in schema || "_zod" in schema)
+  );
+}
+
 /** The JSON Schema of what a schema takes in, if its library offers one. */
-export function inputJsonSchema(schema: StandardSchema): JsonObject | undefined {
+export function inputJsonSchema(schema: unknown): JsonObject | undefined {
+  if (!isStandard(schema)) return undefined;
   const { jsonSchema, vendor } = schema["~standard"] as StandardSchema["~standard"] & {
     jsonSchema?: { input(options: object): JsonObject };
   };
@@ -55,25 +73,37 @@ export function inputJsonSchema(schema: StandardSchema): JsonObject | undefined 
   return undefined;
 }
 
-/** How to ask a schema, and how to read its answer. Reading it in a `then` would cost each call a microtask. */
-export interface Asking {
-  /** The value is the caller's to give away: it may be changed, and may become the output. */
-  ask(value: unknown): Answer | Promise<Answer>;
-  read(answer: Answer): Validation;
+/** How to run a schema. The value is the caller's to give away: it may be changed, and may become the output. */
+export interface Runner {
+  validate(value: unknown): LibraryResult | Promise<LibraryResult>;
+  /** Gives a promise only if the schema is async. */
+  validateNow(value: unknown): LibraryResult | Promise<unknown>;
 }
 
-export const asIs = (answer: Answer): Validation => answer as Validation;
-
-export function askingOf(schema: StandardSchema): Asking {
-  const standard = schema["~standard"];
-  if (standard.vendor !== "zod" || !("safeParseAsync" in schema))
-    return { ask: (value) => standard.validate(value), read: asIs };
-  const zod = schema as { safeParseAsync(value: unknown): Promise<ZodResult> };
+export function runnerOf(schema: StandardSchema): Runner {
+  if (!isZod(schema)) {
+    const validate: Runner["validate"] = (value) => schema["~standard"].validate(value);
+    return { validate, validateNow: validate };
+  }
   return {
     // zod's `validate` tries a synchronous parse first, which runs async refinements twice and can leak a rejection.
-    ask: (value) => zod.safeParseAsync(value),
-    read: (result: ZodResult) => (result.success ? { value: result.data } : { issues: result.error.issues }),
+    validate: (value) => schema.safeParseAsync(value),
+    validateNow(value) {
+      try {
+        return schema.safeParse(value);
+      } catch (error) {
+        if (/(?:Promise|Async\w* \w+ encountered) during synchronous/.test(String(error)))
+          return Promise.reject(error);
+        throw error;
+      }
+    },
   };
+}
+
+/** Apart from `validate`, since converting the result in a `then` would cost each call a microtask. */
+export function validationOf(result: LibraryResult): Validation {
+  if ("value" in result || "issues" in result) return result;
+  return result.success ? { value: result.data } : { issues: result.error.issues };
 }
 
 export function pathOfIssue({ path = [] }: StandardIssue): Path {

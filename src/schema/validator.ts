@@ -1,28 +1,13 @@
 import { Build, Check } from "typebox/schema";
-import { isContainer, type JsonObject } from "../json.js";
-import { IN_PLACE, mapSubschemas, NEVER, type SchemaNode, subschemas } from "./node.js";
-
-export type Validator = (value: unknown) => boolean;
+import { isContainer, type JsonObject } from "../json/value.js";
+import { IN_PLACE, mapSubschemas, NEVER, type SchemaNode, subschemas, type Validator } from "./node.js";
+import { splitOwnChecks } from "./own-checks.js";
 
 const validators = new WeakMap<SchemaNode, Validator>();
 const remembering = new WeakMap<SchemaNode, JsonObject>();
 
-// TypeBox compares items by a hash that takes `[[1], 2]` for `[[1, 2]]`, and overlooks a key named `constructor`.
-const UNIQUE_ITEMS = /* @__PURE__ */ refinement(
-  (value) => !Array.isArray(value) || new Set(value.map(canonicalText)).size === value.length,
-);
-
 function refinement(check: Validator): JsonObject {
   return { "~refine": [{ check, error: () => "" }] };
-}
-
-/** JSON text that is the same for equal values, whatever the order of their keys. */
-function canonicalText(value: unknown): string {
-  if (!isContainer(value)) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonicalText)}]`;
-  return `{${Object.keys(value)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key])}`)}}`;
 }
 
 /** A node's validator. It is compiled on first use, so a tool that is never called costs nothing. */
@@ -46,16 +31,26 @@ export function acceptsOnce(node: SchemaNode, value: unknown): boolean {
 /** The finite schema that TypeBox sees: references are written out, and each loop is cut at a member. */
 function project(node: SchemaNode): JsonObject | false {
   if (node === NEVER || node.enum?.length === 0) return false;
+  const { checks, rest } = splitOwnChecks(node, interpreterOf);
   const schema: JsonObject = {};
-  for (const [keyword, held] of Object.entries(node)) {
+  for (const [keyword, held] of Object.entries(rest)) {
     schema[keyword] = mapSubschemas(keyword, held, (subschema) => {
       const inner = subschema as SchemaNode;
       return IN_PLACE.includes(keyword) || !refers(inner) ? project(inner) : remembered(inner);
     });
   }
-  const { $ref, uniqueItems, ...rest } = schema;
-  const more = [...($ref === undefined ? [] : [$ref]), ...(uniqueItems ? [UNIQUE_ITEMS] : [])];
-  return more.length === 0 ? rest : { ...rest, allOf: [...more, ...((rest.allOf as unknown[]) ?? [])] };
+  const { $ref, ...others } = schema;
+  const more = [...($ref === undefined ? [] : [$ref]), ...checks.map(refinement)];
+  return more.length === 0 ? others : { ...others, allOf: [...more, ...((others.allOf as unknown[]) ?? [])] };
+}
+
+/** A validator for one of very many nodes, which would take too long to compile. */
+function interpreterOf(node: SchemaNode, isMember: boolean): Validator {
+  let schema: JsonObject | false | undefined;
+  return (value) => {
+    schema ??= isMember && refers(node) ? remembered(node) : project(node);
+    return Check(schema, value);
+  };
 }
 
 function refers(node: SchemaNode): boolean {

@@ -50,8 +50,7 @@ test.each(jsonLines("stored/format-1/paused.jsonl"))(
   },
 );
 
-// Bedrock's bytes did not survive JSON when these were stored.
-test.each(jsonLines("stored/format-1/turns.jsonl").filter(({ adapter }) => adapter !== "converse"))(
+test.each(jsonLines("stored/format-1/turns.jsonl"))(
   "$adapter, $mode: a stored turn gets the same verdicts, and a reply that the provider accepts: $round.action",
   async ({ adapter, turn, round, results }) => {
     const wire = wires.find(({ name }) => name === adapter);

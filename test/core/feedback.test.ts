@@ -140,6 +140,7 @@ describe("error", () => {
     );
     expect(error).toStrictEqual({
       category: "syntax",
+      code: "expected-colon",
       message: "The arguments are not valid JSON.",
       toolName: "run",
       argumentLength: 16,

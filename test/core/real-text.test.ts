@@ -1,48 +1,84 @@
-import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { withRawControls, withStrayEscapes, writeCall } from "../support/careless.js";
+import {
+  withRawControls,
+  withRawLines,
+  withSingleBackslashes,
+  withStrayEscapes,
+  writeCall,
+} from "../support/careless.js";
 import { extended, narrow } from "../support/checks.js";
-import { root } from "../support/snippets.js";
+import {
+  formulas,
+  installedFiles,
+  invalidCalls,
+  sourceByLanguage,
+  windowsPaths,
+} from "../support/real-text.js";
 
 const COUNT = 1000;
-const digest = (text) => createHash("sha1").update(text).digest("hex");
+const gates = Object.entries({ narrow, extended });
 
-/** Distinct files of the installed packages, in a fixed scattered order, that `write` makes invalid JSON of. */
-function sourceTexts(write) {
-  const folder = join(root, "node_modules");
-  const names = readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && /\.(?:[cm]?[jt]s|md|py|sh|css|html|ya?ml)$/.test(entry.name))
-    .map((entry) => join(entry.parentPath, entry.name).slice(folder.length));
-  const texts = new Set();
-  for (const [, name] of names.map((one) => [digest(one), one]).sort()) {
-    const text = readFileSync(join(folder, name), "utf8");
-    if (text.length <= 100_000 && write(text) !== JSON.stringify(text)) texts.add(text);
-    if (texts.size === COUNT) break;
-  }
-  return [...texts];
+/** The shares of some calls that run as they were meant, and that run otherwise. */
+function tally(gate, calls) {
+  const verdicts = calls.map(({ text }) => gate.checkSync({ name: "write", arguments: text }));
+  const wrong = calls.filter(({ content }, at) => verdicts[at].args && verdicts[at].args.content !== content);
+  const ran = verdicts.filter(({ action }) => action === "run");
+  return {
+    right: (ran.length - wrong.length) / calls.length,
+    wrong: wrong.length / calls.length,
+    examples: wrong.slice(0, 3),
+  };
 }
 
 describe.each([
-  ["raw control characters", withRawControls, 0.99],
+  ["raw control characters", withRawControls, 0.995],
   ["stray escapes", withStrayEscapes, 0.95],
 ])("source text written with %s", (way, write, target) => {
-  const texts = sourceTexts(write);
+  const texts = installedFiles(COUNT, { holds: (text) => write(text) !== JSON.stringify(text) });
+  const calls = texts.map((content) => ({ content, text: writeCall(write(content)) }));
 
-  test.each(Object.entries({ narrow, extended }))(
-    "is recovered and never wrong, %s",
-    async (preset, gate) => {
-      const tally = { right: 0, wrong: 0, refused: 0 };
-      for (const content of texts) {
-        const verdict = await gate.check({ name: "write", arguments: writeCall(write(content)) });
-        if (verdict.action === "refuse") tally.refused++;
-        else tally[verdict.args.content === content ? "right" : "wrong"]++;
-      }
-      console.log(way, preset, tally);
-      expect(texts).toHaveLength(COUNT);
-      expect(tally.wrong).toBe(0);
-      expect(tally.right / COUNT).toBeGreaterThanOrEqual(target);
-    },
+  test.each(gates)("is recovered and never wrong, %s", (preset, gate) => {
+    const { right, wrong } = tally(gate, calls);
+    console.log(way, preset, { right, wrong });
+    expect(calls).toHaveLength(COUNT);
+    expect(wrong).toBe(0);
+    expect(right).toBeGreaterThanOrEqual(target);
+  });
+});
+
+describe("a writer who never doubles a backslash, with line breaks escaped or raw", () => {
+  const callsOf = (texts) =>
+    [withSingleBackslashes, withRawLines].flatMap((write) => invalidCalls(texts, write));
+
+  describe.each([
+    ["Windows paths and globs", callsOf(windowsPaths())],
+    ["formulas", callsOf(formulas())],
+  ])("%s", (kind, calls) => {
+    test.each(gates)("are never wrong, %s", (preset, gate) => {
+      const { right, examples } = tally(gate, calls);
+      console.log(kind, preset, { calls: calls.length, right });
+      expect(calls.length).toBeGreaterThan(COUNT);
+      expect(examples).toEqual([]);
+      expect(right).toBeGreaterThan(0.1);
+    });
+  });
+
+  test("source is seldom wrong, and often still right", () => {
+    const byLanguage = sourceByLanguage().map(([language, texts]) => [language, callsOf(texts)]);
+    for (const [language, calls] of byLanguage) expect(calls.length, language).toBeGreaterThan(100);
+    const calls = byLanguage.flatMap(([, own]) => own);
+    const { right, wrong } = tally(narrow, calls);
+    console.log("source", { calls: calls.length, right, wrong });
+    expect(wrong).toBeLessThanOrEqual(0.028);
+    expect(right).toBeGreaterThanOrEqual(0.42);
+  });
+});
+
+test("the default screens refuse none of 5,000 installed files", () => {
+  const files = installedFiles(5000);
+  const refused = files.filter(
+    (content) => narrow.checkSync({ name: "write", arguments: { path: "a", content } }).error,
   );
+  expect(files).toHaveLength(5000);
+  expect(refused.map((text) => text.slice(0, 200))).toEqual([]);
 });

@@ -145,7 +145,9 @@ describe("with Responses", () => {
   test("failed rounds are counted when the server keeps the history", async () => {
     const { agent, requests } = await setUp(Array(9).fill({ calls: [CUT] }));
     expect((await runAgent(agent, "go", { previousResponseId: "resp_0" })).finalOutput).toMatch(/^Stopped: /);
-    expect(requests).toHaveLength(3);
+    // The last request only delivers the third round's results, without which the server takes no other.
+    expect(requests.map(({ tool_choice }) => tool_choice)).toEqual([undefined, undefined, undefined, "none"]);
+    expect(outputsIn(requests[3])).toEqual([expect.stringMatching(/doubled\.$/)]);
     expect(requests[2].input).toMatchObject([
       { type: "function_call_output", output: expect.stringMatching(/doubled\.$/) },
     ]);

@@ -5,7 +5,7 @@ import { aliasesTo } from "../../vitest.config.js";
 export default defineConfig({
   resolve: { alias: aliasesTo((name) => `dist/${name}.js`) },
   test: {
-    // The build leaves out parts of TypeBox and shortens names, so the core is tested again as built.
+    // The build bundles TypeBox, so the core is tested again as built.
     include: ["test/package/*.test.ts", "test/core/*.test.ts", "test/properties/ajv.test.ts"],
     testTimeout: 600_000,
     hookTimeout: 600_000,

@@ -11,7 +11,7 @@ export const presets = {
 /** For each preset, the verdict on a call to a tool that takes any object, so that only the reading decides. */
 export const read = Object.fromEntries(
   Object.entries(presets).map(([name, options]) => {
-    const gate = createGate({ any: { type: "object" } }, options);
+    const gate = createGate({ any: { type: "object" } }, { ...options, screens: [] });
     return [name, (input, finish?) => gate.check({ name: "any", arguments: input }, finish)];
   }),
 );

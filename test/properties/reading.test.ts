@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { narrowRepairs, parseArguments } from "toolgate";
-import { describe, expect } from "vitest";
+import { describe, expect, vi } from "vitest";
 import { read } from "./gates.js";
 import { mutated, objects } from "./generators/values.js";
 import {
@@ -15,8 +15,17 @@ import { property } from "./property.js";
 
 const HAZARDS = ["ambiguous", "imprecise-number", "unsafe-key"];
 const mutatedJson = mutated(validPayload.map(({ text }) => text));
-// Text that ends in white space is never given to the engine's parser.
-const byReader = (text, options?) => parseArguments(`${text} `, options);
+/** Reads text with the engine's parser out of reach, so that the gate's own reader must decide. */
+function byReader(text, options?) {
+  const parse = vi.spyOn(JSON, "parse").mockImplementation(() => {
+    throw new SyntaxError("Not in this test.");
+  });
+  try {
+    return parseArguments(text, options);
+  } finally {
+    parse.mockRestore();
+  }
+}
 
 function engineValue(text) {
   try {
@@ -79,7 +88,7 @@ property(
   (text) => {
     const [fast, slow] = [parseArguments(text), byReader(text)];
     if (!engineValue(text)) return false;
-    expect(fast).toEqual(slow.ok ? slow : { ...slow, error: { ...slow.error, argumentLength: text.length } });
+    expect(fast).toEqual(slow);
     return !slow.ok;
   },
   { runs: 3000, telling: 0.1 },

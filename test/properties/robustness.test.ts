@@ -146,10 +146,10 @@ property(
   async (setup, sent, others) => {
     const gate = build(setup);
     const spies = [vi.spyOn(Date, "now"), vi.spyOn(performance, "now"), vi.spyOn(Math, "random")];
-    const pending = [sent, ...others, sent].map((one) => gate.check(one));
+    // The spies stay until the last verdict, since a zod schema runs after the first await.
+    const verdicts = await Promise.all([sent, ...others, sent].map((one) => gate.check(one)));
     const uses = spies.map((spy) => spy.mock.calls.length);
     vi.restoreAllMocks();
-    const verdicts = await Promise.all(pending);
     expect(uses).toEqual([0, 0, 0]);
     expect(verdicts.at(-1)).toEqual(verdicts[0]);
   },

@@ -11,3 +11,14 @@ export const withStrayEscapes = (text) =>
   );
 
 export const writeCall = (content) => `{"path":"a.txt","content":${content}}`;
+
+/** Quotes and control characters are escaped, but no backslash is ever doubled. */
+export const withSingleBackslashes = (text) =>
+  JSON.stringify(text).replace(/\\(.)/gs, (all, next) => (next === "\\" ? next : all));
+
+/** The same, and line breaks are left raw too. */
+export const withRawLines = (text) =>
+  `"${text
+    .split("\n")
+    .map((line) => withSingleBackslashes(line).slice(1, -1))
+    .join("\n")}"`;

@@ -9,4 +9,6 @@ export const jsonLines = (name) =>
     .map((line) => JSON.parse(line));
 
 export const jsonTools = JSON.parse(read("tools.json"));
-export const cases = jsonLines("calls.jsonl");
+export const fieldCases = jsonLines("field.jsonl");
+/** Each case that holds under the default screens. */
+export const cases = [...jsonLines("calls.jsonl"), ...fieldCases.filter(({ screens }) => !screens)];

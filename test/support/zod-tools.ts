@@ -35,6 +35,7 @@ export const zodTools = {
     .partial(),
   proxy: z.object({ tool: text.optional(), arguments: z.record(text, z.unknown()) }),
   env: z.object({ vars: z.object({ log_level: text.optional() }).catchall(text) }),
+  insert: z.object({ rows: z.array(z.looseObject({})) }),
   act: z.object({
     step: z.discriminatedUnion("kind", [
       z.object({ kind: z.literal("wait"), value: z.int() }),

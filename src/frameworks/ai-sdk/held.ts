@@ -1,55 +1,75 @@
-import { fields, objects } from "../../adapters/common/wire.js";
-import type { JsonObject } from "../../json.js";
-import type { Refuse, Round, Skip } from "../../verdict.js";
-import type { CallPart, Message, Part } from "./protocol.js";
-
 // A call that must not run is "held": its input is made unparseable. The SDK then neither runs it nor asks for
 // approval, and stores it with an error result, so a resumed conversation needs no memory of the verdict.
+import { failureCount, type Note, readNote } from "../../kit.js";
+import { type Fields, fieldsOf, objectsIn } from "../../wire/fields.js";
+import type { CallPart, Message, Params, Part } from "./protocol.js";
+
 const UNPARSEABLE = "(not run)";
+const STAND_IN_ID = "toolgate-notice";
 
-/** Kept in a held call's provider metadata, which the SDK stores with the conversation. Only add to it. */
-interface Note {
-  feedback: string;
-  replay: string;
-  failedRounds: number;
-  notice?: string;
-}
+/** OpenAI's built-ins take only their own form of output, and the API rejects any other. */
+const BUILT_IN_FAILURES: Record<string, (feedback: string) => Fields> = {
+  "openai.local_shell": (output) => ({ output }),
+  "openai.shell": (stderr) => ({ output: [{ stdout: "", stderr, outcome: { type: "exit", exitCode: 1 } }] }),
+  "openai.apply_patch": (output) => ({ status: "failed", output }),
+};
 
-export function held(part: CallPart, verdict: Refuse | Skip, round: Round, replay: string): CallPart {
-  const note: Note = { feedback: verdict.feedback, replay, failedRounds: round.failedRounds };
-  if (round.action === "stop") note.notice = round.notice;
+/** The note goes in the call's provider metadata, which the SDK stores with the conversation. */
+export function held(part: CallPart, note: Note): CallPart {
   return { ...part, input: UNPARSEABLE, providerMetadata: { ...part.providerMetadata, toolgate: note } };
 }
 
 /** The SDK calls the same field `providerMetadata` on the way out and `providerOptions` on the way in. */
 export function noteOn(part: unknown): Note | undefined {
-  const { providerMetadata, providerOptions } = fields(part);
-  const note = fields(fields(providerMetadata ?? providerOptions).toolgate);
-  const isNote =
-    typeof note.feedback === "string" &&
-    typeof note.replay === "string" &&
-    Number.isInteger(note.failedRounds);
-  return isNote ? (note as unknown as Note) : undefined;
+  const { providerMetadata, providerOptions, toolName } = fieldsOf(part);
+  const stored = fieldsOf(fieldsOf(providerMetadata ?? providerOptions).toolgate);
+  // Format 1 has the arguments as `replay`.
+  return readNote({ call: { name: toolName ?? "", arguments: stored.replay }, ...stored });
 }
 
-/** The note of the model's last turn, unless a person has spoken since. */
-export function lastNote(prompt: readonly Message[]): Note | undefined {
-  const last = prompt.findLast(({ role }) => role === "assistant" || role === "user");
-  return objects(last?.content).map(noteOn).find(Boolean);
+export function failuresIn(prompt: readonly Message[]): ReturnType<typeof failureCount> {
+  const noteOf = ({ role, content }: Message): Note | undefined =>
+    role === "assistant" ? objectsIn(content).map(noteOn).find(Boolean) : undefined;
+  return failureCount(prompt.map((message) => ({ role: message.role, note: noteOf(message) })));
+}
+
+/**
+ * The SDK throws at a step without the call that `toolChoice` demands. This one counts as the provider's own, so
+ * nothing runs and the loop ends.
+ */
+export function standInCall({ toolChoice }: Params): Part[] {
+  if (toolChoice?.type !== "required" && toolChoice?.type !== "tool") return [];
+  const call = {
+    toolCallId: STAND_IN_ID,
+    toolName: toolChoice.toolName ?? "toolgate_not_run",
+    providerExecuted: true,
+    dynamic: true,
+  };
+  return [
+    { type: "tool-call", ...call, input: toolChoice.toolName ? UNPARSEABLE : "{}" },
+    { type: "tool-result", ...call, result: UNPARSEABLE, isError: true },
+  ];
 }
 
 /** The prompt as the model should see it: each held call with its arguments, and its feedback with no prefix. */
-export function restored(prompt: readonly Message[]): Message[] {
+export function restored({ prompt, tools = [] }: Params): Message[] {
   const notes = new Map<unknown, Note | undefined>();
-  const restore = (part: Part): Part => {
+  const restore = (part: Part): Part[] => {
+    if (part.toolCallId === STAND_IN_ID) return [];
     if (part.type === "tool-call") notes.set(part.toolCallId, noteOn(part));
-    const note = notes.get(part.toolCallId);
-    if (!note) return part;
-    const { toolgate: _, ...providerOptions }: JsonObject = fields(part.providerOptions);
-    if (part.type === "tool-call") return { ...part, providerOptions, input: JSON.parse(note.replay) };
-    return { ...part, providerOptions, output: { type: "error-text", value: note.feedback } };
+    const { call, feedback = "" } = notes.get(part.toolCallId) ?? {};
+    if (!call) return [part];
+    const { toolgate: _, ...providerOptions } = fieldsOf(part.providerOptions);
+    if (part.type === "tool-call") return [{ ...part, providerOptions, input: JSON.parse(call.arguments) }];
+    const failure = BUILT_IN_FAILURES[tools.find(({ name }) => name === part.toolName)?.id ?? ""];
+    const output = failure
+      ? { type: "json", value: failure(feedback) }
+      : { type: "error-text", value: feedback };
+    return [{ ...part, providerOptions, output }];
   };
-  return prompt.map((message) =>
-    typeof message.content === "string" ? message : { ...message, content: message.content.map(restore) },
-  );
+  return prompt.flatMap((message) => {
+    if (typeof message.content === "string") return [message];
+    const content = message.content.flatMap(restore);
+    return content.length > 0 || message.content.length === 0 ? [{ ...message, content }] : [];
+  });
 }

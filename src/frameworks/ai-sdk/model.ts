@@ -1,18 +1,17 @@
-import { lastNote } from "./held.js";
-import { type Ending, isClientCall, type Model, type Params, type Part } from "./protocol.js";
-import { reasonOf, type Setting, Step } from "./step.js";
-import { gatedStream, textParts } from "./stream.js";
-
-const STOPPED: Ending = {
-  finishReason: { unified: "stop", raw: undefined },
-  usage: { inputTokens: { total: 0 }, outputTokens: { total: 0 } },
-};
+import { emptyFinish, type Generated, type Model, type Params, type Part } from "./protocol.js";
+import { noticeOutcome, type Outcome, type Step, saidIn } from "./step.js";
+import { gatedStream, observedStream, partsOf, streamOf } from "./stream.js";
 
 /**
  * The model behind the gate. `wrapLanguageModel` would do, but it ties the result to one version of the SDK.
- * If the loop goes on after a round that stopped, the answer is the notice, and the model is not asked.
+ * After a round that stopped, its answer is the notice, and the model is not asked.
  */
-export function gatedModel(model: Model, settingFor: (params: Params) => Promise<Setting>): Model {
+export function gatedModel(model: Model, stepFor: (params: Params) => Step): Model {
+  const noticeOf = (step: Step): Outcome | undefined =>
+    step.notice ? noticeOutcome(step.notice, step.params, emptyFinish(model)) : undefined;
+  const checked = (stream: ReadableStream<Part>, step: Step): ReadableStream<Part> =>
+    (step.entry.isObserving ? observedStream : gatedStream)(stream, model, step);
+
   return {
     specificationVersion: model.specificationVersion,
     provider: model.provider,
@@ -22,40 +21,34 @@ export function gatedModel(model: Model, settingFor: (params: Params) => Promise
     },
 
     async doGenerate(params) {
-      const stopped = lastNote(params.prompt)?.notice;
-      if (stopped) return { ...STOPPED, content: [{ type: "text", text: stopped }], warnings: [] };
-      const step = new Step(params, await settingFor(params));
+      const step = stepFor(params);
+      const stopped = noticeOf(step);
+      if (stopped) return { warnings: [], ...generated(stopped) };
       for (;;) {
-        const result = await model.doGenerate(step.params);
-        const outcome = await step.conclude(result.content, result, reasonOf(result));
-        if (!outcome) continue;
-        const { parts, notice, ...ending } = outcome;
-        return { ...result, ...ending, content: notice ? withNotice(parts, notice) : parts };
+        const { stream, ...result } = await model.doGenerate(step.params);
+        // A result that also has a stream holds its calls twice, and only the copy that was checked may go on.
+        if (stream && !result.content) return { ...result, stream: checked(stream, step) };
+        const conclude = (): Promise<Outcome | undefined> =>
+          step.conclude(result.content, saidIn(result.content), result, false);
+        if (step.entry.isObserving)
+          return step.entry.observe(conclude).then(() => ({ ...result, ...(stream && { stream }) }));
+        const outcome = await conclude();
+        if (outcome) return { ...result, ...generated(outcome) };
       }
     },
 
     async doStream(params) {
-      const stopped = lastNote(params.prompt)?.notice;
-      if (stopped) return { stream: streamOf([...textParts(stopped), { type: "finish", ...STOPPED }]) };
-      const step = new Step(params, await settingFor(params));
+      const step = stepFor(params);
+      const stopped = noticeOf(step);
+      if (stopped) return { stream: streamOf(partsOf(stopped)) };
       const result = await model.doStream(step.params);
-      return { ...result, stream: gatedStream(result.stream, model, step) };
+      return { ...result, stream: checked(result.stream, step) };
     },
   };
 }
 
-/** It goes before the calls, since Anthropic rejects text between a call and its result. */
-function withNotice(parts: Part[], notice: string): Part[] {
-  const first = parts.findIndex(isClientCall);
+function generated({ parts, notice, ...finish }: Outcome): Omit<Generated, "warnings"> {
+  if (!notice) return { ...finish, content: parts };
   const text = parts.some(({ type }) => type === "text") ? `\n\n${notice}` : notice;
-  return parts.toSpliced(first === -1 ? parts.length : first, 0, { type: "text", text });
-}
-
-function streamOf(parts: Part[]): ReadableStream<Part> {
-  return new ReadableStream({
-    start(controller) {
-      for (const part of parts) controller.enqueue(part);
-      controller.close();
-    },
-  });
+  return { ...finish, content: [...parts, { type: "text", text }] };
 }

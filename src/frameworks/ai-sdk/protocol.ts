@@ -1,8 +1,7 @@
-import type { JsonObject } from "../../json.js";
+// What versions 2 to 4 of the AI SDK's model interface share. Its own types differ between them.
+import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../wire/fields.js";
 
-// What versions 3 and 4 of the AI SDK's model interface share. Its own types differ between the two.
-
-export interface Part extends JsonObject {
+export interface Part extends Fields {
   type: string;
 }
 
@@ -10,7 +9,7 @@ export interface CallPart extends Part {
   toolCallId: string;
   toolName: string;
   input: string;
-  providerMetadata?: JsonObject;
+  providerMetadata?: Fields;
 }
 
 export interface Message {
@@ -20,18 +19,23 @@ export interface Message {
 
 export interface Params {
   prompt: Message[];
-  tools?: { name: string; inputSchema?: object }[];
+  tools?: { name: string; id?: string; inputSchema?: object }[];
+  toolChoice?: { type: string; toolName?: string };
+  responseFormat?: { type: string };
   maxOutputTokens?: number;
 }
 
-export interface Ending {
-  finishReason: { unified: string; raw: string | undefined };
-  usage: { inputTokens: JsonObject; outputTokens: { total?: number | undefined } };
+/** In version 2 the reason is a string and the counts are flat. */
+export interface Finish {
+  finishReason: { unified: string; raw: string | undefined } | string;
+  usage: Fields;
 }
 
-export interface Generated extends Ending {
+export interface Generated extends Finish {
   content: Part[];
   warnings: unknown[];
+  /** Mastra's model router answers with a stream here too. */
+  stream?: ReadableStream<Part>;
 }
 
 export interface Model {
@@ -46,4 +50,50 @@ export interface Model {
 /** Calls that the provider has run itself are left alone. */
 export function isClientCall(part: Part): part is CallPart {
   return part.type === "tool-call" && !part.providerExecuted;
+}
+
+/** The SDK's word for the finish reason, and the provider's. Where the SDK has no word, the first is the second. */
+export function reasonsOf({ finishReason }: Finish): {
+  finishReason: string | undefined;
+  rawFinishReason: string | undefined;
+} {
+  const { unified = finishReason, raw } = fieldsOf(finishReason);
+  const hasNoWord = unified === (typeof finishReason === "string" ? "unknown" : "other");
+  return { finishReason: nonEmpty(hasNoWord ? raw : unified), rawFinishReason: nonEmpty(raw) };
+}
+
+export function countsOf({ usage }: Finish): {
+  outputTokens: number | undefined;
+  reasoningTokens: number | undefined;
+} {
+  const { outputTokens, reasoningTokens } = fieldsOf(usage);
+  const { total = outputTokens, reasoning = reasoningTokens } = fieldsOf(outputTokens);
+  return { outputTokens: tokenCount(total), reasoningTokens: tokenCount(reasoning) };
+}
+
+/** A finish that reports no reason and no tokens, in a model's own version. */
+export function emptyFinish({ specificationVersion }: Model): Finish {
+  return specificationVersion === "v2"
+    ? { finishReason: "unknown", usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0 } }
+    : {
+        finishReason: { unified: "other", raw: undefined },
+        usage: { inputTokens: { total: 0 }, outputTokens: { total: 0 } },
+      };
+}
+
+/** The same finish with the word that steers the SDK's loop. The gate has judged the real one by then. */
+export function steering(finish: Finish, unified: "stop" | "tool-calls"): Finish {
+  const { finishReason, usage } = finish;
+  return { finishReason: typeof finishReason === "string" ? unified : { ...finishReason, unified }, usage };
+}
+
+/** The sum of two requests' counts, at any depth. */
+export function addedUsage(earlier: Fields, later: Fields): Fields {
+  const sum = (key: string, count: unknown): unknown =>
+    typeof count === "object" && count
+      ? addedUsage(fieldsOf(earlier[key]), fieldsOf(count))
+      : (tokenCount(count, earlier[key]) ?? count);
+  return Object.fromEntries(
+    Object.entries(later).map(([key, count]) => [key, key === "raw" ? count : sum(key, count)]),
+  );
 }

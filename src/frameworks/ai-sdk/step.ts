@@ -1,116 +1,136 @@
-import { storedArguments } from "../../adapters/common/answers.js";
-import { callOf } from "../../adapters/common/turn.js";
-import { fields, objects, tokens } from "../../adapters/common/wire.js";
-import type { Gate } from "../../gate/create-gate.js";
-import type { JsonObject } from "../../json.js";
-import { endingOf, reportsMalformedCall } from "../../parse/finish.js";
-import type { Referee, Ruling } from "../common/referee.js";
-import { held, lastNote, restored } from "./held.js";
-import { type CallPart, type Ending, isClientCall, type Params, type Part } from "./protocol.js";
+import { type DecidedCall, type Entry, noteOf, toTurn } from "../../kit.js";
+import { type Fields, joinedText } from "../../wire/fields.js";
+import { failuresIn, held, restored, standInCall } from "./held.js";
+import {
+  addedUsage,
+  type CallPart,
+  countsOf,
+  type Finish,
+  isClientCall,
+  type Message,
+  type Params,
+  type Part,
+  reasonsOf,
+  steering,
+} from "./protocol.js";
+import { callOf, feedbackFor, inputOf, type SdkTool } from "./tools.js";
 
-/** What the SDK gets in place of the model's parts and ending. */
-export interface Outcome extends Ending {
+/** What the SDK gets in place of the model's parts and finish. */
+export interface Outcome extends Finish {
   parts: Part[];
   /** Text to put before the parts. */
-  notice: string | undefined;
+  notice?: string;
 }
 
-export interface Setting {
-  referee: Referee;
-  gate: Gate;
-  model: string;
-  /** The gate's stop condition is in place, so the step that stops is the last and must carry the notice. */
-  canStop: boolean;
+/** What a response says besides its calls. */
+export interface Said {
+  text: string;
+  reasoning: string;
+  /** The calls that the provider ran itself. */
+  otherCalls: Part[];
+}
+
+export function saidIn(parts: readonly Part[]): Said {
+  const textOf = (type: string): string => joinedText(parts.map((part) => part.type === type && part.text));
+  const otherCalls = parts.filter((part) => part.type === "tool-call" && part.providerExecuted);
+  return { text: textOf("text"), reasoning: textOf("reasoning"), otherCalls };
+}
+
+/** The last step of a run that stopped. After "stop" the SDK would parse the notice as the run's `output`. */
+export function noticeOutcome(notice: string, params: Params, finish: Finish): Outcome {
+  const parts = standInCall(params);
+  const isPlain = parts.length === 0 && params.responseFormat?.type !== "json";
+  return { ...steering(finish, isPlain ? "stop" : "tool-calls"), parts, notice };
 }
 
 /** One step of the SDK's loop. It takes more than one request if the model sends a call that never arrives. */
 export class Step {
   params: Params;
+  /** Set if the round before stopped the run. The model is then not asked. */
+  readonly notice: string | undefined;
   private failedRounds: number;
-  private usage: Ending["usage"] | undefined;
+  private readonly reminders: number;
+  private usage: Fields | undefined;
 
   constructor(
     params: Params,
-    private readonly setting: Setting,
+    readonly entry: Entry,
+    /** Only the tools that this step offers may run. */
+    private readonly offered: () => Promise<ReadonlyMap<string, SdkTool>>,
+    private readonly modelId: string,
   ) {
-    this.params = { ...params, prompt: restored(params.prompt) };
-    this.failedRounds = Math.max(0, lastNote(params.prompt)?.failedRounds ?? 0);
+    const { failedRounds, reminders, notice } = failuresIn(params.prompt);
+    this.params = { ...params, prompt: restored(params) };
+    this.failedRounds = failedRounds;
+    this.reminders = reminders;
+    this.notice = entry.isObserving ? undefined : notice;
   }
 
   /** Gives nothing if the model must be asked again, with the new `params`. */
   async conclude(
     parts: Part[],
-    ending: Ending,
-    finishReason: string | null | undefined,
+    said: Said,
+    finish: Finish,
+    isStreamed: boolean,
   ): Promise<Outcome | undefined> {
-    const { referee, gate, model, canStop } = this.setting;
-    const { prompt, maxOutputTokens } = this.params;
-    const calls = parts
-      .filter(isClientCall)
-      .map((part) => callOf(part.toolCallId, part.toolName, part.input));
-    const { round, rulings } = await referee.decide(
-      gate,
-      { calls, finishReason, outputTokens: ending.usage.outputTokens.total, maxOutputTokens },
-      { failedRounds: this.failedRounds, ids: callIds(this.params), model },
+    const tools = await this.offered();
+    const { maxOutputTokens, toolChoice } = this.params;
+    const { finishReason = isStreamed ? this.entry.missingReason : undefined, rawFinishReason } =
+      reasonsOf(finish);
+    const sent = parts.filter(isClientCall).map((part) => callOf(part, tools.get(part.toolName)));
+    const turn = toTurn({
+      // Where no call is wanted, none can be lost.
+      ...(toolChoice?.type !== "none" && said),
+      ...countsOf(finish),
+      calls: sent,
+      message: undefined,
+      finishReason,
+      rawFinishReason,
+      maxOutputTokens,
+      isCountSummed: said.otherCalls.length > 0,
+    });
+    const { round, calls } = await this.entry.decide(
+      Array.from(tools, ([name, { spec }]) => [name, spec]),
+      turn,
+      { failedRounds: this.failedRounds, model: this.modelId },
     );
-    const usage = this.usage ? addedUsage(this.usage, ending.usage) : ending.usage;
+    const ending = { ...finish, usage: this.usage ? addedUsage(this.usage, finish.usage) : finish.usage };
     if (round.action === "retry" && round.feedback) {
       // The SDK's loop ends at a step without calls, so this retry cannot be left to it.
-      const feedback = { role: "user", content: [{ type: "text", text: round.feedback }] };
-      this.params = { ...this.params, prompt: [...prompt, feedback] };
+      const asText = (role: string, text: string): Message[] =>
+        text.trim() ? [{ role, content: [{ type: "text", text }] }] : [];
+      const prompt = [
+        ...this.params.prompt,
+        ...asText("assistant", said.text),
+        ...asText("user", round.feedback),
+      ];
+      this.params = { ...this.params, prompt };
       this.failedRounds = round.failedRounds;
-      this.usage = usage;
+      this.usage = ending.usage;
       return undefined;
+    }
+    if (round.action === "stop" && sent.length === 0) {
+      const outcome = noticeOutcome(round.notice, this.params, ending);
+      return { ...outcome, parts: [...parts, ...outcome.parts] };
     }
 
     let next = 0;
-    const decided = (part: CallPart): CallPart => {
-      const { verdict, id, name } = rulings[next++] as Ruling;
-      const isText = gate.tools.some((tool) => tool.text && tool.name === verdict.name);
-      const input = isText
-        ? textInput(part)
-        : (storedArguments(part.input, verdict, { takesText: true }) as string);
-      const call = { ...part, toolCallId: id, toolName: name, input };
-      return verdict.action === "run" ? call : held(call, verdict, round, input);
+    const decided = ({ unfinished: _, ...part }: CallPart): CallPart[] => {
+      const { verdict, id, name, text, isSurplus } = calls[next++] as DecidedCall;
+      const tool = tools.get(name);
+      const call = { ...part, toolCallId: id, toolName: name, input: inputOf(part, text, tool) };
+      if (verdict.action === "run")
+        return [tool?.isBoxed && verdict.repairs.length === 0 ? { ...call, input: part.input } : call];
+      const note = { call: { name, arguments: call.input }, feedback: feedbackFor(verdict.feedback, tool) };
+      return isSurplus ? [] : [held(call, noteOf(round, this.reminders, note))];
     };
-    // After any other reason the SDK would leave calls without results. An interruption is the caller's own.
-    const goesOn = calls.length > 0 && !["stop", "interrupted"].includes(ending.finishReason.unified);
+    // After any other word the SDK would leave calls without results. An interruption is the caller's own.
+    const needsSteering = sent.length > 0 && finishReason !== "stop" && finishReason !== "interrupted";
+    const { finishReason: steered, usage } = needsSteering ? steering(ending, "tool-calls") : ending;
     return {
-      parts: parts.map((part) => (isClientCall(part) ? decided(part) : part)),
-      finishReason: goesOn ? { ...ending.finishReason, unified: "tool-calls" } : ending.finishReason,
+      parts: parts.flatMap((part) => (isClientCall(part) ? decided(part) : [part])),
+      finishReason: steered,
       usage,
-      notice: round.action === "stop" && (canStop || calls.length === 0) ? round.notice : undefined,
     };
   }
-}
-
-/** The provider's own word where it says more than the SDK's. */
-export function reasonOf({ finishReason: { unified, raw } }: Ending): string | undefined {
-  return unified === "other" ||
-    endingOf({ finishReason: raw }) === "cut" ||
-    reportsMalformedCall({ finishReason: raw })
-    ? raw
-    : unified;
-}
-
-/** The SDK writes free text as a JSON string. */
-function textInput({ input }: CallPart): string {
-  try {
-    JSON.parse(input);
-    return input;
-  } catch {
-    return JSON.stringify(input);
-  }
-}
-
-function callIds({ prompt }: Params): unknown[] {
-  return prompt.flatMap(({ content }) => objects(content).flatMap((part) => part.toolCallId ?? []));
-}
-
-function addedUsage(earlier: Ending["usage"], later: Ending["usage"]): Ending["usage"] {
-  const sum = (key: keyof Ending["usage"]): JsonObject =>
-    Object.fromEntries(
-      Object.entries(later[key]).map(([kind, count]) => [kind, tokens(count, fields(earlier[key])[kind])]),
-    );
-  return { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens") };
 }

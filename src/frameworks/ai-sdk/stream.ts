@@ -1,20 +1,66 @@
-import { append } from "../../adapters/common/stream.js";
-import { type Ending, isClientCall, type Model, type Part } from "./protocol.js";
-import { reasonOf, type Step } from "./step.js";
+import { append } from "../../wire/growing.js";
+import { emptyFinish, type Finish, isClientCall, type Model, type Part } from "./protocol.js";
+import type { Outcome, Said, Step } from "./step.js";
 
 const LIVE = /^(?:tool-input-|raw$|ping$|error$)/;
-const DROPPED: Ending = {
-  finishReason: { unified: "other", raw: undefined },
-  usage: { inputTokens: {}, outputTokens: {} },
-};
 
-export function textParts(delta: string): Part[] {
-  const id = "toolgate-notice";
-  return [
-    { type: "text-start", id },
-    { type: "text-delta", id, delta },
-    { type: "text-end", id },
-  ];
+/** What has passed of one response's stream. */
+class Response {
+  readonly said: Said = { text: "", reasoning: "", otherCalls: [] };
+  /** The calls, and what came after the first of them. */
+  readonly kept: Part[] = [];
+  finish: (Part & Finish) | undefined;
+  private readonly started = new Map<unknown, Part>();
+
+  /** Takes a part, and says whether it may go on at once. */
+  add(part: Part): boolean {
+    const { type, id, toolName, delta, providerExecuted } = part;
+    if (type === "text-delta") this.said.text += delta;
+    else if (type === "reasoning-delta") this.said.reasoning += delta;
+    else if (type === "tool-call" && providerExecuted) this.said.otherCalls.push(part);
+    else if (type === "tool-input-delta") append(this.started.get(id) ?? {}, "input", delta);
+    else if (type === "tool-input-start" && !providerExecuted)
+      this.started.set(id, { type: "tool-call", toolCallId: id, toolName, input: "", unfinished: true });
+
+    if (type === "finish") this.finish = part as Part & Finish;
+    // What follows a call waits with it, so that reasoning keeps its place. Arguments still stream live.
+    else if (isClientCall(part) || (this.kept.length > 0 && !LIVE.test(type))) this.kept.push(part);
+    else return true;
+    return false;
+  }
+
+  conclude(step: Step, model: Model): Promise<Outcome | undefined> {
+    return step.conclude(
+      [...this.kept, ...this.unfinishedCalls()],
+      this.said,
+      this.finish ?? emptyFinish(model),
+      true,
+    );
+  }
+
+  /** Some providers say nothing more of a call that was cut. It spoils its round, and the model should hear of it. */
+  private unfinishedCalls(): Part[] {
+    const sent = new Set<unknown>(this.kept.filter(isClientCall).map(({ toolCallId }) => toolCallId));
+    // Some give a call another id at its end than at its start.
+    if (this.started.size <= sent.size) return [];
+    return [...this.started.values()].filter(({ toolCallId }) => !sent.has(toolCallId));
+  }
+}
+
+/** The parts that end a stream. */
+export function* partsOf(
+  { notice, parts, ...finish }: Outcome,
+  original?: Part,
+  isAfterText = false,
+): Generator<Part> {
+  if (notice) {
+    const id = "toolgate-notice";
+    yield { type: "text-start", id };
+    yield { type: "text-delta", id, delta: isAfterText ? `\n\n${notice}` : notice };
+    yield { type: "text-end", id };
+  }
+  yield* parts;
+  if (original || notice || parts.length > 0) yield { ...original, type: "finish", ...finish };
 }
 
 /** The model's stream, with its calls kept back until it has ended and the gate has decided. */
@@ -25,41 +71,45 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
   async function* parts(): AsyncGenerator<Part> {
     let hasText = false;
     for (let isRetry = false; ; isRetry = true) {
-      const kept: Part[] = [];
-      const started = new Map<unknown, Part>();
-      let finish: (Part & Ending) | undefined;
+      const response = new Response();
       for (let read = await reader.read(); !read.done; read = await reader.read()) {
-        const part = read.value;
-        track(started, part);
-        hasText ||= part.type === "text-delta";
-        if (part.type === "finish") finish = part as Part & Ending;
-        // What follows a call waits with it, so that reasoning keeps its place. Arguments still stream live.
-        else if (isClientCall(part) || (kept.length > 0 && !LIVE.test(part.type))) kept.push(part);
-        else if (!isRetry || part.type !== "stream-start") yield part;
+        if (response.add(read.value) && !(isRetry && read.value.type === "stream-start")) yield read.value;
       }
       if (isCancelled) return;
-
-      const unfinished = unfinishedCalls(started, kept);
-      const reason = (finish && reasonOf(finish)) ?? null;
-      const isVouched = unfinished.length === 0 || finish?.finishReason.unified === "length";
-      const outcome = await step.conclude(
-        [...kept, ...unfinished],
-        finish ?? DROPPED,
-        isVouched ? reason : null,
-      );
-      if (!outcome) {
-        reader = (await model.doStream(step.params)).stream.getReader();
-        continue;
-      }
-      const { notice, parts, ...ending } = outcome;
-      if (notice) yield* textParts(hasText ? `\n\n${notice}` : notice);
-      yield* parts;
-      if (finish || parts.length > 0) yield { ...finish, type: "finish", ...ending };
-      return;
+      hasText ||= response.said.text !== "";
+      const outcome = await response.conclude(step, model);
+      if (outcome) return yield* partsOf(outcome, response.finish, hasText);
+      reader = (await model.doStream(step.params)).stream.getReader();
     }
   }
 
-  const source = parts();
+  return streamOf(parts(), (reason) => {
+    isCancelled = true;
+    return reader.cancel(reason);
+  });
+}
+
+/** The model's stream as it is. The gate sees it pass, and reports before its finish does. */
+export function observedStream(stream: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
+  const response = new Response();
+  const observe = (): Promise<void> => step.entry.observe(() => response.conclude(step, model));
+  return stream.pipeThrough(
+    new TransformStream({
+      async transform(part, controller) {
+        response.add(part);
+        if (part.type === "finish") await observe();
+        controller.enqueue(part);
+      },
+      flush: () => (response.finish ? undefined : observe()),
+    }),
+  );
+}
+
+export function streamOf(
+  source: AsyncIterator<Part> | Iterator<Part>,
+  onCancel?: (reason: unknown) => Promise<void>,
+): ReadableStream<Part> {
+  let isCancelled = false;
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await source.next();
@@ -69,23 +119,7 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
     },
     cancel(reason) {
       isCancelled = true;
-      return reader.cancel(reason);
+      return onCancel?.(reason);
     },
   });
-}
-
-function track(started: Map<unknown, Part>, { type, id, toolName, delta, providerExecuted }: Part): void {
-  if (type === "tool-input-start" && !providerExecuted) {
-    started.set(id, { type: "tool-call", toolCallId: id, toolName, input: "" });
-  } else if (type === "tool-input-delta") {
-    append(started.get(id) ?? {}, "input", delta);
-  }
-}
-
-/** Some providers say nothing more of a call that was cut. It spoils its round, and the model should hear of it. */
-function unfinishedCalls(started: Map<unknown, Part>, kept: Part[]): Part[] {
-  const sent = kept.filter(isClientCall).map(({ toolCallId }) => toolCallId);
-  if (started.size <= sent.length) return [];
-  for (const id of sent) started.delete(id);
-  return [...started.values()];
 }

@@ -1,39 +1,97 @@
-import { asSchema, type Schema as SdkSchema } from "ai";
-import { fields, objects } from "../../adapters/common/wire.js";
-import {
-  inputJsonSchema,
-  isStandard,
-  type StandardIssue,
-  type StandardSchema,
-} from "../../schema/standard.js";
-import type { Spec } from "../common/referee.js";
+import * as ai from "ai";
+import { looksTruncated, type StandardSchema, type ToolCall } from "../../index.js";
+import { type EntryTool, inputJsonSchema, toCall } from "../../kit.js";
+import { type Fields, fieldsOf, objectsIn, strictObject } from "../../wire/fields.js";
+import type { CallPart } from "./protocol.js";
 
-const specs = new WeakMap<object, Spec | Promise<Spec>>();
-const NO_PARAMETERS = asSchema(undefined);
+/** A tool as the gate takes it. The gate checks objects, so one whose input is anything else has it under `value`. */
+export interface SdkTool {
+  spec: EntryTool[1];
+  isBoxed: boolean;
+  /** The provider defines it, and writes its input. */
+  isBuiltIn?: boolean;
+}
+
+type Issues = Extract<
+  Awaited<ReturnType<StandardSchema["~standard"]["validate"]>>,
+  { issues: object }
+>["issues"];
+
+const converted = new WeakMap<object, SdkTool | Promise<SdkTool>>();
+const NO_SCHEMA = {};
 
 /** A promise only if the tool's JSON Schema is one. Cached, since the gate knows schemas by their identity. */
-export function specOf({ inputSchema = NO_PARAMETERS }: { inputSchema?: unknown }): Spec | Promise<Spec> {
-  const spec = specs.get(inputSchema as object) ?? convert(inputSchema);
-  specs.set(inputSchema as object, spec);
-  return spec;
+export function toolOf({ inputSchema, type }: Fields): SdkTool | Promise<SdkTool> {
+  const key = inputSchema ?? NO_SCHEMA;
+  const tool = converted.get(key) ?? convert(inputSchema);
+  converted.set(key, tool);
+  if (type !== "provider" && type !== "provider-defined") return tool;
+  // The provider passes on fields that the SDK's schema for the tool does not list, such as `timeout_ms`.
+  const builtIn = (one: SdkTool): SdkTool => ({
+    ...one,
+    spec: { ...one.spec, unknownKeys: "schema" },
+    isBuiltIn: true,
+  });
+  return tool instanceof Promise ? tool.then(builtIn) : builtIn(tool);
 }
 
-function convert(inputSchema: unknown): Spec | Promise<Spec> {
+/** For a tool that the gate was not given, and knows only from the request. */
+export function toolOfJsonSchema(jsonSchema: object): SdkTool {
+  return withBox(jsonSchema, undefined);
+}
+
+function convert(inputSchema: unknown): SdkTool | Promise<SdkTool> {
   // The library's own JSON Schema comes first, because the SDK's closes objects that are meant to be open.
-  const own = isStandard(inputSchema) ? inputJsonSchema(inputSchema) : undefined;
-  if (own) return own.type === "string" ? { text: true } : { schema: inputSchema as object };
-  const { jsonSchema, validate } = asSchema(inputSchema as SdkSchema);
-  const schema = isStandard(inputSchema) ? inputSchema : validate && asStandard(validate);
-  const finish = (settled: object): Spec => {
-    if (fields(settled).type === "string") return { text: true };
-    return schema ? { schema, jsonSchema: settled } : { schema: settled };
-  };
+  const own = inputJsonSchema(inputSchema);
+  if (own)
+    return takesObject(own)
+      ? { spec: { schema: inputSchema as object }, isBoxed: false }
+      : withBox(own, inputSchema as StandardSchema);
+  const { jsonSchema, validate } = ai.asSchema(inputSchema as ai.Schema);
+  const schema = fieldsOf(inputSchema)["~standard"]
+    ? (inputSchema as StandardSchema)
+    : validate && asStandard(validate);
   return "then" in jsonSchema && typeof jsonSchema.then === "function"
-    ? Promise.resolve(jsonSchema).then(finish)
-    : finish(jsonSchema);
+    ? Promise.resolve(jsonSchema).then((settled) => withBox(settled, schema))
+    : withBox(jsonSchema, schema);
 }
 
-function asStandard(validate: NonNullable<SdkSchema["validate"]>): StandardSchema {
+function takesObject(jsonSchema: object): boolean {
+  const { type, anyOf, oneOf, properties } = fieldsOf(jsonSchema);
+  const branches = objectsIn(anyOf ?? oneOf);
+  if (type === undefined)
+    return branches.length > 0
+      ? branches.every(takesObject)
+      : properties !== undefined || "$ref" in jsonSchema || "allOf" in jsonSchema;
+  // A type that does not exist is left for the gate to report.
+  return ![type]
+    .flat()
+    .some((one) => ["array", "string", "number", "integer", "boolean"].includes(`${one}`.toLowerCase()));
+}
+
+function withBox(jsonSchema: object, schema: StandardSchema | undefined): SdkTool {
+  if (takesObject(jsonSchema))
+    return { spec: schema ? { schema, jsonSchema } : { schema: jsonSchema }, isBoxed: false };
+  // With an id of its own, its references still point into itself.
+  const box = {
+    type: "object",
+    properties: { value: { $id: "toolgate:/input", ...jsonSchema } },
+    required: ["value"],
+  };
+  if (!schema) return { spec: { schema: box }, isBoxed: true };
+  const validate = async (input: unknown): Promise<{ value: unknown } | { issues: Issues }> => {
+    const { issues } = await schema["~standard"].validate(fieldsOf(input).value);
+    return issues
+      ? { issues: issues.map(({ message, path = [] }) => ({ message, path: ["value", ...path] })) }
+      : { value: input };
+  };
+  return {
+    spec: { schema: { "~standard": { version: 1, vendor: "ai", validate } }, jsonSchema: box },
+    isBoxed: true,
+  };
+}
+
+function asStandard(validate: NonNullable<ai.Schema["validate"]>): StandardSchema {
   return {
     "~standard": {
       version: 1,
@@ -47,7 +105,29 @@ function asStandard(validate: NonNullable<SdkSchema["validate"]>): StandardSchem
 }
 
 /** The SDK's own error quotes the whole payload, so the issues inside it are used where there are any. */
-function issuesIn(error: Error): StandardIssue[] {
-  const issues = objects(fields(error).issues ?? error.cause) as unknown as StandardIssue[];
+function issuesIn(error: Error): Issues {
+  const issues = objectsIn(fieldsOf(error).issues ?? error.cause) as unknown as Issues;
   return issues.length > 0 ? issues : [{ message: error.message }];
+}
+
+export function callOf(
+  { toolCallId, toolName, input, unfinished }: CallPart,
+  tool: SdkTool | undefined,
+): ToolCall {
+  // Inside the box, a fence would read as a string in backticks.
+  const isBoxed = tool?.isBoxed && !/^\s*`/.test(input);
+  const call = toCall(toolCallId, toolName, isBoxed ? `{"value":${input}}` : input);
+  return unfinished || (isBoxed && looksTruncated(input)) ? { ...call, unfinished: true } : call;
+}
+
+/** The input to store for a call, given the text that the gate would store. */
+export function inputOf(part: CallPart, text: string, tool: SdkTool | undefined): string {
+  if (tool?.isBoxed) return JSON.stringify(strictObject(text)?.value ?? {});
+  // The provider cannot send a built-in's call back without its input.
+  return tool?.isBuiltIn && text === "{}" && strictObject(part.input) ? part.input : text;
+}
+
+/** Feedback that does not mention the box. */
+export function feedbackFor(feedback: string, tool: SdkTool | undefined): string {
+  return tool?.isBoxed ? feedback.replace(/^- "value": /gm, "- ").replace(/^- "value\.?/gm, '- "') : feedback;
 }

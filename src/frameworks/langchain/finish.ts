@@ -1,33 +1,43 @@
 import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import type { AIMessage } from "@langchain/core/messages";
-import { type Runnable, RunnableBinding } from "@langchain/core/runnables";
-import { fields, tokens, word } from "../../adapters/common/wire.js";
-import type { JsonObject } from "../../json.js";
-import type { Finish } from "../../verdict.js";
+import { mergeConfigs, type Runnable, RunnableBinding, RunnableSequence } from "@langchain/core/runnables";
+import type { Finish } from "../../index.js";
+import type { TurnFacts } from "../../kit.js";
+import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../wire/fields.js";
 
 /** What only callbacks are told about one request: its parameters and, in some stream modes, its finish reason. */
-export class Listener {
-  private parameters: JsonObject = {};
-  private generationInfo: JsonObject = {};
+export class RequestListener {
+  private parameters: Fields = {};
+  private generationInfo: Fields = {};
   private provider: unknown;
   private hasStreamed = false;
 
-  private readonly callbacks: CallbackHandlerMethods & { awaitHandlers: true } = {
+  readonly callbacks: CallbackHandlerMethods & { awaitHandlers: true } = {
     awaitHandlers: true,
     handleChatModelStart: (_model, _messages, _id, _parent, extra, _tags, metadata) => {
       this.provider = metadata?.ls_provider;
-      this.parameters = fields(extra?.invocation_params);
+      this.parameters = fieldsOf(extra?.invocation_params);
     },
     handleChatModelStreamEvent: () => {
       this.hasStreamed = true;
     },
     handleLLMEnd: ({ generations }) => {
-      this.generationInfo = fields(generations[0]?.[0]?.generationInfo);
+      this.generationInfo = fieldsOf(generations[0]?.[0]?.generationInfo);
     },
   };
 
   /** The same model to all who look at it, but the callbacks join in when the agent binds its tools. */
   attachedTo<Model extends object>(model: Model): Model {
+    const { bindTools, bound, kwargs, config, configFactories, steps } = model as Fields;
+    if (!bindTools && RunnableBinding.isRunnableBinding(model)) {
+      const listening = mergeConfigs(config as object, { callbacks: [this.callbacks] });
+      return new RunnableBinding({ bound, kwargs, config: listening, configFactories } as never) as Model;
+    }
+    if (!bindTools && RunnableSequence.isRunnableSequence(model))
+      return RunnableSequence.from(
+        (steps as Runnable[]).map((step) => this.attachedTo(step)) as never,
+      ) as Model;
+    if (!bindTools) return model;
     return new Proxy(model, {
       get: (target, key) => {
         const member: unknown = Reflect.get(target, key);
@@ -39,25 +49,27 @@ export class Listener {
     });
   }
 
-  finishOf(message: AIMessage): Finish {
-    const metadata: JsonObject = {
+  /** `missingReason` is for a stream that should have had one. */
+  finishOf(message: AIMessage, missingReason: null | undefined): Finish & Pick<TurnFacts, "reasoningTokens"> {
+    const metadata: Fields = {
       ...message.additional_kwargs,
       ...this.generationInfo,
       ...message.response_metadata,
     };
     const { max_completion_tokens, max_output_tokens, max_tokens, inferenceConfig, options } =
       this.parameters;
-    const cap = tokens(
+    const cap = tokenCount(
       max_completion_tokens ??
         max_output_tokens ??
         max_tokens ??
-        fields(inferenceConfig).maxTokens ??
-        fields(options).num_predict,
+        fieldsOf(inferenceConfig).maxTokens ??
+        fieldsOf(options).num_predict,
     );
     return {
-      finishReason: reasonIn(metadata) ?? (this.mustHaveReason(message) ? null : undefined),
-      outputTokens: tokens(fields(message.usage_metadata).output_tokens),
-      maxOutputTokens: cap && cap > 0 ? cap : undefined,
+      finishReason: reasonIn(metadata) ?? (this.mustHaveReason(message) ? missingReason : undefined),
+      outputTokens: tokenCount(fieldsOf(message.usage_metadata).output_tokens),
+      reasoningTokens: tokenCount(fieldsOf(fieldsOf(message.usage_metadata).output_token_details).reasoning),
+      maxOutputTokens: cap,
     };
   }
 
@@ -68,16 +80,16 @@ export class Listener {
   }
 }
 
-function reasonIn(metadata: JsonObject): string | undefined {
+function reasonIn(metadata: Fields): string | undefined {
   return [
-    fields(metadata.incomplete_details).reason,
+    fieldsOf(metadata.incomplete_details).reason,
     metadata.stop_reason,
     metadata.stopReason,
-    fields(metadata.messageStop).stopReason,
+    fieldsOf(metadata.messageStop).stopReason,
     metadata.finishReason,
     metadata.done_reason,
     metadata.finish_reason,
   ]
-    .map(word)
+    .map(nonEmpty)
     .find(Boolean);
 }

@@ -1,68 +1,144 @@
-import {
-  AIMessage,
-  type AIMessageFields,
-  type BaseMessage,
-  HumanMessage,
-  ToolMessage,
-} from "@langchain/core/messages";
-import { fields } from "../../adapters/common/wire.js";
-import type { Round } from "../../verdict.js";
-import type { Ruling } from "../common/referee.js";
-import type { Body } from "./rewrite.js";
+// A call that must not run is "held": it becomes a call to a tool of the gate's own, with the note as its arguments.
+// It then takes the graph's usual way, past every other middleware, and no checkpoint holds it as a call to the
+// real tool. Its result gives it its own name back.
+import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { RunnableLambda } from "@langchain/core/runnables";
+import { failureCount, type Note, readNote, toCall } from "../../kit.js";
+import { type Fields, fieldsOf, objectsIn, strictObject } from "../../wire/fields.js";
+import { type Body, type Rewrite, rewritten, withBody } from "./rewrite.js";
 
-// A call that must not run is "held": it leaves its message until the approval hooks are past, whatever their
-// order, and comes back together with its result. So no checkpoint holds it as a call that waits to be run.
+export const HELD = "toolgate_not_run";
 
-/** Kept in `response_metadata`, which is stored with the conversation. Only add to it. */
-interface Note {
-  failedRounds: number;
-  held?: {
-    body: Body;
-    results: { tool_call_id: string; name: string; content: string }[];
-    feedback?: string | undefined;
-    notice?: string | undefined;
+const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
+
+/**
+ * The tool that answers held calls. It has no description and no schema, so middleware that chooses among tools
+ * passes it by. `update` turns messages into a change of the graph's state.
+ */
+export function heldTool(
+  update?: (messages: BaseMessage[]) => Promise<unknown>,
+): RunnableLambda<Fields, unknown> {
+  const tool = RunnableLambda.from(async ({ id, args }: Fields, config) => {
+    const note = readNote(args);
+    const result = resultOf(`${id}`, note);
+    const turn = (fieldsOf(fieldsOf(config).state).messages as BaseMessage[] | undefined)?.findLast(
+      AIMessage.isInstance,
+    );
+    const replies = note?.call ? [result] : feedbackOf(note);
+    return (turn && (await update?.([released(turn), ...replies]))) ?? result;
+  });
+  return Object.assign(tool, { name: HELD });
+}
+
+function resultOf(id: string, note: Note | undefined): ToolMessage {
+  return new ToolMessage({
+    tool_call_id: id,
+    name: note?.call?.name ?? HELD,
+    content: note?.feedback ?? "",
+    status: "error",
+  });
+}
+
+/** With no call to answer, feedback is a user message. Its note tells it from a person's. */
+function feedbackOf(note: Note | undefined): HumanMessage[] {
+  return note?.feedback
+    ? [new HumanMessage({ content: note.feedback, response_metadata: { toolgate: countOf(note) } })]
+    : [];
+}
+
+function countOf({ format, failedRounds, reminders, notice }: Note): Note {
+  return { format, failedRounds, reminders, ...(notice && { notice }) };
+}
+
+function heldCalls({ tool_calls = [] }: AIMessage): { id: string; note: Note }[] {
+  return tool_calls.flatMap(({ id = "", name, args }) => {
+    const note = name === HELD ? readNote(args) : undefined;
+    return note ? [{ id, note }] : [];
+  });
+}
+
+/** The message with each held call as the model made it, in its own place, and the count beside them. */
+function released(message: AIMessage): AIMessage {
+  const held = heldCalls(message);
+  const rewrites = (message.tool_calls ?? [])
+    .filter(({ name }) => name !== HELD)
+    .map(
+      ({ id = "", name, args }): Rewrite => ({ sent: toCall(id, name, args), id, name, args, isKept: true }),
+    );
+  for (const { id, note } of held) {
+    if (!note.call) continue;
+    const { name, arguments: text, index = rewrites.length } = note.call;
+    rewrites.splice(index, 0, {
+      sent: toCall(id, HELD, text),
+      id,
+      name,
+      args: strictObject(text) ?? {},
+      isKept: true,
+    });
+  }
+  return withBody(message, rewritten(message, rewrites), held[0] && countOf(held[0].note));
+}
+
+/** The messages as the model should see them, whether or not the graph got as far as releasing each held call. */
+export function restored(messages: readonly BaseMessage[]): BaseMessage[] {
+  const all: BaseMessage[] = [];
+  let waiting: { ids: string[]; replies: BaseMessage[] } = { ids: [], replies: [] };
+  for (const message of messages) {
+    if (ToolMessage.isInstance(message)) {
+      if (!waiting.ids.includes(message.tool_call_id)) all.push(message);
+      continue;
+    }
+    const found = AIMessage.isInstance(message)
+      ? (stillHeld(message) ?? stillHeldInFormat1(message))
+      : undefined;
+    all.push(...waiting.replies, found?.turn ?? message);
+    waiting = found ?? { ids: [], replies: [] };
+  }
+  return [...all, ...waiting.replies];
+}
+
+interface Release {
+  turn: AIMessage;
+  /** The calls whose results are in `replies`. */
+  ids: string[];
+  replies: BaseMessage[];
+}
+
+function stillHeld(message: AIMessage): Release | undefined {
+  const held = heldCalls(message);
+  if (held.length === 0) return undefined;
+  const replies = held.flatMap(({ id, note }): BaseMessage[] =>
+    note.call ? [resultOf(id, note)] : feedbackOf(note),
+  );
+  return { turn: released(message), ids: held.map(({ id }) => id), replies };
+}
+
+/** Format 1 takes held calls out of the message, and keeps them and their results in its metadata. */
+function stillHeldInFormat1(message: AIMessage): Release | undefined {
+  const { held, ...stored } = fieldsOf(fieldsOf(message.response_metadata).toolgate);
+  const { body, results, ...said } = fieldsOf(held);
+  const note = readNote({ ...stored, ...said });
+  if (!body || !note) return undefined;
+  // A person may have edited a call that was not held.
+  const tool_calls = (body as Body).tool_calls.map(
+    (call) => message.tool_calls?.find(({ id }) => id === call.id) ?? call,
+  );
+  const replies = objectsIn(results).map(
+    (result) => new ToolMessage({ ...result, status: "error" } as never),
+  );
+  return {
+    turn: withBody(message, { ...(body as Body), tool_calls } as Body, countOf(note)),
+    ids: replies.map(({ tool_call_id }) => tool_call_id),
+    replies: [...replies, ...feedbackOf(note)],
   };
 }
 
-function noteOn(message: BaseMessage | undefined): Partial<Note> {
-  return fields(fields(message?.response_metadata).toolgate);
-}
-
-/** The message with another body. LangChain replaces a message by its id. */
-export function withBody({ id, name, usage_metadata }: AIMessage, body: Body, note?: Note): AIMessage {
-  const response_metadata = { ...body.response_metadata, ...(note && { toolgate: note }) };
-  return new AIMessage({ id, name, usage_metadata, ...body, response_metadata } as AIMessageFields);
-}
-
-export function holding(body: Body, round: Round, rulings: readonly Ruling[]): Note {
-  const results = rulings.flatMap(({ verdict, id, name }) =>
-    verdict.action === "run" ? [] : { tool_call_id: id, name, content: verdict.feedback },
+/** Where a conversation stands, once `restored`. */
+export function failuresIn(messages: readonly BaseMessage[]): ReturnType<typeof failureCount> {
+  return failureCount(
+    messages.map(({ type, response_metadata }) => ({
+      role: ROLES[type] ?? type,
+      note: readNote(fieldsOf(response_metadata).toolgate),
+    })),
   );
-  const { feedback, notice } = round as { feedback?: string; notice?: string };
-  return { failedRounds: round.failedRounds, held: { body, results, feedback, notice } };
-}
-
-/** The count of the model's last turn, unless a person has spoken since. */
-export function failedRoundsIn(messages: readonly BaseMessage[]): number {
-  const { failedRounds = 0 } = noteOn(messages.findLast(({ type }) => type === "ai" || type === "human"));
-  return Number.isInteger(failedRounds) ? Math.max(0, failedRounds) : 0;
-}
-
-/** The last turn with its held calls back, and what follows it. Nothing if it holds none. */
-export function released(
-  last: AIMessage | undefined,
-): { messages: BaseMessage[]; hasStopped: boolean } | undefined {
-  const { held, failedRounds = 0 } = noteOn(last);
-  if (!last || !held) return undefined;
-  const { body, results, feedback, notice } = held;
-  // A person may have edited a call that was not held.
-  const tool_calls = body.tool_calls.map((call) => last.tool_calls?.find(({ id }) => id === call.id) ?? call);
-  const messages: BaseMessage[] = [
-    withBody(last, { ...body, tool_calls } as Body, { failedRounds }),
-    ...results.map((result) => new ToolMessage({ ...result, status: "error" })),
-  ];
-  if (feedback)
-    messages.push(new HumanMessage({ content: feedback, response_metadata: { toolgate: { failedRounds } } }));
-  if (notice) messages.push(new AIMessage(notice));
-  return { messages, hasStopped: notice !== undefined };
 }

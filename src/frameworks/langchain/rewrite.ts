@@ -1,48 +1,48 @@
-import type { AIMessage } from "@langchain/core/messages";
-import { fields, objects, word } from "../../adapters/common/wire.js";
-import { isObject, type JsonObject } from "../../json.js";
-import type { ToolCall } from "../../verdict.js";
-import { isCallBlock, isCallItem } from "./calls.js";
+import { AIMessage, type AIMessageFields } from "@langchain/core/messages";
+import type { ToolCall } from "../../index.js";
+import type { Note } from "../../kit.js";
+import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../wire/fields.js";
+import { isCallBlock, isCallItem } from "./turn.js";
 
 /** A call as it was sent, and as it should stand in the history. */
 export interface Rewrite {
   sent: ToolCall;
   id: string;
   name: string;
-  args: JsonObject;
+  args: Fields;
   isKept: boolean;
 }
 
 /** The parts of a message that hold calls. */
 export interface Body {
   content: unknown;
-  tool_calls: JsonObject[];
-  additional_kwargs: JsonObject;
-  response_metadata: JsonObject;
+  tool_calls: Fields[];
+  additional_kwargs: Fields;
+  response_metadata: Fields;
 }
 
 /** Rewrites every copy of each call, since integrations differ in which one they send back. */
 export function rewritten(message: AIMessage, rewrites: readonly Rewrite[]): Body {
-  const { tool_calls: chatCalls, ...additional_kwargs }: JsonObject = message.additional_kwargs;
-  const response_metadata: JsonObject = { ...message.response_metadata };
+  const { tool_calls: chatCalls, ...additional_kwargs }: Fields = message.additional_kwargs;
+  const response_metadata: Fields = { ...message.response_metadata };
 
   /** Copies are paired with calls by id, and in order where ids repeat. One that is no call's is dropped. */
   const patched = (
     list: unknown[],
-    isCall: (entry: JsonObject) => boolean,
-    patch: (entry: JsonObject, rewrite: Rewrite) => JsonObject,
+    isCall: (entry: Fields) => boolean,
+    patch: (entry: Fields, rewrite: Rewrite) => Fields,
   ): unknown[] => {
     const waiting = [...rewrites];
     return list.flatMap((entry) => {
-      if (!isObject(entry) || !isCall(entry)) return [entry];
-      const [id, name] = [word(entry.call_id ?? entry.id), entry.name ?? fields(entry.function).name];
+      if (!isFields(entry) || !isCall(entry)) return [entry];
+      const [id, name] = [nonEmpty(entry.call_id ?? entry.id), entry.name ?? fieldsOf(entry.function).name];
       const at = waiting.findIndex(({ sent }) => (id && sent.id ? sent.id === id : sent.name === name));
       const [rewrite] = at === -1 ? [] : waiting.splice(at, 1);
       return rewrite?.isKept ? [patch(entry, rewrite)] : [];
     });
   };
 
-  const keptChatCalls = patched(objects(chatCalls), Boolean, (call, { id, name, args }) => ({
+  const keptChatCalls = patched(objectsIn(chatCalls), Boolean, (call, { id, name, args }) => ({
     ...call,
     id,
     function: { name, arguments: JSON.stringify(args) },
@@ -73,4 +73,10 @@ export function rewritten(message: AIMessage, rewrites: readonly Rewrite[]): Bod
       args,
     }));
   return { content, tool_calls, additional_kwargs, response_metadata };
+}
+
+/** The message with another body. LangChain replaces a message by its id. */
+export function withBody({ id, name, usage_metadata }: AIMessage, body: Body, note?: Note): AIMessage {
+  const response_metadata = { ...body.response_metadata, ...(note && { toolgate: note }) };
+  return new AIMessage({ id, name, usage_metadata, ...body, response_metadata } as AIMessageFields);
 }

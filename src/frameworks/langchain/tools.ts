@@ -1,31 +1,36 @@
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { fields, objects, word } from "../../adapters/common/wire.js";
-import { inputJsonSchema, isStandard } from "../../schema/standard.js";
-import type { Spec, Specs } from "../common/referee.js";
+import { type EntryTool, inputJsonSchema } from "../../kit.js";
+import { fieldsOf, isFields, nonEmpty, objectsIn } from "../../wire/fields.js";
 
-const specs = new WeakMap<object, Spec>();
+const specs = new WeakMap<object, EntryTool[1]>();
+const ANY_OBJECT = { type: "object" };
 
-/** The tools of a request that the agent runs itself. A provider's own have no schema. */
-export function specsOf(tools: readonly unknown[]): Specs {
-  return objects(tools).flatMap(({ name, schema }) => {
-    if (typeof name !== "string" || !schema) return [];
-    const spec = specs.get(schema) ?? specOf(schema);
-    specs.set(schema, spec);
-    return [[name, spec] as const];
+/** The tools of a request: LangChain's own, and definitions in a provider's form. */
+export function toolsOf(tools: readonly unknown[]): EntryTool[] {
+  return objectsIn(tools).flatMap((tool): EntryTool[] => {
+    const { name, schema, parameters, input_schema } = isFields(tool.function) ? tool.function : tool;
+    if (typeof name !== "string") return [];
+    // A provider's built-in has a name and no schema, so only the reading of its calls can be checked.
+    const given = (schema ?? parameters ?? input_schema ?? ANY_OBJECT) as object;
+    const spec = specs.get(given) ?? specOf(given);
+    specs.set(given, spec);
+    return [[name, spec]];
   });
 }
 
-function specOf(schema: object): Spec {
-  if (!isStandard(schema) || inputJsonSchema(schema)) return { schema };
-  return { schema, jsonSchema: toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]) };
+function specOf(schema: object): EntryTool[1] {
+  if (inputJsonSchema(schema)) return { schema };
+  const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
+  if (jsonSchema !== schema) return { schema, jsonSchema };
+  return { schema: Object.keys(schema).length > 0 ? schema : ANY_OBJECT };
 }
 
-/** Whether a name is that of the tool which LangChain adds for a `responseFormat`, and answers itself. */
+/** Whether a name that no tool has is that of the one which LangChain adds for a `responseFormat`, and answers itself. */
 export function isStructuredOutput(name: string, responseFormat: unknown): boolean {
   if (!responseFormat) return false;
   const names = [responseFormat].flat().flatMap((format) => {
-    const { name, title, meta } = fields(format);
-    return [name, title, typeof meta === "function" && fields(meta.call(format)).title].map(word);
+    const { name, title, meta } = fieldsOf(format);
+    return [name, title, typeof meta === "function" && fieldsOf(meta.call(format)).title].map(nonEmpty);
   });
   return name.startsWith("extract-") || names.includes(name);
 }

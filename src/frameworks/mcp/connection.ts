@@ -1,17 +1,17 @@
-import { fields, objects, word } from "../../adapters/common/wire.js";
-import type { JsonObject } from "../../json.js";
-import type { Verdict } from "../../verdict.js";
+import type { Verdict } from "../../index.js";
+import type { Entry } from "../../kit.js";
+import { type Fields, fieldsOf, nonEmpty, objectsIn } from "../../wire/fields.js";
 
 /** What the transports of both major versions of the SDK share. */
 export interface Transport {
   start(): Promise<void>;
-  send(message: JsonObject, options?: { relatedRequestId?: unknown }): Promise<void>;
-  onmessage?: ((message: JsonObject, extra?: unknown) => void) | undefined;
+  send(message: Fields, options?: { relatedRequestId?: unknown }): Promise<void>;
+  onmessage?: ((message: Fields, extra?: unknown) => void) | undefined;
   onerror?: ((error: Error) => void) | undefined;
 }
 
 /** Decides a call, given the tools that the server lists. */
-export type Judge = (params: JsonObject, tools: JsonObject[]) => Promise<Verdict>;
+export type Judge = (params: Fields, tools: Fields[]) => Promise<Verdict>;
 
 const INTERNAL_ERROR = -32603;
 
@@ -23,25 +23,29 @@ export class Connection {
   private readonly deliver: NonNullable<Transport["onmessage"]>;
   private readonly send: Transport["send"];
   /** The gate's own requests to the server, each with the call that it serves. */
-  private readonly asked = new Map<unknown, { callId: unknown; resolve(response: JsonObject): void }>();
+  private readonly asked = new Map<unknown, { callId: unknown; resolve(response: Fields): void }>();
   /** The calls that the server does not know of yet, and so cannot cancel. */
   private readonly waiting = new Set<unknown>();
   private count = 0;
 
   /** Takes over a transport whose handlers the server has set. */
-  static intercept(transport: Transport, judge: Judge): Connection {
-    return new Connection(transport, judge);
+  static intercept(transport: Transport, judge: Judge, entry: Entry): Connection {
+    return new Connection(transport, judge, entry);
   }
 
   private constructor(
     transport: Transport,
     private readonly judge: Judge,
+    private readonly entry: Entry,
   ) {
     this.deliver = (transport.onmessage as NonNullable<Transport["onmessage"]>).bind(transport);
     this.send = transport.send.bind(transport);
     transport.onmessage = (message, extra) => {
-      if (message.method === "notifications/cancelled") this.waiting.delete(fields(message.params).requestId);
+      if (message.method === "notifications/cancelled")
+        this.waiting.delete(fieldsOf(message.params).requestId);
       if (message.method !== "tools/call" || message.id === undefined) this.deliver(message, extra);
+      else if (entry.isObserving)
+        this.observe(message, extra).catch((error: Error) => transport.onerror?.(error));
       else this.check(message, extra).catch((error: Error) => transport.onerror?.(error));
     };
     transport.send = async (message, options) => {
@@ -52,10 +56,19 @@ export class Connection {
     };
   }
 
-  private async check(call: JsonObject, extra: unknown): Promise<void> {
+  private async observe(call: Fields, extra: unknown): Promise<void> {
+    this.waiting.add(call.id);
+    await this.entry.observe(async () => {
+      const { tools, error } = await this.listTools(call, extra);
+      if (!error) await this.judge(fieldsOf(call.params), tools);
+    });
+    if (this.waiting.delete(call.id)) this.deliver(call, extra);
+  }
+
+  private async check(call: Fields, extra: unknown): Promise<void> {
     const { id } = call;
-    const params = fields(call.params);
-    const answer = (response: JsonObject): Promise<void> => this.send({ ...response, jsonrpc: "2.0", id });
+    const params = fieldsOf(call.params);
+    const answer = (response: Fields): Promise<void> => this.send({ ...response, jsonrpc: "2.0", id });
     this.waiting.add(id);
     try {
       const { tools, page, error } = await this.listTools(call, extra);
@@ -86,24 +99,24 @@ export class Connection {
 
   /** Reads pages until the called tool has been seen. */
   private async listTools(
-    call: JsonObject,
+    call: Fields,
     extra: unknown,
-  ): Promise<{ tools: JsonObject[]; page: JsonObject; error: unknown }> {
-    const { name, _meta: meta } = fields(call.params);
-    const { progressToken: _, ..._meta } = fields(meta);
-    const tools: JsonObject[] = [];
+  ): Promise<{ tools: Fields[]; page: Fields; error: unknown }> {
+    const { name, _meta: meta } = fieldsOf(call.params);
+    const { progressToken: _, ..._meta } = fieldsOf(meta);
+    const tools: Fields[] = [];
     const cursors = new Set<string | undefined>();
     for (let cursor: string | undefined; ; ) {
       cursors.add(cursor);
       const { result, error } = await this.ask({ _meta, ...(cursor && { cursor }) }, call.id, extra);
-      const page = fields(result);
-      tools.push(...objects(page.tools));
-      cursor = word(page.nextCursor);
+      const page = fieldsOf(result);
+      tools.push(...objectsIn(page.tools));
+      cursor = nonEmpty(page.nextCursor);
       if (cursors.has(cursor) || tools.some((tool) => tool.name === name)) return { tools, page, error };
     }
   }
 
-  private async ask(params: JsonObject, callId: unknown, extra: unknown): Promise<JsonObject> {
+  private async ask(params: Fields, callId: unknown, extra: unknown): Promise<Fields> {
     const id = `toolgate/${this.count++}`;
     try {
       return await new Promise((resolve) => {

@@ -1,24 +1,35 @@
-import { type AgentInputItem, type FunctionTool, type protocol, tool } from "@openai/agents-core";
-import { fields, objects, strictObject, word } from "../../adapters/common/wire.js";
-import type { JsonObject } from "../../json.js";
-import type { Round } from "../../verdict.js";
-
 // A call that must not run is "held": it becomes a call to a tool of the gate's own, which returns the feedback.
 // The real tool, its approval and its guardrails are never reached, and a resumed run needs no memory of the
 // verdict. The model is not offered this tool, and sees its own call again.
-// The name, the arguments and the output are stored with the conversation. Only add to them.
+import { type AgentInputItem, type FunctionTool, type protocol, tool } from "@openai/agents-core";
+import { failureCount, type Note, readNote } from "../../kit.js";
+import { type Fields, fieldsOf, nonEmpty, objectsIn, strictObject } from "../../wire/fields.js";
+
 export const HELD = "toolgate_not_run";
-const TRAILER = /\n\[failed round (\d+)\](?: (.+))?$/;
+
+// The note ends the result too, since a server that keeps the history is sent nothing else.
+const TRAILER = /\n\[toolgate (\{.*\})\]$/;
+const FORMAT_1_TRAILER = /\n\[failed round (\d+)\](?: (.+))?$/;
 
 export function heldCall(
   call: protocol.FunctionCallItem,
-  feedback: string,
-  round: Round,
+  note: Note,
+  responseId: string | undefined,
 ): protocol.FunctionCallItem {
-  const { namespace, name, arguments: text, ...rest } = call;
-  // The count travels in the output, since a server that keeps the history is sent nothing else.
-  const output = `${feedback}\n[failed round ${round.failedRounds}]${round.action === "stop" ? ` ${round.notice}` : ""}`;
-  return { ...rest, name: HELD, arguments: JSON.stringify({ namespace, name, arguments: text, output }) };
+  const { namespace: _, ...rest } = call;
+  const text = JSON.stringify({ ...note, responseId });
+  return { ...rest, ...(call.status && { status: "completed" }), name: HELD, arguments: text };
+}
+
+/** The runner goes on only after a call, so a round that lost its call gets this one. */
+export function standInCall(note: Note, responseId: string | undefined): protocol.FunctionCallItem {
+  // The runner takes an id that comes again for the same call.
+  const callId = `toolgate_${crypto.randomUUID().slice(0, 18)}`;
+  return heldCall(
+    { type: "function_call", callId, name: HELD, arguments: "", status: "completed" },
+    note,
+    responseId,
+  );
 }
 
 export function heldTool<Context>(): FunctionTool<Context> {
@@ -27,43 +38,59 @@ export function heldTool<Context>(): FunctionTool<Context> {
     description: "Stands for a call that did not run.",
     parameters: { type: "object", properties: {}, required: [], additionalProperties: true },
     strict: false,
-    execute: (input) => fields(input).output,
+    execute(input) {
+      const { output, feedback = "", call, ...note } = fieldsOf(input);
+      // Format 1 has the whole result as `output`.
+      return output ?? `${feedback}\n[toolgate ${JSON.stringify({ ...note, hasCall: call !== undefined })}]`;
+    },
   }) as unknown as FunctionTool<Context>;
 }
 
-function isHeldResult({ type, name }: JsonObject): boolean {
-  return type === "function_call_result" && name === HELD;
+/** What the result of a held call says. */
+function heldResult({
+  type,
+  name,
+  output,
+}: Fields): { note: Note; hasCall: boolean; responseId: string | undefined } | undefined {
+  if (type !== "function_call_result" || name !== HELD) return undefined;
+  const text = nonEmpty(output) ?? nonEmpty(fieldsOf(output).text) ?? "";
+  const [old, count = 0, notice] = FORMAT_1_TRAILER.exec(text) ?? [];
+  const [trailer = old ?? "", json] = TRAILER.exec(text) ?? [];
+  const stored = (json && strictObject(json)) || { failedRounds: Number(count), notice };
+  const note = readNote({ ...stored, feedback: text.slice(0, text.length - trailer.length) });
+  return note && { note, hasCall: stored.hasCall !== false, responseId: nonEmpty(stored.responseId) };
 }
 
-function outputOf({ output }: JsonObject): string {
-  return word(output) ?? word(fields(output).text) ?? "";
-}
-
-/** What the results at the end of the input say of the last round. */
-export function lastRound(input: string | AgentInputItem[]): {
-  failedRounds: number;
-  notice: string | undefined;
-} {
-  const items = objects(input);
-  const results = items.slice(items.findLastIndex(({ type }) => type !== "function_call_result") + 1);
-  const [, count = 0, notice] = TRAILER.exec(outputOf(results.find(isHeldResult) ?? {})) ?? [];
-  return { failedRounds: Number(count), notice };
+/** Where the run stands, and the id of the last response that failed. */
+export function failuresIn(
+  input: string | AgentInputItem[],
+): ReturnType<typeof failureCount> & { responseId: string | undefined } {
+  const items = typeof input === "string" ? [{ role: "user" }] : objectsIn(input);
+  const messages = items.map((item: Fields) => {
+    const role = nonEmpty(item.role) ?? (/(?:_result|_output)$/.test(`${item.type}`) ? "tool" : "assistant");
+    return { role, ...heldResult(item) };
+  });
+  return { ...failureCount(messages), responseId: messages.findLast(({ note }) => note)?.responseId };
 }
 
 /** The input as the model should see it: each held call under its own name, with its feedback alone. */
 export function restored(input: string | AgentInputItem[]): string | AgentInputItem[] {
   if (typeof input === "string") return input;
-  const identities = new Map<unknown, JsonObject>();
-  return input.map((item): AgentInputItem => {
+  const identities = new Map<unknown, Fields>();
+  return input.flatMap((item): AgentInputItem[] => {
     if (item.type === "function_call" && item.name === HELD) {
-      const { name, namespace, arguments: text } = strictObject(item.arguments) ?? {};
-      if (typeof name !== "string" || typeof text !== "string") return item;
-      const identity = { name, ...(word(namespace) && { namespace: word(namespace) }) };
+      const stored = strictObject(item.arguments) ?? {};
+      // Format 1 has the call's fields at the top.
+      const call = readNote({ failedRounds: 0, call: stored.format ? stored.call : stored })?.call;
+      if (!call) return stored.format ? [] : [item];
+      const identity = { name: call.name, ...(call.namespace && { namespace: call.namespace }) };
       identities.set(item.callId, identity);
-      return { ...item, ...identity, arguments: text };
+      return [{ ...item, ...identity, arguments: call.arguments }];
     }
-    if (item.type !== "function_call_result" || !isHeldResult(item)) return item;
-    const output = { type: "text" as const, text: outputOf(item).replace(TRAILER, "") };
-    return { ...item, ...identities.get(item.callId), output };
+    const result = heldResult(item);
+    if (item.type !== "function_call_result" || !result) return [item];
+    const text = result.note.feedback ?? "";
+    if (!result.hasCall) return text ? [{ type: "message", role: "user", content: text }] : [];
+    return [{ ...item, ...identities.get(item.callId), output: { type: "text" as const, text } }];
   });
 }

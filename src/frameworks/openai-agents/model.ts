@@ -7,22 +7,34 @@ import {
   type StreamEvent,
   Usage,
 } from "@openai/agents-core";
-import { fields, objects, tokens, word } from "../../adapters/common/wire.js";
-import type { JsonObject } from "../../json.js";
-import type { Finish } from "../../verdict.js";
-import type { Referee } from "../common/referee.js";
-import { rawCalls, reasonIn, StreamEnding } from "./finish.js";
-import { HELD, lastRound, restored } from "./held.js";
-import { callsIn, decidedOutput } from "./output.js";
-import { specsOf } from "./tools.js";
+import { type Entry, toTurn } from "../../kit.js";
+import { type Fields, fieldsOf, nonEmpty, objectsIn, tokenCount } from "../../wire/fields.js";
+import { failuresIn, HELD, restored } from "./held.js";
+import { decidedOutput } from "./output.js";
+import { offeredTools } from "./tools.js";
+import { factsOf, RawResponse, rawCalls } from "./turn.js";
 
 type Done = Extract<StreamEvent, { type: "response_done" }>;
 
-/** The model behind the gate. After a round that stopped, its answer is the notice, and the model is not asked. */
+/** What the model needs to know of its agent. */
+interface Owner {
+  tools(): readonly { type: string }[];
+  bareRequest(request: ModelRequest): ModelRequest;
+}
+
+/** What a whole response and a stream's last event both have. */
+interface Finished {
+  output: AgentOutputItem[];
+  providerData?: unknown;
+  usage: { outputTokens: number };
+}
+
+/** The model behind the gate. After a round that stopped, its answer is the notice. */
 export class GatedModel implements Model {
   constructor(
     private readonly inner: Model,
-    private readonly referee: Referee,
+    private readonly entry: Entry,
+    private readonly owner: Owner,
   ) {}
 
   get supportsPromptModelSelection(): boolean {
@@ -32,86 +44,135 @@ export class GatedModel implements Model {
   getRetryAdvice: NonNullable<Model["getRetryAdvice"]> = (args) => this.inner.getRetryAdvice?.(args);
 
   async getResponse(request: ModelRequest): Promise<ModelResponse> {
-    const { notice } = lastRound(request.input);
-    if (notice) return { usage: new Usage(), output: noticeOutput(notice, request) };
-    const response = await this.inner.getResponse(outgoing(request));
-    const { output, providerData, usage } = response;
-    const finish = { finishReason: reasonIn(providerData), outputTokens: usage.outputTokens };
-    return { ...response, output: await this.decide(request, output, finish, providerData?.model) };
+    const stopped = await this.noticeResponse(request);
+    if (stopped) return stopped.response;
+    const response = await this.inner.getResponse(this.outgoing(request));
+    return {
+      ...response,
+      output: await this.decide(request, response, new RawResponse(), response.responseId),
+    };
   }
 
   async *getStreamedResponse(request: ModelRequest): AsyncIterable<StreamEvent> {
-    const { notice } = lastRound(request.input);
-    if (notice) {
-      const output = noticeOutput(notice, request);
-      yield { type: "output_text_delta", delta: notice };
-      yield doneEvent({}, output);
+    const stopped = await this.noticeResponse(request, true);
+    if (stopped) {
+      const { responseId = "", usage, output } = stopped.response;
+      yield { type: "output_text_delta", delta: stopped.notice };
+      yield { type: "response_done", response: { id: responseId, usage, output } as Done["response"] };
       return;
     }
-    const ending = new StreamEnding();
+    const raw = new RawResponse();
+    const decided = async (done: Done): Promise<Done> => {
+      const output = await this.decide(request, done.response, raw, done.response.id);
+      return { ...done, response: { ...done.response, output: output as Done["response"]["output"] } };
+    };
     let done: Done | undefined;
     try {
-      for await (const event of this.inner.getStreamedResponse(outgoing(request))) {
-        ending.add(event);
-        if (event.type === "response_done") done = event;
-        else yield event;
+      for await (const event of this.inner.getStreamedResponse(this.outgoing(request))) {
+        raw.addEvent(event);
+        if (event.type !== "response_done") yield event;
+        // The Responses model sends its last raw event after this one, which has the same news.
+        else if (raw.incomplete || !event.response.providerData?.status) done = event;
+        else yield await decided(event);
       }
     } catch (error) {
-      const calls = rawCalls(ending.incomplete ?? {});
+      const calls = rawCalls(raw.incomplete ?? {});
       if (!(error instanceof ModelBehaviorError) || calls.length === 0) throw error;
-      done = doneEvent(ending.incomplete as JsonObject, calls);
+      const retry = await decided(doneEvent(raw.incomplete as Fields, calls));
+      if (this.entry.isObserving) throw error;
+      yield retry;
+      return;
     }
-    if (!done) return;
-    const { output, providerData, usage } = done.response;
-    const finish = {
-      finishReason: ending.reasonFor(ending.incomplete ?? providerData),
-      outputTokens: usage.outputTokens,
-    };
-    const decided = await this.decide(request, output, finish, ending.model);
-    yield { ...done, response: { ...done.response, output: decided as Done["response"]["output"] } };
+    if (done) yield await decided(done);
   }
 
   private async decide(
     request: ModelRequest,
-    output: AgentOutputItem[],
-    finish: Finish,
-    model: unknown,
+    response: Finished,
+    raw: RawResponse,
+    responseId: string | undefined,
   ): Promise<AgentOutputItem[]> {
-    const decision = await this.referee.decide(
-      this.referee.gateFor(specsOf({ ...request, tools: offeredTools(request) })),
-      { calls: callsIn(output), ...finish, maxOutputTokens: request.modelSettings.maxTokens },
-      {
-        failedRounds: lastRound(request.input).failedRounds,
-        ids: objects(request.input).flatMap(({ callId }) => callId ?? []),
-        model: word(model),
-      },
+    const { entry } = this;
+    const { output, providerData, usage } = response;
+    const decide = async (): Promise<AgentOutputItem[]> => {
+      const { failedRounds, reminders } = failuresIn(request.input);
+      const { maxTokens, toolChoice } = request.modelSettings;
+      const facts = factsOf(output);
+      const turn = toTurn({
+        ...facts,
+        ...raw.finish(providerData, facts.calls.length, entry.missingReason),
+        // Where no call is wanted, none can be lost.
+        ...(toolChoice === "none" && { text: undefined, reasoning: undefined }),
+        outputTokens: usage.outputTokens,
+        maxOutputTokens: maxTokens,
+      });
+      const tools = await offeredTools({ ...request, tools: ownTools(request) }, this.owner.tools());
+      const earlierIds = objectsIn(request.input).flatMap(({ callId }) => callId ?? []);
+      const decision = await entry.decide(tools, turn, { failedRounds, earlierIds, model: raw.model });
+      return decidedOutput(output, decision, { reminders, responseId });
+    };
+    return entry.isObserving ? entry.observe(decide).then(() => output) : decide();
+  }
+
+  /** The response that ends a run whose last round stopped. */
+  private async noticeResponse(
+    request: ModelRequest,
+    isStreamed = false,
+  ): Promise<{ notice: string; response: ModelResponse } | undefined> {
+    const { notice, responseId } = failuresIn(request.input);
+    if (!notice || this.entry.isObserving) return undefined;
+    const last = this.isKeptByServer(request)
+      ? await this.deliverResults(request, isStreamed)
+      : { responseId, usage: new Usage() };
+    // As a final output the notice would only fail the output's schema.
+    if (request.outputType !== "text") throw new ModelBehaviorError(notice);
+    const content = [{ type: "output_text" as const, text: notice }];
+    return {
+      notice,
+      response: { ...last, output: [{ type: "message", role: "assistant", status: "completed", content }] },
+    };
+  }
+
+  /** Whether the next run may go on from the server's copy of the history, as one from `lastResponseId` does. */
+  private isKeptByServer({ conversationId, previousResponseId, modelSettings }: ModelRequest): boolean {
+    return (
+      Boolean(conversationId ?? previousResponseId) ||
+      (this.supportsPromptModelSelection && modelSettings.store !== false)
     );
-    return decidedOutput(output, decision);
+  }
+
+  /** The server rejects every later request until the held calls have their results. What it answers is not used. */
+  private async deliverResults(
+    request: ModelRequest,
+    isStreamed: boolean,
+  ): Promise<Pick<ModelResponse, "responseId" | "usage">> {
+    const outgoing = this.outgoing(request);
+    const last = { ...outgoing, modelSettings: { ...outgoing.modelSettings, toolChoice: "none" } };
+    if (!isStreamed) {
+      const { responseId, usage } = await this.inner.getResponse(last);
+      return { responseId, usage };
+    }
+    let done: Done | undefined;
+    for await (const event of this.inner.getStreamedResponse(last))
+      if (event.type === "response_done") done = event;
+    return { responseId: done?.response.id, usage: new Usage(done?.response.usage) };
+  }
+
+  private outgoing(request: ModelRequest): ModelRequest {
+    return this.owner.bareRequest({ ...request, input: restored(request.input), tools: ownTools(request) });
   }
 }
 
-function offeredTools({ tools }: ModelRequest): ModelRequest["tools"] {
+function ownTools({ tools }: ModelRequest): ModelRequest["tools"] {
   return tools.filter(({ name }) => name !== HELD);
 }
 
-function outgoing(request: ModelRequest): ModelRequest {
-  return { ...request, input: restored(request.input), tools: offeredTools(request) };
-}
-
-function noticeOutput(text: string, { outputType }: ModelRequest): AgentOutputItem[] {
-  // As a final output the notice would only fail the output's schema.
-  if (outputType !== "text") throw new ModelBehaviorError(text);
-  return [
-    { type: "message", role: "assistant", status: "completed", content: [{ type: "output_text", text }] },
-  ];
-}
-
-function doneEvent({ id, usage }: JsonObject, output: AgentOutputItem[]): Done {
-  const inputTokens = tokens(fields(usage).input_tokens) ?? 0;
-  const outputTokens = tokens(fields(usage).output_tokens) ?? 0;
+function doneEvent({ id, usage }: Fields, output: AgentOutputItem[]): Done {
+  const inputTokens = tokenCount(fieldsOf(usage).input_tokens) ?? 0;
+  const outputTokens = tokenCount(fieldsOf(usage).output_tokens) ?? 0;
   const counts = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
   return {
     type: "response_done",
-    response: { id: word(id) ?? "", usage: counts, output } as Done["response"],
+    response: { id: nonEmpty(id) ?? "", usage: counts, output } as Done["response"],
   };
 }

@@ -1,53 +1,36 @@
 import type { AgentOutputItem, protocol } from "@openai/agents-core";
-import { storedArguments } from "../../adapters/common/answers.js";
-import { callOf } from "../../adapters/common/turn.js";
-import { fields } from "../../adapters/common/wire.js";
-import type { ToolCall } from "../../verdict.js";
-import type { Decision, Ruling } from "../common/referee.js";
-import { heldCall } from "./held.js";
-
-const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"];
-
-export function callsIn(output: readonly AgentOutputItem[]): ToolCall[] {
-  return output.flatMap((item) => {
-    if (item.type !== "function_call") return [];
-    // A tool that is loaded on demand is called in a namespace of its own name.
-    return callOf(
-      item.callId,
-      item.name,
-      item.arguments,
-      item.namespace === item.name ? undefined : item.namespace,
-    );
-  });
-}
+import type { Round } from "../../index.js";
+import { type DecidedCall, noteOf } from "../../kit.js";
+import { fieldsOf } from "../../wire/fields.js";
+import { heldCall, standInCall } from "./held.js";
+import { BUILT_IN_CALLS } from "./turn.js";
 
 /** The model's output with each call as the gate has decided. */
 export function decidedOutput(
   output: readonly AgentOutputItem[],
-  { round, rulings }: Decision,
+  { round, calls }: { round: Round; calls: DecidedCall[] },
+  { reminders, responseId }: { reminders: number; responseId: string | undefined },
 ): AgentOutputItem[] {
   const isClean = round.action === "run" || (round.action === "done" && round.complete);
   let next = 0;
-  return output.flatMap((item): AgentOutputItem[] => {
+  const items = output.flatMap((item): AgentOutputItem[] => {
     // A built-in's call cannot be answered without running it, so it is left out of a round that failed.
     if (!isClean && BUILT_IN_CALLS.includes(`${item.type}`) && !isAnswered(item, output)) return [];
     if (item.type !== "function_call") return [withoutRawCalls(item)];
-    const { verdict, id, name, namespace } = rulings[next++] as Ruling;
-    const call: protocol.FunctionCallItem = {
-      ...item,
-      callId: id,
-      name,
-      arguments: storedArguments(item.arguments, verdict, { takesText: true }) as string,
-    };
+    const { verdict, id, name, namespace, text } = calls[next++] as DecidedCall;
+    const call: protocol.FunctionCallItem = { ...item, callId: id, name, arguments: text };
     if (item.namespace && item.namespace !== item.name) call.namespace = namespace;
     if (verdict.action === "run") return [call];
-    return [heldCall({ ...call, ...(call.status && { status: "completed" }) }, verdict.feedback, round)];
+    const held = { call: { name, namespace: call.namespace, arguments: text }, feedback: verdict.feedback };
+    return [heldCall(call, noteOf(round, reminders, held), responseId)];
   });
+  const hasLostCall = calls.length === 0 && round.action !== "done";
+  return hasLostCall ? [...items, standInCall(noteOf(round, reminders), responseId)] : items;
 }
 
 /** A hosted shell sends its call and its output together. */
 function isAnswered(call: AgentOutputItem, output: readonly AgentOutputItem[]): boolean {
-  return output.some((item) => item !== call && fields(item).callId === fields(call).callId);
+  return output.some((item) => item !== call && fieldsOf(item).callId === fieldsOf(call).callId);
 }
 
 /** The SDK's Chat model copies the raw calls into the text beside them, and would send them back broken. */

@@ -1,23 +1,73 @@
-import type { ModelRequest } from "@openai/agents-core";
-import { fields, objects } from "../../adapters/common/wire.js";
-import { isObject, type JsonObject } from "../../json.js";
-import { mapSubschemas } from "../../schema/node.js";
-import type { Specs } from "../common/referee.js";
+import type { FunctionTool, ModelRequest } from "@openai/agents-core";
+import type { StandardSchema } from "../../index.js";
+import type { EntryTool } from "../../kit.js";
+import { type Fields, fieldsOf, isFields, objectsIn } from "../../wire/fields.js";
+
+type Offered = Pick<ModelRequest, "tools" | "handoffs">;
+type Prepare = (
+  tool: FunctionTool,
+  input: string,
+) => { result: { success: boolean; error?: unknown } } | undefined;
 
 const relaxedSchemas = new WeakMap<object, object>();
+const ownSchemas = new WeakMap<object, StandardSchema | undefined>();
+let prepareInput: Promise<Prepare | undefined> | undefined;
 
-/** The functions and handoffs of a request. The SDK keeps a tool's zod schema to itself, so this is JSON Schema. */
-export function specsOf({ tools, handoffs }: Pick<ModelRequest, "tools" | "handoffs">): Specs {
+/** The functions and handoffs of a request, each with the JSON Schema that the model is sent. */
+export function listedTools(
+  { tools, handoffs }: Offered,
+  schemaOf?: (parameters: object) => StandardSchema | undefined,
+): EntryTool[] {
   return [
-    ...tools.flatMap((tool) => {
+    ...tools.flatMap((tool): EntryTool[] => {
       if (tool.type !== "function") return [];
-      const name = tool.namespace ? `${tool.namespace}.${tool.name}` : tool.name;
-      return [[name, { schema: tool.strict ? relaxed(tool.parameters) : tool.parameters }] as const];
+      const jsonSchema = tool.strict ? relaxed(tool.parameters) : tool.parameters;
+      const schema = schemaOf?.(tool.parameters);
+      return [
+        [
+          tool.namespace ? `${tool.namespace}.${tool.name}` : tool.name,
+          schema ? { schema, jsonSchema } : { schema: jsonSchema },
+        ],
+      ];
     }),
     ...handoffs.map(
-      ({ toolName, inputJsonSchema }) => [toolName, { schema: relaxed(inputJsonSchema) }] as const,
+      ({ toolName, inputJsonSchema }): EntryTool => [toolName, { schema: relaxed(inputJsonSchema) }],
     ),
   ];
+}
+
+/**
+ * The same, with a zod tool's own schema, which takes more than its JSON Schema says. The SDK keeps that schema
+ * to itself, and runs it only through an internal entry point. In a version without that, the JSON Schema decides.
+ */
+export async function offeredTools(
+  offered: Offered,
+  agentTools: readonly { type: string }[],
+): Promise<EntryTool[]> {
+  prepareInput ??= import("@openai/agents-core/utils/internal").then(
+    (internal) => fieldsOf(internal).prepareFunctionToolInput as Prepare | undefined,
+    () => undefined,
+  );
+  const prepare = await prepareInput;
+  return listedTools(offered, (parameters) => {
+    const tool = agentTools.find((one) => fieldsOf(one).parameters === parameters) as
+      | FunctionTool
+      | undefined;
+    if (!tool || !prepare) return undefined;
+    if (!ownSchemas.has(tool)) ownSchemas.set(tool, ownSchemaOf(tool, prepare));
+    return ownSchemas.get(tool);
+  });
+}
+
+function ownSchemaOf(tool: FunctionTool, prepare: Prepare): StandardSchema | undefined {
+  // The parser of a plain JSON Schema tool is `JSON.parse` alone, which takes a number too.
+  if (prepare(tool, "0")?.result.success !== false) return undefined;
+  const validate: StandardSchema["~standard"]["validate"] = (value) => {
+    const { success, error } = prepare(tool, JSON.stringify(value))?.result ?? {};
+    const { issues = [{ message: "does not fit the schema" }] } = fieldsOf(error);
+    return success ? { value } : { issues: issues as [] };
+  };
+  return { "~standard": { version: 1, vendor: "openai-agents", validate } };
 }
 
 /** For strict mode the SDK makes optional keys required and nullable. It still takes calls that leave them out. */
@@ -28,18 +78,24 @@ function relaxed(schema: object): object {
 }
 
 function withOptionalKeys(schema: unknown): unknown {
-  if (!isObject(schema)) return schema;
-  const copy: JsonObject = {};
-  for (const [keyword, held] of Object.entries(schema)) {
-    const holdsDefinitions = keyword === "$defs" || keyword === "definitions";
-    copy[keyword] = mapSubschemas(holdsDefinitions ? "properties" : keyword, held, withOptionalKeys);
+  if (Array.isArray(schema)) return schema.map(withOptionalKeys);
+  if (!isFields(schema)) return schema;
+  const copy = { ...schema };
+  for (const keyword of ["items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties"])
+    if (keyword in schema) copy[keyword] = withOptionalKeys(schema[keyword]);
+  for (const keyword of ["properties", "$defs", "definitions"]) {
+    const named = schema[keyword];
+    if (isFields(named))
+      copy[keyword] = Object.fromEntries(
+        Object.entries(named).map(([key, one]) => [key, withOptionalKeys(one)]),
+      );
   }
   if (Array.isArray(schema.required)) {
-    copy.required = schema.required.filter((key) => !wasOptional(fields(fields(schema.properties)[key])));
+    copy.required = schema.required.filter((key) => !wasOptional(fieldsOf(fieldsOf(schema.properties)[key])));
   }
   return copy;
 }
 
-function wasOptional(property: JsonObject): boolean {
-  return "default" in property || objects(property.anyOf).at(-1)?.type === "null";
+function wasOptional(property: Fields): boolean {
+  return "default" in property || objectsIn(property.anyOf).at(-1)?.type === "null";
 }

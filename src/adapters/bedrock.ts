@@ -1,3 +1,0 @@
-export { converse } from "./bedrock/converse.js";
-export type { StreamOptions } from "./common/stream.js";
-export type { ProviderTurn, ReadOptions } from "./common/turn.js";

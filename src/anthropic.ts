@@ -1,0 +1,2 @@
+export type { PreviewEvent, ProviderTurn, ReadOptions, StreamOptions } from "./kit.js";
+export { messages } from "./providers/messages/adapter.js";

@@ -1,0 +1,258 @@
+import { type Fault, fault } from "../../json/fault.js";
+import { opensContainer } from "../../json/tokens.js";
+import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
+import { branchesFor } from "../../schema/branches.js";
+import type { Structure } from "../../schema/compile.js";
+import type { Shape, Variant } from "../../schema/shape.js";
+import { validatorOf } from "../../schema/validator.js";
+import type { CoercionRules } from "../policy.js";
+import { agreed, Fit, fittedValue } from "./fit.js";
+import { type Arrangement, arrangeKeys, wrapperKey } from "./keys.js";
+import { fitsPlainly } from "./plain.js";
+import { ITEM_KEY, isItemWrapper, isSingleValue } from "./single-value.js";
+import { type Holder, Source } from "./source.js";
+import { enumCases, stringifiedScalar } from "./values.js";
+
+type Fits = Map<Holder, Fit | undefined>;
+
+/** A value's place in the tree as it was read, which is where its spelling and its content can be looked up. */
+interface Origin {
+  source: Source;
+  holder: Holder;
+  key: string | number;
+}
+
+/** Walks a value beside its shape. Each method gives nothing for a value that fits as it is. */
+export class Fitter {
+  metUnion = false;
+  /** How often a value or a key was found wanting, under any branch. A library reports about as many issues. */
+  misses = 0;
+  /** Each branch of a recursive union visits the same members, so without this the time is exponential. */
+  private unions: Map<Shape, { asItem: Fits; asProperty: Fits }> | undefined;
+
+  constructor(
+    private readonly rules: CoercionRules,
+    private readonly aliases: ReadonlyMap<string, string>,
+    private readonly structure: Structure,
+  ) {}
+
+  /** @param outerKey The wrapper that has been taken off already, which may come once more. */
+  fitRoot(object: JsonObject, source: Source, outerKey?: string): Fit | undefined {
+    const { shape } = this.structure;
+    this.metUnion ||= !shape.sole;
+    const direct = this.fitVariants(shape, object, source, true);
+    if (!direct || direct.isClean || !this.rules.allowed.has("wrapper")) return direct;
+    const key = wrapperKey(object, branchesFor(shape, object));
+    if (key === undefined || key !== (outerKey ?? key)) return direct;
+    const held = object[key];
+    const layer = typeof held === "string" ? this.openLayer(held, { source, holder: object, key }) : source;
+    if (!(layer instanceof Source)) return layer ? unreadable(object, layer) : direct;
+    const inner = layer === source ? held : layer.reading.value;
+    if (!isObject(inner)) return direct;
+    const fit = outerKey ? this.fitVariants(shape, inner, layer, true) : this.fitRoot(inner, layer, key);
+    const unwrapped = new Fit(fittedValue(fit, inner)).repair("wrapper");
+    return (layer === source ? unwrapped : unwrapped.layer(layer.reading)).include(fit);
+  }
+
+  private fit(shape: Shape, value: unknown, origin: Origin, mayWrap: boolean): Fit | undefined {
+    if (shape.isOpen) return undefined;
+    this.metUnion ||= !shape.sole && shape.wantsContainer;
+    if (isContainer(value)) return this.fitContainer(shape, value, origin, mayWrap);
+    if (this.accepts(shape, value)) {
+      // Another parser has been over parsed input, and may have rounded this one already.
+      const mayBeRounded =
+        !origin.source.reading.isText && Number.isInteger(value) && !Number.isSafeInteger(value);
+      return mayBeRounded && !shape.wants("number")
+        ? unreadable(value, fault("imprecise-number"))
+        : undefined;
+    }
+    if (typeof value === "string" && shape.wantsContainer) {
+      const layer = this.openLayer(value, origin);
+      if (layer instanceof Source) return this.fitLayer(shape, value, layer, origin, mayWrap);
+      if (layer) return unreadable(value, layer);
+    }
+    const proposals = this.scalarProposals(shape, value, origin);
+    if (mayWrap) this.withWrapped(proposals, shape, value, origin);
+    return agreed(proposals, value) ?? this.misfit(new Fit(value));
+  }
+
+  /**
+   * In a union, a bound or pattern may be what sends a value to another branch. Only an exact schema is trusted
+   * with that: a library's pattern may be stricter than the library, and a value it accepts must stay untouched.
+   */
+  private accepts(shape: Shape, scalar: unknown): boolean {
+    if (!shape.admits(scalar)) return false;
+    if (!this.structure.isExact || shape.variants.length === 1 || typeof scalar !== "string") return true;
+    return shape.nodes.every((node) => validatorOf(node)(scalar));
+  }
+
+  private scalarProposals(shape: Shape, value: unknown, { source, holder, key }: Origin): Fit[] {
+    const { allowed } = this.rules;
+    const proposals: Fit[] = [];
+    if (typeof value === "string") {
+      const scalar = allowed.has("stringified-scalar") ? stringifiedScalar(value, shape) : undefined;
+      if (scalar === "imprecise") return [unreadable(value, fault("imprecise-number"))];
+      if (scalar !== undefined) proposals.push(new Fit(scalar).repair("stringified-scalar"));
+      for (const member of allowed.has("enum-case") ? enumCases(value, shape) : []) {
+        if (member !== value) proposals.push(new Fit(member).repair("enum-case"));
+      }
+    } else if (typeof value === "number" && allowed.has("number-to-string") && shape.wants("string")) {
+      const text = source.spelling(value, holder, key);
+      if (text !== undefined && shape.admits(text))
+        proposals.push(new Fit(text).keepAsText(source.numeral(holder, key)));
+    }
+    return proposals;
+  }
+
+  /** Adds to `proposals` each way in which the value stands for an array. */
+  private withWrapped(proposals: Fit[], shape: Shape, value: unknown, origin: Origin): Fit[] {
+    // The schema's own code may split "a b", which it could not do with ["a b"].
+    if (!shape.wantsContainer || shape.isPreprocessed) return proposals;
+    const { allowed } = this.rules;
+    for (const variant of shape.variants) {
+      if (!variant.types.includes("array")) continue;
+      const itemShape = variant.item(0);
+      if (isObject(value) && allowed.has("wrapper") && isItemWrapper(value, itemShape)) {
+        const held = value[ITEM_KEY];
+        const fit = this.fit(shape, held, { source: origin.source, holder: value, key: ITEM_KEY }, true);
+        if (!fit?.misfits) proposals.push(new Fit(fittedValue(fit, held)).repair("wrapper").include(fit));
+      } else if (allowed.has("single-value") && isSingleValue(value, itemShape)) {
+        const item = this.fit(itemShape, value, origin, false);
+        if (!item?.misfits)
+          proposals.push(new Fit([fittedValue(item, value)]).repair("single-value").include(item, 0));
+      }
+    }
+    return proposals;
+  }
+
+  /** Reads text as stringified JSON. Gives nothing for text that is no JSON at all, which may be a single value. */
+  private openLayer(text: string, { source, holder, key }: Origin): Source | Fault | undefined {
+    if (!this.rules.allowed.has("stringified-json") || !opensContainer(text)) return undefined;
+    const layer = source.open(text, holder, key);
+    return layer instanceof Source || layer?.category !== "syntax" ? layer : undefined;
+  }
+
+  private fitLayer(shape: Shape, text: string, layer: Source, origin: Origin, mayWrap: boolean): Fit {
+    const content = layer.reading.value as Holder;
+    if (!layer.reading.numerals && fitsPlainly(shape, content)) return new Fit(content).layer(layer.reading);
+    const fit = this.fitContainer(shape, content, { ...origin, source: layer }, mayWrap);
+    if (fit?.misfits && !shape.admits(content)) return new Fit(text).misfit();
+    return new Fit(fittedValue(fit, content)).layer(layer.reading).include(fit);
+  }
+
+  private fitContainer(shape: Shape, value: Holder, origin: Origin, mayWrap: boolean): Fit | undefined {
+    const known = shape.variants.length > 1 ? this.fitsOf(shape, mayWrap) : undefined;
+    if (known?.has(value)) return known.get(value);
+    let fit = this.fitVariants(shape, value, origin.source, false);
+    if (fit?.misfits && mayWrap && !Array.isArray(value))
+      fit = agreed(this.withWrapped([], shape, value, origin), value) ?? fit;
+    known?.set(value, fit);
+    return fit;
+  }
+
+  private fitsOf(union: Shape, mayWrap: boolean): Fits {
+    this.unions ??= new Map();
+    const fits = this.unions.get(union) ?? { asItem: new Map(), asProperty: new Map() };
+    this.unions.set(union, fits);
+    return mayWrap ? fits.asProperty : fits.asItem;
+  }
+
+  private fitVariants(shape: Shape, value: Holder, source: Source, isTop: boolean): Fit | undefined {
+    const candidates = branchesFor(shape, value);
+    if (candidates.length === 0) return this.misfit(new Fit(value));
+    if (shape.sole) return this.fitVariant(shape.sole, value, source, isTop);
+    const fits: Fit[] = [];
+    for (const variant of candidates) {
+      const fit = this.fitVariant(variant, value, source, isTop);
+      const isInTheRunning = candidates.length > 1 && (fit?.isClean ?? true);
+      if (isInTheRunning && this.breaksRule(variant, fittedValue(fit, value)))
+        fits.push((fit ?? new Fit(value)).misfit());
+      else if (fit) fits.push(fit);
+      else return undefined;
+    }
+    return agreed(fits, value);
+  }
+
+  private fitVariant(variant: Variant, value: Holder, source: Source, isTop: boolean): Fit | undefined {
+    return Array.isArray(value)
+      ? this.fitItems(variant, value, source)
+      : this.fitKeys(variant, value, source, isTop);
+  }
+
+  /** A branch that a bound rules out must not vouch for keys, which another would then let through undeclared. */
+  private breaksRule({ parts }: Variant, container: unknown): boolean {
+    if (!this.structure.isExact) return false;
+    const value = this.structure.prepare(container);
+    return !parts.every((part) => validatorOf(part)(value));
+  }
+
+  private fitItems(variant: Variant, items: unknown[], source: Source): Fit | undefined {
+    let fit: Fit | undefined;
+    for (let key = 0; key < items.length; key++) {
+      const inner = this.fit(variant.item(key), items[key], { source, holder: items, key }, false);
+      if (!inner) continue;
+      fit ??= new Fit([...items]);
+      (fit.include(inner, key).value as unknown[])[key] = inner.value;
+    }
+    return fit;
+  }
+
+  private fitKeys(variant: Variant, object: JsonObject, source: Source, isTop: boolean): Fit | undefined {
+    const keys = Object.keys(object);
+    const arranged = variant.expects(keys) ? undefined : this.arrange(variant, object, keys, source, isTop);
+    let fit = arranged?.fit;
+    for (const key of arranged ? [...arranged.origins.keys()] : keys) {
+      const sentKey = arranged?.origins.get(key) ?? key;
+      const value = object[sentKey];
+      const inner = this.fit(variant.property(key), value, { source, holder: object, key: sentKey }, true);
+      const isDropped = this.standsForAbsent(variant, key, value, inner);
+      if (!inner && !isDropped) continue;
+      if (!fit || fit.value === object) fit = new Fit({ ...object }).include(fit);
+      if (isDropped) delete (fit.repair("null-optional", [key]).value as JsonObject)[key];
+      else (fit.include(inner, key).value as JsonObject)[key] = inner?.value;
+    }
+    for (const key of variant.required) {
+      if (owns(fittedValue(fit, object) as JsonObject, key)) continue;
+      fit = this.misfit(fit ?? new Fit(object));
+    }
+    return fit;
+  }
+
+  private arrange(
+    variant: Variant,
+    holder: JsonObject,
+    keys: readonly string[],
+    source: Source,
+    isTop: boolean,
+  ): Arrangement | undefined {
+    return arrangeKeys(variant, holder, keys, isTop ? this.aliases : undefined, this.rules, (key, target) => {
+      const value = holder[key];
+      // Fitting a container here and again below would be exponential in the depth.
+      if (isContainer(value)) return undefined;
+      return this.fit(variant.property(target), value, { source, holder, key }, true);
+    });
+  }
+
+  /** Whether an optional key holds null, `""` or `{}`, and its schema rejects that. */
+  private standsForAbsent(variant: Variant, key: string, value: unknown, fit: Fit | undefined): boolean {
+    const { allowed, isStrict } = this.rules;
+    if (!allowed.has("null-optional") && !(isStrict && value === null)) return false;
+    const isEmpty = value === null || value === "" || (isObject(value) && Object.keys(value).length === 0);
+    if (!isEmpty || !variant.declares(key) || variant.required.includes(key)) return false;
+    const shape = variant.property(key);
+    // Where an object belongs, `""` may be stringified JSON that was lost, such as a filter.
+    if ((shape.isPreprocessed && value !== null) || (value === "" && shape.wants("object"))) return false;
+    return (
+      fit !== undefined || !shape.nodes.every((node) => validatorOf(node)(this.structure.prepare(value)))
+    );
+  }
+
+  private misfit(fit: Fit): Fit {
+    this.misses++;
+    return fit.misfit();
+  }
+}
+
+function unreadable(value: unknown, cause: Fault): Fit {
+  return new Fit(value).fault({ path: cause.path, code: "unreadable", fault: cause });
+}

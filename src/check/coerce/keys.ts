@@ -1,0 +1,101 @@
+import { type JsonObject, sameJson } from "../../json/value.js";
+import { isHarmless, respellings, undeclaredKey } from "../../schema/keys.js";
+import { MOST_PROBLEMS } from "../../schema/problem.js";
+import type { Variant } from "../../schema/shape.js";
+import type { CoercionRules } from "../policy.js";
+import { Fit, fittedValue } from "./fit.js";
+
+/** An object with its keys in place. `origins` gives, for each key, the one that held its value. */
+export interface Arrangement {
+  fit: Fit;
+  origins: Map<string, string>;
+}
+
+export const WRAPPERS = ["arguments", "args", "input", "parameters", "params", "properties"];
+
+/** The key that a model may have put around all its arguments. */
+export function wrapperKey(object: JsonObject, variants: readonly Variant[]): string | undefined {
+  const [key = "", ...others] = Object.keys(object);
+  const isWrapper = others.length === 0 && WRAPPERS.includes(key);
+  return isWrapper && variants.every((variant) => !variant.hasFreeKeys && !variant.declares(key))
+    ? key
+    : undefined;
+}
+
+/** Models fill in the keys that they do not need with these. */
+function isEmpty(value: unknown): boolean {
+  return value === null || value === "" || (Array.isArray(value) && value.length === 0);
+}
+
+/**
+ * Moves each undeclared key to the declared one that it stands for, or finds fault with it.
+ * `fitAs` fits a key's value as it would be under another key, so that `"a"` and `["a"]` do not conflict.
+ */
+export function arrangeKeys(
+  variant: Variant,
+  object: JsonObject,
+  keys: readonly string[],
+  aliases: ReadonlyMap<string, string> | undefined,
+  { allowed, refusesUnknownKeys, isStrict }: CoercionRules,
+  fitAs: (key: string, target: string) => Fit | undefined,
+): Arrangement | undefined {
+  const fit = new Fit(object);
+  /** For each key that changes: the key that now gives it its value, or null if it is gone. */
+  const moves = new Map<string, string | null>();
+
+  function place(key: string, kind: "alias" | "key-case", target: string): "placed" | "left" | "conflict" {
+    const value = object[key];
+    const rival = moves.get(target) ?? (Object.hasOwn(object, target) ? target : undefined);
+    const saysNothing = value === null || (value === "" && kind === "alias");
+    const isVacant = rival === undefined || (kind === "alias" && isEmpty(object[rival]));
+    const isRedundant = kind === "alias" ? isEmpty(value) : saysNothing;
+    const isRepeat = !isVacant && !isRedundant;
+    const asTarget = isRepeat ? fitAs(key, target) : undefined;
+    if (isRepeat && !sameJson(fittedValue(asTarget, value), fittedValue(fitAs(rival, target), object[rival])))
+      return "conflict";
+    const isMoved =
+      isVacant && (!saysNothing || (rival === undefined && variant.property(target).admits(value)));
+    // A key that says nothing is left for the schema, unless its target can use it or the schema would refuse it.
+    if (!allowed.has(kind) || (!isMoved && saysNothing && !variant.isClosed)) return "left";
+    moves.set(key, null);
+    if (isMoved) moves.set(target, key);
+    fit.repair(kind, [target]);
+    // A repeat is dropped, but the repairs that showed it to be one did apply.
+    if (asTarget?.isClean) fit.include(asTarget, target);
+    return "placed";
+  }
+
+  for (const key of keys) {
+    if (variant.declares(key)) continue;
+    if (isStrict && object[key] === null) {
+      // It is an optional key of another branch of the union, which the model had to write.
+      moves.set(key, null);
+      fit.repair("null-optional", [key]);
+      continue;
+    }
+    const alias = aliases?.get(key);
+    const kind = alias !== undefined && variant.declares(alias) ? "alias" : "key-case";
+    const [target, ...rivals] = kind === "alias" ? [alias] : respellings(variant, key);
+    const outcome =
+      target !== undefined && rivals.length === 0 && (allowed.has(kind) || refusesUnknownKeys)
+        ? place(key, kind, target)
+        : "left";
+    if (outcome === "conflict") {
+      // One conflict settles it, and comparing every further spelling with a large value would be quadratic.
+      fit.fault({ path: [key], code: "conflicting-keys", target: target as string });
+      break;
+    }
+    if (outcome === "left" && refusesUnknownKeys && !isHarmless(variant, key, object[key])) {
+      // Feedback lists no more, so the rest of the object need not be looked at.
+      if (fit.fault(undeclaredKey(variant, key)).faults >= MOST_PROBLEMS) return { fit, origins: new Map() };
+    }
+  }
+  if (fit.isClean && !fit.isChanged) return undefined;
+  const origins = new Map(keys.map((key) => [key, key]));
+  for (const [key, origin] of moves) {
+    if (origin === null) origins.delete(key);
+    else origins.set(key, origin);
+  }
+  fit.value = Object.fromEntries(Array.from(origins, ([key, origin]) => [key, object[origin]]));
+  return { fit, origins };
+}

@@ -1,0 +1,62 @@
+import { readNested } from "../../json/arguments.js";
+import type { Fault } from "../../json/fault.js";
+import type { Numeral } from "../../json/numbers.js";
+import type { Reading } from "../../json/reader.js";
+import type { Rules } from "../../json/rules.js";
+import type { JsonObject } from "../../json/value.js";
+
+const MOST_LAYERS = 3;
+
+/** The object or array that a value sits in, in the tree as it was read. */
+export type Holder = JsonObject | unknown[];
+
+/** Where values came from: the call's arguments, or a layer of stringified JSON inside them. */
+export class Source {
+  private first: { holder: Holder; key: string | number; layer: Source | Fault } | undefined;
+  private nested: Map<Holder, Map<string | number, Source | Fault>> | undefined;
+
+  constructor(
+    readonly reading: Reading,
+    private readonly rules: Rules,
+    private readonly layer = 0,
+    /** All layers share the limit on values, or many small texts could each claim all of it. */
+    private readonly total = { values: reading.size },
+  ) {}
+
+  /** A number that does not print as it was written. */
+  numeral(holder: Holder, key: string | number): Numeral | undefined {
+    return this.reading.numerals?.get(holder)?.get(key);
+  }
+
+  /** A number's characters as the model wrote them, if they can be known. */
+  spelling(number: number, holder: Holder, key: string | number): string | undefined {
+    if (!this.reading.isText && !Number.isSafeInteger(number)) return undefined;
+    return this.numeral(holder, key)?.text ?? String(number);
+  }
+
+  /** Reads a string as one more layer. Each string is read once, however many branches ask. */
+  open(text: string, holder: Holder, key: string | number): Source | Fault | undefined {
+    if (this.layer >= MOST_LAYERS) return undefined;
+    // Most calls open one string, once, and maps would cost more than reading it.
+    this.first ??= { holder, key, layer: this.read(text) };
+    if (this.first.holder === holder && this.first.key === key) return this.first.layer;
+    this.nested ??= new Map();
+    const opened = this.nested.get(holder) ?? new Map<string | number, Source | Fault>();
+    this.nested.set(holder, opened);
+    const layer = opened.get(key) ?? this.read(text);
+    opened.set(key, layer);
+    return layer;
+  }
+
+  private read(text: string): Source | Fault {
+    const { allowed, limits } = this.rules;
+    // The string itself was counted as one value, which its content replaces.
+    const values = limits.values - this.total.values + 1;
+    // Spelled out, since a spread with one key replaced is slow.
+    const { length, depth, calls, whitespace } = limits;
+    const reading = readNested(text, { allowed, limits: { length, depth, values, calls, whitespace } });
+    if (!reading.ok) return reading;
+    this.total.values += reading.size - 1;
+    return new Source(reading, this.rules, this.layer + 1, this.total);
+  }
+}

@@ -1,0 +1,31 @@
+import type { Reading } from "../json/reader.js";
+import type { Rules } from "../json/rules.js";
+import type { JsonObject } from "../json/value.js";
+import type { CompiledSchema } from "../schema/compile.js";
+import type { Screen } from "../types.js";
+
+/** A last resort for text with a syntax fault. The only one is `lenient`, from `toolgate/lenient`. */
+export interface Fallback {
+  /** Internal, and no part of the public contract. */
+  readonly "~guess": (text: string, rules: Rules) => Reading<JsonObject> | undefined;
+}
+
+/** Longer text is never shown to the fallback. */
+export const LONGEST_GUESS = 16_384;
+
+export interface CoercionRules extends Rules {
+  readonly refusesUnknownKeys: boolean;
+  /** Under `strict` a model must write null for a key that it leaves out, whatever `repairs` allows. */
+  readonly isStrict: boolean;
+}
+
+/** All that decides a call to one tool: its own options, over the gate's. */
+export interface Policy extends CoercionRules {
+  /** None for a free-text tool. */
+  readonly schema: CompiledSchema | undefined;
+  readonly aliases: ReadonlyMap<string, string>;
+  readonly screens: readonly Screen[];
+  /** Every screen is one of the default ones, so a single test can pass most strings. */
+  readonly hasOnlyDefaultScreens: boolean;
+  readonly fallback: Fallback | undefined;
+}

@@ -1,0 +1,49 @@
+import { isEscaped } from "../../json/tokens.js";
+
+// A path, a regex or a formula: text in which a backslash has a meaning of its own.
+const HAS_OWN_BACKSLASHES =
+  /^[A-Za-z]:\\| [A-Z]:\\n[a-z]|^\^|\.[*+]|\(\?|[/[(|^]\\n|\\n[\]|*+?/]{1}(?![ */])/;
+const LETTERS_OF_JSON = "nrt\"'\\u";
+
+/** Prose or a file whose every line break is the two characters `\n`. Those inside quotes are a program's own. */
+export function isDoubleEscaped(text: string): boolean {
+  if (text.includes("\n") || !text.includes("\\n") || HAS_OWN_BACKSLASHES.test(text)) return false;
+  let breaks = 0;
+  let readsAsLines = false;
+  let quote: string | undefined;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at] as string;
+    if (character === "\\") {
+      const letter = text.charAt(++at);
+      if (quote) continue;
+      if (!LETTERS_OF_JSON.includes(letter)) return false;
+      if (letter !== "n") continue;
+      breaks++;
+      // In `docs\new\notes`, each backslash is between two letters.
+      readsAsLines ||= !/^\w\\n[a-z]$/.test(text.slice(at - 2, at + 2));
+    } else if (quote) {
+      if (character === quote) quote = undefined;
+    } else if (
+      character === '"' ||
+      character === "`" ||
+      (character === "'" && !/\w/.test(text.charAt(at - 1)))
+    ) {
+      quote = character;
+    }
+  }
+  const linesWithWords = text.split("\\n", 8).filter((line) => /\w \w/.test(line)).length;
+  return breaks >= 2 && (linesWithWords >= 3 || (readsAsLines && (breaks >= 3 || linesWithWords >= 2)));
+}
+
+/** Every apostrophe, quote, `$` or backtick has a backslash, or every `<`, `>` and `&` is an HTML entity. */
+export function isOverEscaped(text: string): boolean {
+  const hasOnlyEntities = /&(?:lt|gt|amp);/.test(text) && !/[<>]|&(?!#?\w{1,8};)/.test(text);
+  return hasOnlyEntities || [..."'\"$`"].some((character) => isAlwaysEscaped(text, character));
+}
+
+function isAlwaysEscaped(text: string, character: string): boolean {
+  let at = text.indexOf(character);
+  if (at === -1) return false;
+  for (; at !== -1; at = text.indexOf(character, at + 1)) if (!isEscaped(text, at)) return false;
+  return true;
+}

@@ -1,0 +1,108 @@
+// A server turns a model's call markup into JSON. When that goes wrong, some of the markup ends up inside a value.
+import { matchesAt } from "../../json/tokens.js";
+import { isContainer, type JsonObject } from "../../json/value.js";
+import { shapesAt } from "../../schema/shape.js";
+import { CALL_TAG, CLOSER, PARAMETER_OPENER, SPECIAL_TOKEN } from "../markup.js";
+import type { Site } from "./site.js";
+
+/** How much of each end of a value is its edge. */
+const EDGE = 256;
+
+const OPENER_AT = /* @__PURE__ */ new RegExp(PARAMETER_OPENER, "y");
+const CLOSER_AT = /* @__PURE__ */ new RegExp(CLOSER, "y");
+const IS_CALL_TAG = /* @__PURE__ */ new RegExp(`^(?:${CALL_TAG})$`);
+const VALUE_CLOSER = /parameter>|<\/arg_value>|<\|"\|>/g;
+// After a leaked closer comes more of the call, or nothing.
+const MORE_MARKUP = /* @__PURE__ */ new RegExp(String.raw`\s{0,64}(?:$|<\/?(?:${CALL_TAG})[\s=>])`, "y");
+const NEXT_TAG = /\s{0,64}<([\w-]{1,64})>/y;
+const TOKEN_FIRST = /* @__PURE__ */ new RegExp(`^(?:${SPECIAL_TOKEN})`);
+const OPENER_FIRST = /* @__PURE__ */ new RegExp(`^<(${CALL_TAG})(?:>|=| name=)`);
+const MARKUP_LAST = /* @__PURE__ */ new RegExp(
+  `(?:${SPECIAL_TOKEN}|<(?:[\\w]+:)?(?:tool_calls?|function_calls|arg_key|arg_value)>|<function=[\\w.-]+>|<invoke name="[\\w.-]+">)$`,
+);
+const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\w.-]+[^"'`\n]*(?:\{.*)?$/;
+
+/** Call markup that swallowed another of the tool's keys, closes what was never opened, or stands at an edge. */
+export function hasLeakedMarkup(text: string, site: Site): boolean {
+  if (hasMarkupAtEdge(text)) return true;
+  const ownKey = site.path.findLast((key) => typeof key === "string");
+  let tags: Tags | undefined;
+  for (let at = text.indexOf("<"); at !== -1; at = text.indexOf("<", at + 1)) {
+    const pattern = text[at + 1] === "/" ? CLOSER_AT : OPENER_AT;
+    if (!matchesAt(pattern, text, at)) continue;
+    const end = pattern.lastIndex;
+    pattern.lastIndex = at;
+    const name = (pattern.exec(text) as RegExpExecArray).slice(1).find(Boolean) as string;
+    tags ??= new Tags(text, site);
+    if (pattern === OPENER_AT) {
+      if (name !== ownKey && tags.swallows(name, at, end)) return true;
+    } else if ((name === ownKey || IS_CALL_TAG.test(name)) && tags.isStrayCloser(name, end)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+function hasMarkupAtEdge(text: string): boolean {
+  const head = text.slice(0, EDGE).trimStart();
+  const tail = text.slice(-EDGE).trimEnd();
+  if (TOKEN_FIRST.test(head) || MARKUP_LAST.test(tail) || HARMONY_HEADER_LAST.test(tail)) return true;
+  const opened = OPENER_FIRST.exec(head)?.[1];
+  return opened !== undefined && !text.includes(`</${opened}>`) && !head.includes("/>");
+}
+
+/** The tags of one value. What takes a pass over the text is worked out once. */
+class Tags {
+  private readonly isUnopened = new Map<string, boolean>();
+  private lastCloser: number | undefined;
+
+  constructor(
+    private readonly text: string,
+    private readonly site: Site,
+  ) {}
+
+  /** A document that has such an element closes it, and goes on after it or starts with it. */
+  swallows(key: string, start: number, end: number): boolean {
+    const { text } = this;
+    if (!this.isToolKey(key)) return false;
+    this.lastCloser ??= lastMatchEnd(text, VALUE_CLOSER);
+    const isInCode = /["'`]/.test(text.charAt(start - 1));
+    if (this.lastCloser <= end) return !isInCode;
+    return start > 0 && !this.isGiven(key) && matchesAt(MORE_MARKUP, text, this.lastCloser);
+  }
+
+  /** Source code that names a closer has a quote after it. */
+  isStrayCloser(name: string, end: number): boolean {
+    const { text } = this;
+    NEXT_TAG.lastIndex = end;
+    const next = NEXT_TAG.exec(text)?.[1];
+    if (!matchesAt(MORE_MARKUP, text, end) && !(next !== undefined && this.isToolKey(next))) return false;
+    const isUnopened = this.isUnopened.get(name) ?? count(text, `</${name}>`) > count(text, `<${name}`);
+    this.isUnopened.set(name, isUnopened);
+    return isUnopened;
+  }
+
+  private isToolKey(key: string): boolean {
+    const { shape, path } = this.site;
+    const shapes = shape ? [shape, ...shapesAt(shape, path.slice(0, -1))] : [];
+    return shapes.some(({ variants }) => variants.some((variant) => variant.declares(key)));
+  }
+
+  private isGiven(key: string): boolean {
+    const { root, path } = this.site;
+    const holder = path.slice(0, -1).reduce<unknown>((inner, step) => (inner as JsonObject)[step], root);
+    return [root, holder].some((object) => isContainer(object) && Object.hasOwn(object, key));
+  }
+}
+
+function count(text: string, part: string): number {
+  let found = 0;
+  for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + 1)) found++;
+  return found;
+}
+
+function lastMatchEnd(text: string, pattern: RegExp): number {
+  let end = 0;
+  for (pattern.lastIndex = 0; pattern.test(text); ) end = pattern.lastIndex;
+  return end;
+}

@@ -1,0 +1,85 @@
+import {
+  type CallContext,
+  type Findings,
+  refuseFault,
+  refuseProblems,
+  repairsOf,
+} from "../feedback/refusal.js";
+import { fault } from "../json/fault.js";
+import { copyJson, isStackOverflow } from "../json/value.js";
+import type { CompiledSchema } from "../schema/compile.js";
+import { MOST_PROBLEMS } from "../schema/problem.js";
+import { type LibraryResult, validationOf } from "../schema/standard.js";
+import type { Refuse, Run } from "../types.js";
+import type { Coerced } from "./coerce/coerce.js";
+
+/** The last stage: the schema runs once, and has the last word. */
+export function validate(
+  context: CallContext,
+  coerced: Coerced,
+  schema: CompiledSchema,
+  isSync: boolean,
+): Run | Refuse | Promise<Run | Refuse> {
+  const { value, problems, isHopeless } = coerced;
+  if (problems.length > 0 && isSettled(coerced)) return refuseProblems(context, problems, coerced);
+  // A library would build an issue for each of those places, and that can fill the heap.
+  const explained = isHopeless ? schema.structure?.explain(value) : undefined;
+  if (explained?.length) return refuseProblems(context, [...problems, ...explained], coerced);
+
+  // The schema gets a copy, so that neither a transform nor a handler can change `replay`.
+  const result = isSync ? schema.validateNow(copyJson(value)) : schema.validate(copyJson(value));
+  if (!("then" in result)) return conclude(context, coerced, schema, result);
+  if (isSync) {
+    Promise.resolve(result).catch(() => {});
+    throw new TypeError(
+      `toolgate: the schema of "${context.name}" is async. Use check or checkRound, and await it.`,
+    );
+  }
+  // One `then` and no `catch`, since each link costs a turn of the microtask queue.
+  return Promise.resolve(result).then(
+    (settled) => conclude(context, coerced, schema, settled as LibraryResult),
+    (error: unknown) => refuseOverflow(context, error),
+  );
+}
+
+/** Whether the schema has nothing to add to the gate's own problems. */
+function isSettled({ problems }: Coerced): boolean {
+  return (
+    problems.length >= MOST_PROBLEMS ||
+    problems.some(({ code }) => code === "unreadable" || code === "conflicting-keys")
+  );
+}
+
+function conclude(
+  context: CallContext,
+  coerced: Coerced,
+  schema: CompiledSchema,
+  result: LibraryResult,
+): Run | Refuse {
+  const { value, problems } = coerced;
+  const validation = validationOf(result);
+  if (!validation.issues)
+    return problems.length > 0
+      ? refuseProblems(context, problems, coerced)
+      : run(context, validation.value, coerced);
+  try {
+    return refuseProblems(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
+  } catch (error) {
+    return refuseOverflow(context, error);
+  }
+}
+
+/** A huge string can overflow a schema's regex, and that is the model's doing. Any other error is the user's. */
+export function refuseOverflow(context: CallContext, error: unknown): Refuse {
+  if (!isStackOverflow(error)) throw error;
+  return refuseFault(context, fault("too-complex"));
+}
+
+export function run(context: CallContext, args: unknown, findings: Findings): Run {
+  const { call, name } = context;
+  const repairs = repairsOf(context, findings.repairs);
+  const replay = findings.value;
+  return call.id === undefined
+    ? { action: "run", name, args, repairs, replay }
+    : { action: "run", id: call.id, name, args, repairs, replay };
+}

@@ -1,0 +1,67 @@
+import { AIMessage, type BaseMessage } from "@langchain/core/messages";
+import type { AgentMiddleware } from "langchain";
+// As a namespace, so that an older version gets our error and not a missing export.
+import * as langchain from "langchain";
+import type { ToolCall } from "../../index.js";
+import { Entry, type FrameworkOptions } from "../../kit.js";
+import { fieldsOf } from "../../wire/fields.js";
+import { HELD, heldTool, restored } from "./held.js";
+import { ModelCall } from "./model-call.js";
+import { isStructuredOutput, toolsOf } from "./tools.js";
+
+/**
+ * Puts the gate into LangChain's `createAgent`. List it after any middleware that changes a request's tools or
+ * model, or a response's calls.
+ *
+ * @example
+ * const agent = createAgent({ model, tools, middleware: [gateMiddleware()] });
+ */
+export function gateMiddleware(
+  options?: FrameworkOptions,
+): AgentMiddleware<undefined, undefined, unknown, []> {
+  if (typeof langchain.createMiddleware !== "function")
+    throw new TypeError("toolgate: gateMiddleware needs version 1.6 or later of the package langchain.");
+  const entry = new Entry(options);
+
+  // It has no hook that is a step of the graph, so a good turn takes the same way as without the gate.
+  return langchain.createMiddleware({
+    name: "toolgate",
+    tools: (entry.isObserving ? [] : [heldTool(stateUpdate)]) as unknown as [],
+
+    // Only this hook sees the tools, and the text that streamed calls were made from.
+    async wrapModelCall(request, handler) {
+      const tools = request.tools.filter((tool) => fieldsOf(tool).name !== HELD);
+      const call = new ModelCall(entry, request.state.messages, { ...request, tools });
+      if (call.notice) return call.notice;
+      const model = call.listener.attachedTo(request.model);
+      const response = await handler({ ...request, tools, model, messages: restored(request.messages) });
+
+      // With a structured response the handler gives the new messages, of which the first is the model's.
+      const messages = (AIMessage.isInstance(response) ? [response] : fieldsOf(response).messages) as
+        | BaseMessage[]
+        | undefined;
+      const [message, ...answers] = messages ?? [];
+      // LangChain has answered a structured call and ended the turn, so no other call of it runs.
+      if (!AIMessage.isInstance(message) || answers.length > 0) return response;
+
+      const names = toolsOf(tools).map(([name]) => name);
+      const isAnswered = ({ name }: ToolCall): boolean =>
+        message === response && !names.includes(name) && isStructuredOutput(name, request.responseFormat);
+      const hasAnswered = message.tool_calls?.some(isAnswered) ?? false;
+      const checked = await call.check(message, hasAnswered ? isAnswered : undefined);
+      if (!checked || checked.message === message) return response;
+      // LangChain has found fault with a structured call, and will store this very message whatever is returned.
+      if (hasAnswered) return Object.assign(message, checked.message, { tool_call_chunks: [] });
+      const keepsResponse = message !== response && checked.round.action === "run";
+      return keepsResponse
+        ? ({ ...fieldsOf(response), messages: [checked.message] } as unknown as AIMessage)
+        : checked.message;
+    },
+  });
+}
+
+/** LangGraph comes with `langchain`. Where it cannot be reached, held calls keep their stand-in name in the state. */
+async function stateUpdate(messages: BaseMessage[]): Promise<unknown> {
+  const langgraph = await import("@langchain/langgraph").catch(() => undefined);
+  return langgraph && new langgraph.Command({ update: { messages } });
+}

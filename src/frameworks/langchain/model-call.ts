@@ -1,0 +1,119 @@
+import { AIMessage, type BaseMessage } from "@langchain/core/messages";
+import type { Round, ToolCall } from "../../index.js";
+import { type DecidedCall, type Entry, noteOf, toCall, toTurn } from "../../kit.js";
+import { type Fields, fieldsOf, nonEmpty } from "../../wire/fields.js";
+import { RequestListener } from "./finish.js";
+import { failuresIn, HELD, restored } from "./held.js";
+import { type Rewrite, rewritten, withBody } from "./rewrite.js";
+import { toolsOf } from "./tools.js";
+import { callsIn, saidIn } from "./turn.js";
+
+/** The gate's decision on a message, and the message to store in its place. */
+export interface Checked {
+  round: Round;
+  message: AIMessage;
+}
+
+/** One request to the model, in an agent or in a graph. */
+export class ModelCall {
+  readonly listener = new RequestListener();
+  /** Set if the round before stopped the run. The model is then not asked. */
+  readonly notice: AIMessage | undefined;
+  private readonly history: BaseMessage[];
+  private readonly failures: ReturnType<typeof failuresIn>;
+
+  constructor(
+    private readonly entry: Entry,
+    messages: readonly BaseMessage[],
+    private readonly request: { tools: readonly unknown[]; model: unknown; toolChoice?: unknown },
+  ) {
+    this.history = restored(messages);
+    this.failures = failuresIn(this.history);
+    const { notice } = this.failures;
+    this.notice = notice && !entry.isObserving ? new AIMessage(notice) : undefined;
+  }
+
+  /** Checks the calls of a message, but for those that LangChain answers itself. It gives nothing when observing. */
+  async check(
+    message: AIMessage,
+    isAnswered: (call: ToolCall) => boolean = () => false,
+  ): Promise<Checked | undefined> {
+    if (!this.entry.isObserving) return this.decide(message, isAnswered);
+    await this.entry.observe(() => this.decide(message, isAnswered));
+    return undefined;
+  }
+
+  private async decide(message: AIMessage, isAnswered: (call: ToolCall) => boolean): Promise<Checked> {
+    const { entry, history, request } = this;
+    const { failedRounds, reminders } = this.failures;
+    const all = callsIn(message);
+    const [answered, sent] = [all.filter(isAnswered), all.filter((call) => !isAnswered(call))];
+    const { otherCalls = [], ...said } = saidIn(message);
+    const turn = toTurn({
+      // Where no call is wanted, none can be lost.
+      ...(request.toolChoice !== "none" && said),
+      ...this.listener.finishOf(message, entry.missingReason),
+      calls: sent,
+      otherCalls: [...otherCalls, ...answered],
+      isCountSummed: otherCalls.length > 0,
+      message,
+    });
+    const { model_name, model } = fieldsOf(message.response_metadata);
+    const { round, calls } = await entry.decide(toolsOf(request.tools), turn, {
+      failedRounds,
+      earlierIds: history
+        .filter(AIMessage.isInstance)
+        .flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),
+      model: nonEmpty(model_name ?? model ?? fieldsOf(request.model).model),
+    });
+    const isClean = round.action === "run" || round.action === "done";
+    // LangChain would store the message over an earlier one, and the count of failed rounds with it.
+    const hasUsedId = message.id !== undefined && history.some(({ id }) => id === message.id);
+    if (hasUsedId && !entry.isObserving) message.id = `${message.id}-${history.length}`;
+    if (isClean && isAsDecided(message, calls, answered.length)) return { round, message };
+
+    const rewrites = calls.map(({ verdict, id, name, arguments: args, text, isSurplus }, index): Rewrite => {
+      const call = sent[index] as ToolCall;
+      if (verdict.action === "run") return { sent: call, id, name, args, isKept: true };
+      const note = noteOf(round, reminders, {
+        call: { name, arguments: text, index },
+        feedback: verdict.feedback,
+      });
+      // After a faulty structured response LangChain asks again by itself, and would leave the others unanswered.
+      return { sent: call, id, name: HELD, args: { ...note }, isKept: !isSurplus && answered.length === 0 };
+    });
+    if (!isClean && calls.length === 0) {
+      // The graph goes on only after a call, so a round that lost its call gets this one.
+      const id = `toolgate_${history.length}_${round.failedRounds}`;
+      rewrites.push({
+        sent: toCall(id, HELD, {}),
+        id,
+        name: HELD,
+        args: { ...noteOf(round, reminders) },
+        isKept: true,
+      });
+    }
+    const kept = answered.map((call): Rewrite => {
+      const args = fieldsOf(message.tool_calls?.find(({ id }) => id === call.id)?.args);
+      return { sent: call, id: call.id ?? "", name: call.name, args, isKept: true };
+    });
+    return { round, message: withBody(message, rewritten(message, [...kept, ...rewrites])) };
+  }
+}
+
+/** Whether the calls that LangChain would run are exactly those that the gate let through. */
+function isAsDecided(
+  { tool_calls = [], invalid_tool_calls = [] }: AIMessage,
+  calls: readonly DecidedCall[],
+  others: number,
+): boolean {
+  const matches = ({ verdict, id, name, arguments: args }: DecidedCall): boolean =>
+    verdict.repairs.length === 0 &&
+    tool_calls.some(
+      (call) =>
+        call.id === id && call.name === name && JSON.stringify(call.args as Fields) === JSON.stringify(args),
+    );
+  return (
+    invalid_tool_calls.length === 0 && tool_calls.length === calls.length + others && calls.every(matches)
+  );
+}

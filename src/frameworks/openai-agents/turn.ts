@@ -1,0 +1,96 @@
+import type { AgentOutputItem, StreamEvent } from "@openai/agents-core";
+import type { Finish } from "../../index.js";
+import { CallDeltas, FinishReasons, type TurnFacts, toCall } from "../../kit.js";
+import { firstAnswer } from "../../wire/choices.js";
+import { type Fields, fieldsOf, joinedText, nonEmpty, objectsIn, tokenCount } from "../../wire/fields.js";
+
+export const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"];
+
+/** Follows a raw response, or the raw events of a stream, of Chat Completions, Responses or the AI SDK. */
+export class RawResponse {
+  model: string | undefined;
+  /** A response that was cut, on which the SDK's Responses model throws. */
+  incomplete: Fields | undefined;
+  private readonly reasons = new FinishReasons();
+  private readonly deltas = new CallDeltas({ call: (index) => this.reasons.callGrew(index) });
+  private rawFinishReason: string | undefined;
+  private reasoningTokens: number | undefined;
+  private isChatStream = false;
+
+  addEvent(event: StreamEvent): void {
+    if (event.type !== "model") return;
+    const raw = fieldsOf(event.event);
+    this.isChatStream ||= Array.isArray(raw.choices);
+    this.model ??= nonEmpty(raw.model ?? fieldsOf(raw.response).model);
+    if (raw.choices || raw.type === "finish") this.add(raw);
+    if (fieldsOf(raw.response).status === "incomplete") this.incomplete = fieldsOf(raw.response);
+  }
+
+  /** `providerData` is the SDK's copy of the response. It makes one even of a Chat stream that was dropped. */
+  finish(
+    providerData: unknown,
+    callCount: number,
+    missingReason: null | undefined,
+  ): Finish & Pick<TurnFacts, "reasoningTokens"> {
+    if (!this.isChatStream) {
+      this.reasons.callGrew(callCount - 1);
+      this.add(this.incomplete ?? fieldsOf(providerData));
+      this.reasons.end();
+    }
+    const { rawFinishReason, reasoningTokens } = this;
+    return { ...this.reasons.finish(missingReason === null), rawFinishReason, reasoningTokens };
+  }
+
+  private add({ choices, status, incomplete_details, finishReason, usage, model }: Fields): void {
+    this.model ??= nonEmpty(model);
+    for (const { delta, message, finish_reason } of firstAnswer(choices)) {
+      for (const { index, id, function: body } of objectsIn(fieldsOf(delta ?? message).tool_calls))
+        this.deltas.add({ index, id, ...fieldsOf(body) });
+      this.reasons.add(finish_reason);
+    }
+    const { unified = finishReason, raw } = fieldsOf(finishReason);
+    this.rawFinishReason ??= nonEmpty(raw);
+    // "unknown" is how the AI SDK writes "none".
+    for (const reason of [fieldsOf(incomplete_details).reason, status, unified])
+      if (reason !== "unknown") this.reasons.add(reason);
+    const { completion_tokens_details, output_tokens_details } = fieldsOf(usage);
+    this.reasoningTokens ??= tokenCount(
+      fieldsOf(completion_tokens_details ?? output_tokens_details).reasoning_tokens,
+    );
+  }
+}
+
+/** The calls of the model's output, and what it says besides. */
+export function factsOf(output: readonly AgentOutputItem[]): TurnFacts {
+  const items = objectsIn(output);
+  const textOf = (type: string): string =>
+    joinedText(
+      items.flatMap((item) =>
+        item.type === type ? objectsIn([item.content, item.rawContent].flat()).map(({ text }) => text) : [],
+      ),
+    );
+  const calls = items
+    .filter(({ type }) => type === "function_call")
+    .map(({ callId, name, namespace, arguments: text, status }) => ({
+      // A tool that is loaded on demand is called in a namespace of its own name.
+      ...toCall(callId, name, text, namespace === name ? undefined : namespace),
+      unfinished: status === "incomplete",
+    }));
+  const otherCalls = items.filter(
+    ({ type }) => type !== "function_call" && /_call$|^program$/.test(`${type}`),
+  );
+  return { calls, otherCalls, message: output, text: textOf("message"), reasoning: textOf("reasoning") };
+}
+
+/** The calls of a raw response. Without their item ids, the API does not ask for the reasoning before them. */
+export function rawCalls({ output }: Fields): AgentOutputItem[] {
+  return objectsIn(output)
+    .filter(({ type }) => type === "function_call")
+    .map(({ call_id, name, namespace, arguments: text }) => ({
+      type: "function_call",
+      callId: nonEmpty(call_id) ?? "",
+      name: nonEmpty(name) ?? "",
+      arguments: nonEmpty(text) ?? "",
+      ...(nonEmpty(namespace) && { namespace: nonEmpty(namespace) }),
+    }));
+}

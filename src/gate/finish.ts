@@ -1,0 +1,77 @@
+import type { Ending } from "../check/stages.js";
+import type { Finish } from "../types.js";
+
+/** The normal reasons that say that the turn holds calls. */
+const ANNOUNCES_CALLS = [
+  "tool_calls",
+  "tool-calls",
+  "tool_use",
+  "tooluse",
+  "function_call",
+  "requires_action",
+];
+
+// An allowlist, because providers keep adding reasons and a new one is rarely good news.
+const NORMAL = [...ANNOUNCES_CALLS, "stop", "end_turn", "completed", "stop_sequence"];
+
+const CUT = [
+  "length",
+  "max_tokens",
+  "max_output_tokens",
+  "max_messages",
+  "model_context_window_exceeded",
+  "reasoning_deadline_exceeded",
+  "server_timeout",
+  "continuation",
+  "requires_continuation",
+  "incomplete",
+  "budget_exceeded",
+];
+
+const MALFORMED = [
+  "malformed_function_call",
+  "malformed_response",
+  "malformed_tool_use",
+  "malformed_model_output",
+  "unexpected_tool_call",
+  "schema_enforcement_failed",
+  "tool_use_failed",
+];
+
+/** Of several reasons, the worst decides. */
+const SEVERITY: Record<Ending["kind"], number> = { normal: 0, cut: 1, interrupted: 2, malformed: 3 };
+
+/** `alsoNormal` is in lower case. */
+export function kindOfReason(reason: unknown, alsoNormal: readonly string[] = []): Ending["kind"] {
+  if (reason === undefined) return "normal";
+  if (typeof reason !== "string") return "interrupted";
+  const lower = reason.toLowerCase();
+  if (NORMAL.includes(lower) || alsoNormal.includes(lower)) return "normal";
+  if (CUT.includes(lower)) return "cut";
+  return MALFORMED.includes(lower) ? "malformed" : "interrupted";
+}
+
+/** Judges all that a turn says of its end. */
+export function endingOf(finish: Finish, alsoNormal?: readonly string[]): Ending {
+  const { finishReason, rawFinishReason, finishReasons, outputTokens, maxOutputTokens } = finish;
+  let ending: Ending = { kind: kindOfReason(finishReason, alsoNormal), reason: finishReason };
+  if (rawFinishReason !== undefined) {
+    // A word that the gate does not know is left to the framework's translation.
+    const kind = kindOfReason(rawFinishReason, alsoNormal);
+    if (kind === "malformed" || (kind === "cut" && finishReason !== null))
+      ending = { kind, reason: rawFinishReason };
+  }
+  for (const { reason, callCount } of finishReasons ?? []) {
+    const kind = kindOfReason(reason, alsoNormal);
+    const isEarlierCut =
+      kind === "cut" && ending.kind === "cut" && callCount < (ending.callCount ?? Infinity);
+    if (SEVERITY[kind] > SEVERITY[ending.kind] || isEarlierCut) ending = { kind, reason, callCount };
+  }
+  // Some servers label a turn that hit the cap as a normal end.
+  const isAtCap = (outputTokens ?? -1) >= (maxOutputTokens ?? Infinity);
+  return ending.kind === "normal" && isAtCap ? { kind: "cut", reason: finishReason } : ending;
+}
+
+export function announcesCalls({ finishReason }: Finish): boolean {
+  return typeof finishReason === "string" && ANNOUNCES_CALLS.includes(finishReason.toLowerCase());
+}

@@ -1,0 +1,59 @@
+import { checkEnding } from "../check/stages.js";
+import { callError, safeName } from "../feedback/errors.js";
+import { adviceFor, faultIssue } from "../feedback/faults.js";
+import { refusalFeedback } from "../feedback/refusal-text.js";
+import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
+import type { Fault } from "../json/fault.js";
+import { rulesOf } from "../json/rules.js";
+import type { CallError, Finish, Limits, Repair, RepairKind } from "../types.js";
+import { endingOf } from "./finish.js";
+import { requireFinish } from "./misuse.js";
+
+/** Options of `parseArguments`. */
+export interface ParseOptions extends Finish {
+  /** Goes into `error.toolName`, and into the feedback. */
+  toolName?: string | undefined;
+  /** The kinds of repair allowed. Default: `narrowRepairs`. */
+  repairs?: readonly RepairKind[] | undefined;
+  limits?: Partial<Limits> | undefined;
+}
+
+/** The outcome of `parseArguments`, which always gives a refusal its `feedback` for the model. */
+export type ParseResult =
+  | { ok: true; value: Record<string, unknown>; repairs: Repair[] }
+  | { ok: false; error: CallError; feedback?: string };
+
+const DEFAULT_RULES = /* @__PURE__ */ rulesOf();
+const UNLIMITED = /* @__PURE__ */ rulesOf(undefined, { length: Infinity, depth: Infinity, values: Infinity });
+
+/**
+ * Reads a call's arguments without a schema: finish reason, size, strict parse, truncation and recovery.
+ *
+ * @example
+ * const parsed = parseArguments(call.function.arguments, { finishReason: choice.finish_reason });
+ */
+export function parseArguments(
+  input: unknown,
+  options?: ParseOptions,
+): Extract<ParseResult, { ok: true }> | Required<Extract<ParseResult, { ok: false }>>;
+export function parseArguments(input: unknown, options: ParseOptions = {}): ParseResult {
+  requireFinish(options);
+  const { toolName = "", repairs, limits } = options;
+  const rules = repairs === undefined && limits === undefined ? DEFAULT_RULES : rulesOf(repairs, limits);
+  const ending = endingOf(options);
+  const refuse = (cause: Fault): ParseResult => ({
+    ok: false,
+    error: callError(cause, safeName(toolName), argumentLength(input, rules.limits), ending.reason),
+    feedback: refusalFeedback(toolName, cause.category, [faultIssue(cause, rules.limits)], adviceFor(cause)),
+  });
+  const reading = checkEnding(ending, undefined, 0, 1) ?? readArguments(input, rules);
+  if (!reading.ok) return refuse(reading);
+  const imprecise = impreciseNumerals(reading)[0]?.imprecise;
+  return imprecise ? refuse(imprecise) : { ok: true, value: reading.value, repairs: reading.repairs };
+}
+
+/** Whether text is an unfinished payload: it ends inside an open string, array, object or fence. */
+export function looksTruncated(text: string): boolean {
+  const reading = readArguments(text, UNLIMITED);
+  return !reading.ok && reading.category === "truncated";
+}

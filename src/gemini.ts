@@ -1,0 +1,3 @@
+export type { PreviewEvent, ProviderTurn, ReadOptions, StreamOptions } from "./kit.js";
+export { gemini } from "./providers/generate-content/adapter.js";
+export { interactions } from "./providers/interactions/adapter.js";

@@ -1,0 +1,165 @@
+// An invalid escape or a raw control character shows a careless writer, whose valid escapes may be accidents
+// too: `C:\Users\new` holds no line break. Such a string is read only if each escape has a reason to be trusted.
+import type { Decoded } from "./escapes.js";
+import {
+  followsRootedPath,
+  hasPathWithAccident,
+  isInsideLiteral,
+  isInsidePath,
+  isLatexCommand,
+  looksLikeFormula,
+  looksLikePath,
+} from "./surroundings.js";
+import { isEscaped, matchesAt } from "./tokens.js";
+
+/** A string of the payload that holds a backslash. */
+export interface EscapedString {
+  /** Its text between the quotes, as written. */
+  body: string;
+  decoded: Decoded;
+  isPython: boolean;
+  hasControl: boolean;
+  /** It was read as a drive path, so none of its escapes was decoded. */
+  isLiteral: boolean;
+}
+
+/** This many `\n` show a text whose line breaks were escaped on purpose. */
+const MANY_LINES = 3;
+
+// `\Users`, `\user`, `\c\`, `\a.txt`: what follows the backslash could be a name. `\d+` could not.
+const ESCAPED_WORD =
+  /\\(?![bfnrt]|u[\da-fA-F]{4})[\w\u0080-\uffff](?:[\w\\\u0080-\uffff]|\.[a-zA-Z])|\\\*|\\\.[a-z]{3}/g;
+const SWALLOWS_LETTER = /\\[nrt\\][\w\u0080-\uffff]/g;
+const CONTROL_ESCAPE = /\\[bfnrt]/;
+const READ_ONLY_BY_PYTHON = /\\(?:x[\da-fA-F]{2}|U[\da-fA-F]{8})/g;
+const READ_OTHERWISE_BY_PYTHON = /\\[av0-7/\n\r]|\\N\{/g;
+const UNICODE_ESCAPE = /\\u[\da-fA-F]{4}/y;
+// A backslash alone in a literal, a regex or a formula. Read as one, it would leave the first two open.
+const LONE_BACKSLASH =
+  /'\\\\'[,;)\]: ](?![^'\n]{0,3}')|\\"\/?\\\\\\"[,;)\]:\n](?![^"\n]{0,3}\\")|[(= ]\/\\\\\/[gimsuy]*[,)]|\$\$?\n?[^$\n]{0,80}[\w}] \\\\ [\w\\]/;
+// What a writer who never doubles leaves of a program's own `\\`, and one who doubles never writes.
+const NEVER_DOUBLED = /* @__PURE__ */ new RegExp(
+  [
+    // An escape or a mark of the program's: `"\\d"`, `'\\'`.
+    String.raw`(?<!\\)(?:\\\\)+(?:[^a-zA-Z\\"/]|[dswxpDSWP]|u(?![\da-fA-F]{4}))`,
+    // A backslash beside a slash in a class.
+    String.raw`\[\\\\\/\]`,
+    // A line that ends in a backslash, as in `make \`.
+    String.raw`(?: |\\t|[,;)])\\\\(?:r\\)?n(?:  |\\t)`,
+  ].join("|"),
+);
+
+/** The first string with two readings. */
+export function findDoubtful<Found extends EscapedString>(
+  strings: readonly Found[],
+  { hasPython, isNested }: { hasPython: boolean; isNested: boolean },
+): Found | undefined {
+  const invalid = strings.filter(({ decoded }) => decoded.hasInvalid);
+  let hasEscapedWord: boolean | undefined;
+  return strings.find((string) => {
+    const { body, decoded, hasControl } = string;
+    if (string.isLiteral) return false;
+    if (hasPython && differsInPython(string, invalid.length > 0)) return true;
+    if ((decoded.hasInvalid || hasControl) && hasUntrustedEscape(string)) return true;
+    // JSON inside a string needs four backslashes for one, and models often write two.
+    if (isNested && mayHoldPath(body) && looksLikePath(body)) return true;
+    // The writer of one careless string also wrote the others.
+    if (invalid.length === 0) return false;
+    if (decoded.hasRare || looksLikePath(body)) return true;
+    if (decoded.lineFeeds >= MANY_LINES || !hasEscape(body, SWALLOWS_LETTER)) return false;
+    hasEscapedWord ??= invalid.some((other) => hasEscape(other.body, ESCAPED_WORD));
+    return hasEscapedWord;
+  });
+}
+
+/** A quick test that rules out most text. */
+export function mayHoldPath(text: string): boolean {
+  return text.includes("\\") && CONTROL_ESCAPE.test(text);
+}
+
+function hasUntrustedEscape(string: EscapedString): boolean {
+  const { body, decoded } = string;
+  if (decoded.hasRare || isPasted(string)) return true;
+  if (decoded.hasDoubled && LONE_BACKSLASH.test(body)) return true;
+  // A writer who doubles the program's own `\n` means the ones that are single.
+  if (decoded.hasInvalid && decoded.hasDoubled) return !doublesOnPurpose(string);
+  if (!decoded.hasCoded) return false;
+  let lineStart = 0;
+  let lastInvalid = -1;
+  for (let at = body.indexOf("\\"); at !== -1; at = body.indexOf("\\", at + 2)) {
+    const letter = body[at + 1];
+    if (letter === "n") {
+      if (
+        !endsLine(body, at, lineStart) ||
+        (lastInvalid >= lineStart && followsRootedPath(body, at, lineStart))
+      )
+        return true;
+      lineStart = at + 2;
+    } else if (letter === "r") {
+      if (!body.startsWith("\\n", at + 2) && body[at + 2] !== "\n") return true;
+    } else if (letter === "t") {
+      if (!isSpacing(body, at, lineStart, decoded.lineFeeds)) return true;
+    } else if (letter === "u" && matchesAt(UNICODE_ESCAPE, body, at)) {
+      if (!isInWord(body, at) || isInsideLiteral(body, at, lineStart)) return true;
+    } else if (letter !== '"' && letter !== "\\") {
+      lastInvalid = at;
+    }
+  }
+  return false;
+}
+
+/** Text that was pasted with its line breaks raw may have been pasted with its backslashes raw too. */
+function isPasted({ body, decoded, hasControl }: EscapedString): boolean {
+  if (!hasControl || !decoded.hasCoded) return false;
+  const lineBreak = /\r\n?|\n/g;
+  let raw = 0;
+  while (lineBreak.test(body)) if (++raw >= Math.max(MANY_LINES, decoded.lineFeeds)) return true;
+  return false;
+}
+
+/** `\n` is trusted where a line can end. */
+function endsLine(body: string, at: number, lineStart: number): boolean {
+  return !isLatexCommand(body, at) && !isInsidePath(body, at) && !isInsideLiteral(body, at, lineStart);
+}
+
+/** `\t` is trusted where it indents a line or, in a text of many lines, lines up a column. */
+function isSpacing(body: string, at: number, lineStart: number, lineFeeds: number): boolean {
+  // Whatever the first of a run of tabs is, the others are the same.
+  if (at >= 2 && body.startsWith("\\t", at - 2) && !isEscaped(body, at - 2)) return true;
+  if (isLatexCommand(body, at) || isInsidePath(body, at)) return false;
+  let start = at;
+  while (body[start - 1] === " ") start--;
+  if (start === lineStart || body[start - 1] === "\n" || body[start - 1] === "\t") return true;
+  return lineFeeds >= MANY_LINES && !isInsideLiteral(body, at, lineStart);
+}
+
+/** `\u00e9` is trusted as a letter. A program writes spaces, controls and ranges that way. */
+function isInWord(body: string, at: number): boolean {
+  const character = String.fromCharCode(Number.parseInt(body.slice(at + 2, at + 6), 16));
+  return character > "\x7f" && !/[\p{Z}\p{Cc}\p{Cf}\p{Cn}\p{Co}]/u.test(character) && body[at + 6] !== "-";
+}
+
+/** Whether `\\` is one backslash, though others stand single. It takes a source file of some length to tell. */
+function doublesOnPurpose({ body, decoded, hasControl }: EscapedString): boolean {
+  const isSourceFile = !hasControl && decoded.lineFeeds >= MANY_LINES && !looksLikeFormula(body);
+  return isSourceFile && !NEVER_DOUBLED.test(body) && !hasPathWithAccident(body);
+}
+
+/** Whether `pattern` matches at a backslash that starts an escape. */
+function hasEscape(body: string, pattern: RegExp): boolean {
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(body); match; match = pattern.exec(body)) {
+    if (!isEscaped(body, match.index)) return true;
+    pattern.lastIndex = match.index + 1;
+  }
+  return false;
+}
+
+/** In a payload written as Python, an escape that Python and this reader would read differently. */
+function differsInPython({ body, isPython }: EscapedString, isCareless: boolean): boolean {
+  return (
+    hasEscape(body, READ_OTHERWISE_BY_PYTHON) ||
+    ((isCareless || !isPython) && hasEscape(body, READ_ONLY_BY_PYTHON)) ||
+    (!isPython && hasEscape(body, /\\'/g))
+  );
+}

@@ -1,0 +1,195 @@
+import type { Path, RepairKind } from "../types.js";
+import { DOUBLE_ENCODED } from "./arguments.js";
+import { Builder, pathOf } from "./builder.js";
+import { decode } from "./escapes.js";
+import { isImprecise } from "./numbers.js";
+import { narrowRepairs } from "./repairs.js";
+import { DEFAULT_LIMITS } from "./rules.js";
+import { type Listener, Scanner } from "./scanner.js";
+import { isHighSurrogate } from "./tokens.js";
+
+/** One step in the growth of a preview: a finished scalar, an empty container, a string's first text, or more of it. */
+export type Change = { path: Path; value: unknown } | { path: Path; append: string };
+
+/** A call's arguments while they stream. It is for display: nothing in it has been checked. */
+export interface Preview {
+  /** Takes the next delta of text, and gives what it added. It never throws. */
+  push(delta: string): readonly Change[];
+  /** The arguments so far, or `undefined` before they start. It never changes afterwards. */
+  snapshot(): unknown;
+}
+
+/**
+ * Follows a call's arguments as they stream, in linear time. It reads what the narrow repairs read, only grows,
+ * and stops growing at a fault.
+ *
+ * @example
+ * for (const change of preview.push(delta)) if ("append" in change) show(change.append);
+ */
+export function createPreview(): Preview {
+  return new GrowingPreview(false);
+}
+
+const NO_CHANGES: readonly Change[] = /* @__PURE__ */ Object.freeze([]);
+const NOT_MUTED = Infinity;
+
+class GrowingPreview implements Preview, Listener {
+  private readonly scanner = new Scanner(this);
+  private readonly builder = new Builder();
+  private changes: Change[] | undefined = undefined;
+  private finished: unknown = undefined;
+  private latest: unknown = undefined;
+  private hasStarted = false;
+  /** A key that comes again adds nothing, so its value is not shown from this depth down. */
+  private mutedFrom = NOT_MUTED;
+  /** The preview of a payload that was encoded twice. */
+  private inner: GrowingPreview | undefined = undefined;
+  private innerStart = "";
+
+  private isVerbatim = false;
+  private isKey = false;
+  /** The open string as far as it has been shown. */
+  private text: string | undefined = undefined;
+  private textPath: Path = [];
+  private halfPair = "";
+
+  constructor(private readonly isInner: boolean) {}
+
+  push(delta: string): readonly Change[] {
+    if (typeof delta === "string") this.scanner.push(delta);
+    const { changes } = this;
+    if (!changes) return NO_CHANGES;
+    this.changes = undefined;
+    this.latest = undefined;
+    return changes;
+  }
+
+  snapshot(): unknown {
+    if (this.inner) return this.inner.snapshot();
+    this.latest ??= this.finished ?? this.builder.snapshot(this.isKey ? undefined : this.text);
+    return this.latest;
+  }
+
+  valueStart(): void {
+    if (this.builder.depth === 0 && this.hasStarted) this.stop();
+    this.hasStarted = true;
+    this.builder.startValue();
+  }
+
+  open(isArray: boolean): void {
+    const { depth } = this.builder;
+    // Each change has a path, so without a bound on depth the cost would be quadratic.
+    if (depth === 0 ? isArray : depth >= DEFAULT_LIMITS.depth) this.stop();
+    if (this.scanner.stopped) return;
+    this.show(isArray ? [] : {});
+    this.builder.enter(isArray);
+  }
+
+  close(): void {
+    const container = this.builder.leave();
+    if (this.builder.depth === 0) this.finished = container;
+    else this.store(container);
+  }
+
+  comma(): void {}
+
+  stringStart(quote: string, isKey: boolean): void {
+    if (this.builder.depth === 0 && this.isInner) this.stop();
+    this.isVerbatim = quote === "`";
+    this.isKey = isKey;
+  }
+
+  stringText(written: string): void {
+    const isPlain = this.isVerbatim || !written.includes("\\");
+    let text = isPlain ? written : decode(written, false).value;
+    if (this.halfPair) {
+      text = this.halfPair + text;
+      this.halfPair = "";
+    }
+    if (isHighSurrogate(text.charCodeAt(text.length - 1))) {
+      this.halfPair = text.slice(-1);
+      text = text.slice(0, -1);
+    }
+    if (text) this.addText(text);
+  }
+
+  stringEnd(): void {
+    if (this.halfPair || this.text === undefined) this.addText(this.halfPair);
+    const text = this.text ?? "";
+    this.halfPair = "";
+    this.text = undefined;
+    if (this.isKey) this.startMember(text);
+    else if (this.builder.depth > 0) this.store(text);
+  }
+
+  bareKey(): void {}
+
+  number(numeral: string): void {
+    const value = Number(numeral);
+    if (isImprecise(numeral, value)) this.stop();
+    else this.literal(value);
+  }
+
+  literal(value: unknown): void {
+    if (this.builder.depth === 0) return;
+    this.show(value);
+    this.store(value);
+  }
+
+  dialect(kind: RepairKind): void {
+    if (!narrowRepairs.includes(kind)) this.stop();
+  }
+
+  private addText(text: string): void {
+    if (this.isKey) {
+      this.text = (this.text ?? "") + text;
+    } else if (this.builder.depth === 0) {
+      this.addInnerText(text);
+    } else if (this.text === undefined) {
+      this.text = text;
+      this.textPath = pathOf(this.builder.place);
+      if (this.mutedFrom === NOT_MUTED) this.add({ path: this.textPath, value: text });
+    } else {
+      this.text += text;
+      if (this.mutedFrom === NOT_MUTED) this.add({ path: this.textPath, append: text });
+    }
+  }
+
+  private addInnerText(text: string): void {
+    let start = text;
+    if (!this.inner) {
+      start = (this.innerStart + text).trimStart();
+      this.innerStart = start;
+      if (DOUBLE_ENCODED.test(start)) this.inner = new GrowingPreview(true);
+      else if (!"```".startsWith(start)) this.stop();
+    }
+    for (const change of this.inner?.push(start) ?? NO_CHANGES) this.add(change);
+  }
+
+  private startMember(key: string): void {
+    const { builder } = this;
+    const isPrototype = key === "prototype" && builder.containerKey === "constructor";
+    if (key === "__proto__" || isPrototype) this.stop();
+    builder.startMember(key);
+    if (this.mutedFrom === NOT_MUTED && builder.isRepeatedKey) this.mutedFrom = builder.depth;
+  }
+
+  private store(value: unknown): void {
+    if (this.builder.store(value)) this.stop();
+    if (this.builder.depth === this.mutedFrom) this.mutedFrom = NOT_MUTED;
+  }
+
+  private show(value: unknown): void {
+    if (this.mutedFrom === NOT_MUTED) this.add({ path: pathOf(this.builder.place), value });
+  }
+
+  private add(change: Change): void {
+    if (this.changes) this.changes.push(change);
+    else this.changes = [change];
+  }
+
+  /** Nobody reads the reason: the gate gives its own. */
+  private stop(): void {
+    this.scanner.stop("interrupted", 0);
+  }
+}

@@ -1,0 +1,241 @@
+import type { Repair, RepairKind } from "../types.js";
+import { BacktickString } from "./backticks.js";
+import { Builder, type Container, type Place, pathOf } from "./builder.js";
+import { type EscapedString, findDoubtful } from "./doubt.js";
+import { CONTROL, decode, isDrivePath } from "./escapes.js";
+import { type Fault, type FaultCode, fault } from "./fault.js";
+import { isImprecise, type Numerals } from "./numbers.js";
+import { logRepair } from "./repairs.js";
+import type { Rules } from "./rules.js";
+import { type Listener, Scanner } from "./scanner.js";
+
+/** A value that was read, and what it took. */
+export interface Reading<Value = unknown> {
+  ok: true;
+  value: Value;
+  repairs: Repair[];
+  /** How many values it holds. */
+  size: number;
+  /** False for input that another parser has read. */
+  isText: boolean;
+  numerals: Numerals | undefined;
+}
+
+/** One outermost value of the text. Faulty stream assembly gives several. */
+interface Root {
+  start: number;
+  sizeBefore: number;
+  repairs: Repair[];
+  numerals: Numerals | undefined;
+}
+
+/**
+ * Applies the rules to what a scanner reports. A dialect that is not allowed, or a hazard, is noted and reading
+ * goes on, so that cut text is `truncated` in any dialect and before any hazard.
+ */
+export class Reader implements Listener {
+  protected readonly scanner: Scanner;
+  protected readonly builder = new Builder();
+  protected forbidden: Fault | undefined = undefined;
+  protected hazard: Fault | undefined = undefined;
+  protected imprecise: Fault | undefined = undefined;
+
+  private size = 0;
+  private root: Root = { start: 0, sizeBefore: 0, repairs: [], numerals: undefined };
+  private accepted: (Root & { value: unknown; text: string; isEmpty: boolean }) | undefined = undefined;
+  private repeatStart: number | undefined = undefined;
+  /** The text since the last outermost value, which a repeat must match to the letter. */
+  private recent = "";
+  private recentStart = 0;
+
+  protected quote = "";
+  protected isKey = false;
+  private body = "";
+  protected position = 0;
+  private readonly escaped: (EscapedString & { place: Place; position: number })[] = [];
+  private hasPython = false;
+
+  /** @param isNested The text is itself the content of a JSON string. */
+  constructor(
+    protected readonly rules: Rules,
+    private readonly isNested = false,
+    mostSpaces?: number,
+  ) {
+    this.scanner = new Scanner(this, mostSpaces);
+  }
+
+  push(piece: string): void {
+    this.recent += piece;
+    this.scanner.push(piece);
+  }
+
+  /** Takes the last piece, which may be the whole text. */
+  end(piece = ""): Reading | Fault {
+    this.recent += piece;
+    this.scanner.end(piece);
+    const stopped = this.scannerFault();
+    if (stopped) return stopped;
+    const { value, repairs, numerals } = this.accepted as NonNullable<Reader["accepted"]>;
+    this.root.repairs = repairs;
+    this.builder.endMember();
+    if (this.repeatStart !== undefined) this.repair("stream-artifact", this.repeatStart);
+    this.judgeEscapes();
+    return (
+      this.forbidden ?? this.hazard ?? { ok: true, value, repairs, size: this.size, isText: true, numerals }
+    );
+  }
+
+  protected scannerFault(): Fault | undefined {
+    const { stopped } = this.scanner;
+    return stopped && this.fault(stopped.code, stopped.position);
+  }
+
+  valueStart(position: number): void {
+    this.position = position;
+    if (this.builder.depth === 0) this.startRoot(position);
+    this.builder.startValue();
+    if (++this.size > this.rules.limits.values) this.scanner.stop("too-many-values", position);
+  }
+
+  open(isArray: boolean, position: number): void {
+    if (this.builder.depth >= this.rules.limits.depth) this.scanner.stop("too-deep", position);
+    else this.builder.enter(isArray);
+  }
+
+  close(position: number): void {
+    this.position = position;
+    this.store(this.builder.leave());
+  }
+
+  comma(): void {
+    this.builder.endMember();
+  }
+
+  stringStart(quote: string, isKey: boolean, position: number): void {
+    this.quote = quote;
+    this.isKey = isKey;
+    this.position = position;
+    this.body = "";
+  }
+
+  stringText(text: string): void {
+    this.body += text;
+  }
+
+  stringEnd(): void {
+    const value = this.quote === "`" ? this.verbatim(this.body) : this.decoded(this.body);
+    if (this.isKey) this.builder.startMember(value);
+    else this.store(value);
+  }
+
+  bareKey(key: string): void {
+    this.builder.startMember(key);
+  }
+
+  number(text: string, position: number): void {
+    const value = Number(text);
+    const { container, place, isRepeatedKey } = this.builder;
+    if (container && place && String(value) !== text) {
+      const imprecise = isImprecise(text, value) ? this.fault("imprecise-number", position) : undefined;
+      this.imprecise ??= imprecise;
+      this.root.numerals ??= new Map();
+      const members = this.root.numerals.get(container) ?? new Map();
+      if (!isRepeatedKey) this.root.numerals.set(container, members.set(place.key, { text, imprecise }));
+    }
+    this.store(value);
+  }
+
+  literal(value: boolean | null): void {
+    this.store(value);
+  }
+
+  dialect(kind: RepairKind, position: number): void {
+    this.hasPython ||= kind === "python-literal";
+    this.repair(kind, position);
+  }
+
+  private store(value: unknown): void {
+    const { builder } = this;
+    if (builder.depth === 0) {
+      this.endRoot(value);
+      return;
+    }
+    // Two long numbers that differ can round to the same value.
+    const hazard = this.imprecise && builder.isRepeatedKey ? "duplicate-key" : builder.store(value);
+    if (hazard) this.hazard ??= this.fault(hazard, this.position);
+  }
+
+  private startRoot(start: number): void {
+    // A fence is around every repeat.
+    const repairs = this.root.repairs.filter(({ kind }) => kind === "code-fence");
+    this.root = { start, sizeBefore: this.size, repairs, numerals: undefined };
+  }
+
+  /** Of several objects, one is taken if the others are `{}` before it, or its own text again. */
+  private endRoot(value: unknown): void {
+    const { accepted, root, recent, recentStart } = this;
+    const end = this.position + 1;
+    const text = recent.slice(root.start - recentStart, end - recentStart);
+    this.recent = recent.slice(end - recentStart);
+    this.recentStart = end;
+    if (accepted && !accepted.isEmpty && accepted.text !== text) {
+      this.hazard ??= this.fault("duplicate-object", root.start);
+      return;
+    }
+    if (accepted) this.repeatStart ??= root.start;
+    this.accepted = { ...root, value, text, isEmpty: this.size === root.sizeBefore + 1 };
+  }
+
+  private verbatim(body: string): string {
+    const isInArray = Array.isArray(this.builder.container as Container);
+    if (new BacktickString(isInArray).isDoubtful(body))
+      this.hazard ??= this.fault("doubtful-backticks", this.position);
+    return body;
+  }
+
+  private decoded(body: string): string {
+    const { position } = this;
+    const control = body.search(CONTROL);
+    if (control !== -1) this.repair("control-character", position + 1 + control);
+    if (!body.includes("\\")) return body;
+
+    const isPython = this.quote === "'";
+    const decoded = decode(body, isPython);
+    const { allowed } = this.rules;
+    const isLiteral = decoded.hasInvalid && allowed.has("windows-path") && isDrivePath(body);
+    if (decoded.hasInvalid) {
+      // A path without accidental escapes reads the same either way, so it reports the narrower kind.
+      const needsPathRule = isLiteral && (decoded.value !== body || !allowed.has("invalid-escape"));
+      this.repair(needsPathRule ? "windows-path" : "invalid-escape", position);
+    }
+    const hasControl = control !== -1;
+    this.escaped.push({
+      body,
+      decoded,
+      isPython,
+      hasControl,
+      isLiteral,
+      place: this.builder.place,
+      position,
+    });
+    return isLiteral ? body : decoded.value;
+  }
+
+  protected judgeEscapes(): void {
+    const doubtful = findDoubtful(this.escaped, { hasPython: this.hasPython, isNested: this.isNested });
+    if (!doubtful) return;
+    const path = pathOf(doubtful.place);
+    if (this.rules.allowed.has("doubtful-escape"))
+      logRepair(this.root.repairs, "doubtful-escape", () => path);
+    else this.hazard ??= fault("doubtful-escape", path, doubtful.position);
+  }
+
+  protected repair(kind: RepairKind, position: number): void {
+    if (this.rules.allowed.has(kind)) logRepair(this.root.repairs, kind, () => pathOf(this.builder.place));
+    else this.forbidden ??= { ...this.fault("forbidden-repair", position), repair: kind };
+  }
+
+  private fault(code: FaultCode, position: number): Fault {
+    return fault(code, pathOf(this.builder.place), position);
+  }
+}

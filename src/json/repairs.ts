@@ -1,0 +1,43 @@
+import type { Path, Repair, RepairKind } from "../types.js";
+
+/** The default repairs: those whose result has one reading whatever the tool. */
+export const narrowRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.freeze([
+  "control-character",
+  "invalid-escape",
+  "backtick-string",
+  "trailing-comma",
+  "code-fence",
+  "double-encoded",
+  "stringified-json",
+  "single-value",
+  "alias",
+]);
+
+/** `narrowRepairs`, plus other dialects, scalar types and near spellings of keys and tool names. */
+export const extendedRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.freeze([
+  ...narrowRepairs,
+  "python-literal",
+  "bare-key",
+  "stream-artifact",
+  "windows-path",
+  "stringified-scalar",
+  "number-to-string",
+  "null-optional",
+  "enum-case",
+  "key-case",
+  "wrapper",
+  "tool-name",
+]);
+
+const MAX_REPAIRS = 100;
+
+/** Adds a repair to a bounded list that still names every kind. `path` is only called for an entry that is kept. */
+export function logRepair(log: Repair[], kind: RepairKind, path: () => Path): void {
+  if (log.length >= MAX_REPAIRS) {
+    if (log.some((entry) => entry.kind === kind)) return;
+    const isRepeat = (entry: Repair, index: number): boolean =>
+      log.findIndex((first) => first.kind === entry.kind) < index;
+    log.splice(log.findLastIndex(isRepeat), 1);
+  }
+  log.push({ kind, path: path() });
+}

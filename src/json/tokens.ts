@@ -1,0 +1,108 @@
+// Where each kind of token ends. The scanner puts tokens in order, and the lenient fallback takes them unordered.
+
+export const BACKSLASH = 0x5c;
+
+const WORD_START = /[\p{L}_$]/uy;
+const WORD_REST = /[\p{L}\w$]*/uy;
+const LANGUAGE = /[\w+-]*/y;
+
+/** A code fence has at least this many backticks or tildes. */
+export const SHORTEST_FENCE = 3;
+
+/** JSON's white space, and the byte order mark. */
+export function isSpace(code: number): boolean {
+  return code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09 || code === 0xfeff;
+}
+
+export function isHighSurrogate(code: number): boolean {
+  return code >= 0xd800 && code <= 0xdbff;
+}
+
+export function spaceEnd(text: string, from: number): number {
+  let at = from;
+  while (at < text.length && isSpace(text.charCodeAt(at))) at++;
+  return at;
+}
+
+export function isBlank(text: string): boolean {
+  return spaceEnd(text, 0) === text.length;
+}
+
+/** Whether a sticky pattern matches at an index. Its `lastIndex` is then the end of the match. */
+export function matchesAt(pattern: RegExp, text: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(text);
+}
+
+export function startsWord(text: string, at: number): boolean {
+  return matchesAt(WORD_START, text, at);
+}
+
+export function wordEnd(text: string, from: number): number {
+  matchesAt(WORD_REST, text, from);
+  return WORD_REST.lastIndex;
+}
+
+export function startsNumeral(character: string): boolean {
+  return character === "-" || (character >= "0" && character <= "9");
+}
+
+/** Takes all that could be part of a number, so that `7-2` is one wrong token and not two right ones. */
+export function numeralEnd(text: string, from: number): number {
+  let at = from;
+  for (; at < text.length; at++) {
+    const character = text[at] as string;
+    if (!startsNumeral(character) && !".+eE".includes(character)) break;
+  }
+  return at;
+}
+
+export function startsFence(character: string): boolean {
+  return character === "`" || character === "~";
+}
+
+/** The end of a run of one character. */
+export function runEnd(text: string, from: number, character: string): number {
+  let at = from;
+  while (text[at] === character) at++;
+  return at;
+}
+
+/** The end of the language name that follows an opening fence. */
+export function languageEnd(text: string, from: number): number {
+  matchesAt(LANGUAGE, text, from);
+  return LANGUAGE.lastIndex;
+}
+
+/** Whether an odd number of backslashes comes right before `at`. */
+export function isEscaped(text: string, at: number): boolean {
+  let start = at;
+  while (start > 0 && text.charCodeAt(start - 1) === BACKSLASH) start--;
+  return (at - start) % 2 === 1;
+}
+
+/** The index of the quote that closes a string, or -1. `indexOf` skips text far faster than a loop can. */
+export function closingQuote(text: string, quote: string, from: number): number {
+  let at = text.indexOf(quote, from);
+  while (at !== -1 && isEscaped(text, at)) at = text.indexOf(quote, at + 1);
+  return at;
+}
+
+const PART_OF_ESCAPE = /\\(?:u[\da-fA-F]{0,3})?$/y;
+const LONGEST_PART = "\\u000".length;
+
+/** How much of an open string's text can be decoded yet: all but an escape that the next piece may complete. */
+export function wholeEscapesEnd(text: string, from: number): number {
+  for (let at = text.length - 1; at >= from && at >= text.length - LONGEST_PART; at--) {
+    if (text.charCodeAt(at) !== BACKSLASH) continue;
+    const mayGoOn = at === text.length - 1 || (text[at + 1] === "u" && matchesAt(PART_OF_ESCAPE, text, at));
+    return mayGoOn && !isEscaped(text, at) ? at : text.length;
+  }
+  return text.length;
+}
+
+/** Whether text starts as an array or an object does. */
+export function opensContainer(text: string): boolean {
+  const first = text[spaceEnd(text, 0)];
+  return first === "[" || first === "{";
+}

@@ -1,0 +1,25 @@
+// What the author of an adapter or a framework entry needs. The built-in ones use nothing else from the core.
+export type { Adapter } from "./kit/adapter.js";
+export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
+export { CallDeltas } from "./kit/call-deltas.js";
+export {
+  type DefinedTool,
+  type Dialect,
+  definedTools,
+  type HasTools,
+  type SchemaRules,
+} from "./kit/definitions.js";
+export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entry.js";
+export { FinishReasons } from "./kit/finish-reasons.js";
+export type { PreviewEvent } from "./kit/live-calls.js";
+export { failureCount, type HeldCall, type Note, noteOf, readNote } from "./kit/notes.js";
+export { resultText } from "./kit/output.js";
+export {
+  type Assembler,
+  assembleTurn,
+  type Events,
+  type StreamOptions,
+  type StreamReport,
+} from "./kit/stream.js";
+export { type ProviderTurn, type ReadOptions, type TurnFacts, toCall, toTurn } from "./kit/turn.js";
+export { inputJsonSchema } from "./schema/standard.js";

@@ -1,0 +1,20 @@
+import type { Result, Round } from "../types.js";
+import type { HasTools } from "./definitions.js";
+import type { Events, StreamOptions } from "./stream.js";
+import type { ProviderTurn, ReadOptions } from "./turn.js";
+
+/** Translates between one API and the gate. It reports facts, and decides nothing. */
+export interface Adapter<
+  Response = never,
+  Event = never,
+  Message = unknown,
+  Reply = unknown,
+  Definition = unknown,
+> {
+  /** The tool definitions for a request. */
+  tools(gate: HasTools): Definition[];
+  read(response: Response, options?: ReadOptions): ProviderTurn<Message, unknown>;
+  readStream(events: Events<Event>, options?: StreamOptions<Event>): Promise<ProviderTurn<Message, unknown>>;
+  /** The messages to append: the model's turn, patched where needed, and one result for each call. */
+  reply(turn: ProviderTurn<Message, unknown>, round: Round, results: readonly Result[]): Reply[];
+}

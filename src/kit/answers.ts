@@ -1,0 +1,89 @@
+import { isContent } from "../gate/content.js";
+import { sameJson } from "../json/value.js";
+import type { Result, Round, Turn, Verdict } from "../types.js";
+import { fieldsOf, wrongShape } from "../wire/fields.js";
+import type { Dialect } from "./definitions.js";
+import { mendedIds } from "./ids.js";
+import { storedArguments, storedCount, storedName, storedText, wellFormed } from "./stored-calls.js";
+
+/** A call as it should stand in the history, with its result. What needs no patch is as the model sent it. */
+export interface Answer {
+  id: string | undefined;
+  name: string;
+  namespace: string | undefined;
+  arguments: unknown;
+  ok: boolean;
+  output: unknown;
+  /** The provider's own blocks, if the handler gave `content(blocks)`. */
+  blocks: unknown[] | undefined;
+}
+
+/**
+ * Pairs the calls of a turn with their results, by position. The calls past the last answer must be left out of
+ * the history: all of a cancelled turn's, and all but one of a flood.
+ */
+export function answersOf(
+  dialect: Dialect,
+  turn: Turn & { responseId?: string | undefined },
+  round: Round,
+  results: readonly Result[],
+): Answer[] {
+  const count = turn?.cancelled ? 0 : turn?.calls?.length;
+  if (count === undefined || round?.calls?.length !== count || results?.length !== count) {
+    wrongShape(
+      `${dialect.adapter}.reply`,
+      "a turn from read, its round, and one result for each of its calls",
+    );
+  }
+  const calls = turn.calls.slice(0, storedCount(round));
+  const ids = mendedIds(calls, !dialect.needsNoId, `${turn.responseId}${round.failedRounds}`);
+  return calls.map((call, index) => {
+    const verdict = round.calls[index] as Verdict;
+    const result = results[index] as Result;
+    return {
+      id: ids[index],
+      ...storedName(call, verdict, dialect),
+      arguments: argumentsFor(dialect, call.arguments, verdict),
+      ok: result.ok,
+      output: result.output,
+      blocks: blocksOf(result),
+    };
+  });
+}
+
+function argumentsFor({ takesText, needsNoId }: Dialect, sent: unknown, verdict: Verdict): unknown {
+  const stored = wellFormed(storedArguments(verdict));
+  if (takesText) return storedText(sent, verdict, stored);
+  return sameJson(stored, needsNoId && sent === undefined ? {} : sent) ? sent : stored;
+}
+
+function blocksOf(result: Result): unknown[] | undefined {
+  if (!result.isContent && !isContent(result.output)) return undefined;
+  const { blocks } = fieldsOf(result.output);
+  return Array.isArray(blocks) ? [...blocks] : undefined;
+}
+
+/** Patches each call among a message's blocks, leaves out those that have no answer, and keeps the rest. */
+export function withAnswers<Block>(
+  blocks: readonly Block[],
+  isCall: (block: Block) => boolean,
+  answers: readonly Answer[],
+  patch: (block: Block, answer: Answer) => Block,
+): Block[] {
+  let next = 0;
+  return blocks.flatMap((block) => {
+    if (!isCall(block)) return [block];
+    const answer = answers[next++];
+    return answer ? [patch(block, answer)] : [];
+  });
+}
+
+/** What to send as a user message when a round failed with no call to answer. */
+export function feedbackOf(round: Round): string[] {
+  return round.action === "retry" && round.feedback ? [round.feedback] : [];
+}
+
+/** The last step of a `reply`: its messages with no lone surrogate, at which some providers reject a request. */
+export function sendable<Message>(messages: readonly unknown[]): Message[] {
+  return wellFormed(messages) as Message[];
+}

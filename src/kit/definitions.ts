@@ -1,0 +1,78 @@
+import { legalName } from "../gate/names.js";
+import type { ToolInfo } from "../gate/tools.js";
+import { advertise } from "../schema/advertise/advertise.js";
+import type { SchemaRules, StrictRules } from "../schema/advertise/rules.js";
+import { StrictBudget } from "../schema/advertise/strict.js";
+import { wrongShape } from "../wire/fields.js";
+
+export type { SchemaRules };
+
+/** A gate, as far as an adapter's `tools` needs one. */
+export interface HasTools {
+  readonly tools: readonly ToolInfo[];
+}
+
+/** How an API writes tools and calls. */
+export interface Dialect {
+  /** The adapter's name, for its errors. */
+  adapter: string;
+  /** The names that it accepts. By default: letters, digits, `_` and `-`, and at most 64. */
+  names?: RegExp;
+  /** Tools are advertised under their own names even if `names` rejects them. */
+  keepsToolNames?: boolean;
+  /** A name may start with a namespace and a dot. */
+  hasNamespaces?: boolean;
+  /** It has tools that take free text. */
+  hasTextTools?: boolean;
+  /** Arguments are JSON text, not an object. */
+  takesText?: boolean;
+  /** A call needs no id, and absent arguments are fine. */
+  needsNoId?: boolean;
+  /** What it rejects in a schema. */
+  schemas?: SchemaRules;
+  /** The same for its strict form, if it has one. */
+  strict?: StrictRules;
+}
+
+/** A tool as an API accepts it. */
+export interface DefinedTool {
+  label: { name: string; description?: string };
+  /** None for a free-text tool. The type names no other keyword, since each SDK types those differently. */
+  schema: { type: "object" } | undefined;
+  isStrict: boolean;
+}
+
+const PLAIN_NAME = /^[\w-]{1,64}$/;
+
+/** The gate's tools that are advertised, with names and schemas that the API accepts. */
+export function definedTools(dialect: Dialect, gate: HasTools): DefinedTool[] {
+  const { adapter, schemas = {}, strict: strictRules, hasTextTools } = dialect;
+  if (!Array.isArray(gate?.tools)) wrongShape(`${adapter}.tools`, "a gate, as createGate gives");
+  const budget = strictRules && new StrictBudget(strictRules);
+  return gate.tools
+    .filter((tool) => tool.advertise !== false)
+    .map(({ name, description, jsonSchema, text, strict }: ToolInfo) => {
+      const label = (said: string | undefined): DefinedTool["label"] => ({
+        name: advertisedName(name, dialect),
+        ...(said && { description: said }),
+      });
+      if (text && hasTextTools) return { label: label(description), schema: undefined, isStrict: false };
+      if (jsonSchema) {
+        const { schema, note, isStrict } = advertise(jsonSchema, schemas, description, strict && budget);
+        return { label: label([description, note].filter(Boolean).join("\n\n")), schema, isStrict };
+      }
+      const mend = text
+        ? "this API has no free-text tools. Give it a schema with one string key"
+        : 'its schema offers no JSON Schema. Give it a "jsonSchema", or "advertise: false"';
+      throw new TypeError(`toolgate: ${adapter}.tools cannot describe "${name}": ${mend}.`);
+    });
+}
+
+function advertisedName(
+  name: string,
+  { names = PLAIN_NAME, keepsToolNames, hasNamespaces }: Dialect,
+): string {
+  const dot = hasNamespaces ? name.indexOf(".") : -1;
+  const parts = dot === -1 ? [name] : [name.slice(0, dot), name.slice(dot + 1)];
+  return keepsToolNames || parts.every((part) => names.test(part)) ? name : legalName(name);
+}

@@ -1,0 +1,95 @@
+import type { WatchingGate } from "../gate/create-gate.js";
+import type { ToolCall } from "../types.js";
+import { type Fields, isFields, wrongShape } from "../wire/fields.js";
+import type { HasTools } from "./definitions.js";
+import { EventSource, type Events } from "./event-source.js";
+import { FinishReasons } from "./finish-reasons.js";
+import { LiveCalls, type PreviewEvent } from "./live-calls.js";
+import { type ProviderTurn, type ReadOptions, type TurnFacts, toTurn } from "./turn.js";
+
+export type { Events };
+
+/** Options of an adapter's `readStream`. */
+export interface StreamOptions<Event> extends ReadOptions {
+  /** Gets each event as it arrives, for a live display. Never run a call from here. */
+  onEvent?: ((event: Event) => unknown) | undefined;
+  /** Gets each call's arguments as they grow, for a live display. Nothing in them has been checked. */
+  onPreview?: ((preview: PreviewEvent) => unknown) | undefined;
+  /** With the gate, reading stops and the stream is closed as soon as the round is lost for certain. */
+  gate?: HasTools | undefined;
+  /** Once it aborts, reading stops and the turn is `cancelled`. */
+  signal?: AbortSignal | undefined;
+  /** Called when reading stops before the stream's end, for an SDK whose stream cannot close its own request. */
+  onStop?: (() => unknown) | undefined;
+  /** `false` is for servers that never send a finish reason. A dropped stream then looks like a whole one. */
+  requireFinishReason?: boolean | undefined;
+}
+
+/** What an assembler tells the stream loop. */
+export interface StreamReport {
+  readonly reasons: FinishReasons;
+  /**
+   * A call started or grew. `delta` is more of its text, or all its arguments if they came parsed.
+   * `mayBeRenamed` says that the rest of the name may be yet to come.
+   */
+  call(index: number, call: ToolCall, delta?: unknown, mayBeRenamed?: boolean): void;
+}
+
+/** Builds a turn from one provider's events, which it must not change. */
+export interface Assembler {
+  /** Takes an event, and says whether it is one of this provider's. */
+  add(event: Fields): boolean;
+  /** Takes what the SDK threw, and says whether that was the provider's way to end the turn. */
+  recover?(error: unknown): boolean;
+  /** `isOpen` says that the stream did not reach its end, so some of its blocks may be unfinished. */
+  finish(isOpen: boolean): TurnFacts;
+}
+
+/** The stream loop behind every `readStream`: previews, stopping early, cancelling and finish reasons. */
+export async function assembleTurn<Event, Message, Other = never>(
+  adapter: string,
+  createAssembler: (report: StreamReport) => Assembler,
+  events: Events<Event> | undefined,
+  options: StreamOptions<Event> = {},
+): Promise<ProviderTurn<Message, Other>> {
+  const method = `${adapter}.readStream`;
+  const { onEvent, onPreview, signal } = options;
+  const gate = options.gate as Partial<WatchingGate> | undefined;
+  if (gate !== undefined && !gate?.["~watch"]) wrongShape(method, 'as "gate" what createGate gives');
+  const source = new EventSource(method, events, signal);
+  const live = onPreview || gate ? new LiveCalls(onPreview !== undefined, gate?.["~watch"]?.()) : undefined;
+  const reasons = new FinishReasons();
+  const assembler = createAssembler({
+    reasons,
+    call(index, call, delta, mayBeRenamed) {
+      reasons.callGrew(index);
+      live?.add(index, call, delta, mayBeRenamed);
+    },
+  });
+
+  let isEmpty = true;
+  let isOurs = false;
+  try {
+    while (!live?.isLost) {
+      const step = await source.next();
+      if (step.done) break;
+      isEmpty = false;
+      if (isFields(step.value) && assembler.add(step.value)) isOurs = true;
+      if (onEvent) await onEvent(step.value);
+      if (onPreview) for (const preview of live?.takePreviews() ?? []) await onPreview(preview);
+    }
+  } catch (error) {
+    if (!signal?.aborted && !assembler.recover?.(error)) throw error;
+  } finally {
+    if (source.close()) options.onStop?.();
+  }
+  if (!isEmpty && !isOurs) wrongShape(method, "parsed events of its own API, and the stream held none");
+
+  const outcome = signal?.aborted ? { cancelled: true } : live?.isLost ? { stoppedEarly: true } : undefined;
+  // Nothing of such a turn may run, even for a caller who passes on only its calls and its finish reason.
+  if (outcome) reasons.fail();
+  const finish = reasons.finish(options.requireFinishReason);
+  const facts = assembler.finish(finish.finishReason === null);
+  const otherCalls = outcome?.cancelled ? [] : facts.otherCalls;
+  return { ...toTurn<Message, Other>({ ...facts, ...finish, otherCalls }, options), ...outcome };
+}

@@ -1,0 +1,2 @@
+export { gateMiddleware } from "./frameworks/langchain/entry.js";
+export type { FrameworkOptions } from "./kit.js";

@@ -1,0 +1,3 @@
+export type { PreviewEvent, ProviderTurn, ReadOptions, StreamOptions } from "./kit.js";
+export { chat } from "./providers/chat/adapter.js";
+export { responses } from "./providers/responses/adapter.js";

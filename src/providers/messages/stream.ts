@@ -1,0 +1,82 @@
+import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
+import { type Fields, fieldsOf, objectsIn, tokenCount } from "../../wire/fields.js";
+import { append, extend, ownCopy } from "../../wire/growing.js";
+import { Blocks, type OpenBlock, sentCall, withInput } from "../shared/blocks.js";
+import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
+
+export class MessagesAssembler implements Assembler {
+  container: string | undefined;
+  private readonly blocks: Blocks;
+  /** The blocks that the API itself marks as incomplete. */
+  private readonly incomplete = new Set<OpenBlock | undefined>();
+  private header: Fields = {};
+  /** They count only once `message_stop` has come. */
+  private readonly stopReasons: unknown[] = [];
+
+  constructor(private readonly report: StreamReport) {
+    this.blocks = new Blocks(report, callIn);
+  }
+
+  add(event: Fields): boolean {
+    const { type, index } = event;
+    if (type === "message_start") {
+      this.header = { ...fieldsOf(event.message) };
+      this.noteEnd(this.header);
+      for (const [at, block] of objectsIn(this.header.content).entries()) {
+        this.blocks.start(at, ownCopy(block));
+        this.blocks.stop(at);
+      }
+    } else if (type === "content_block_start") {
+      const { block } = this.blocks.start(index, ownCopy(fieldsOf(event.content_block)));
+      if (block.type === "fallback") this.header.model = fieldsOf(block.to).model ?? this.header.model;
+    } else if (type === "content_block_delta") {
+      this.addDelta(index, fieldsOf(event.delta));
+    } else if (type === "content_block_stop") {
+      this.blocks.stop(index);
+      if (event.incomplete) this.incomplete.add(this.blocks.at(index));
+    } else if (type === "message_delta") {
+      this.noteEnd(fieldsOf(event.delta));
+      if (tokenCount(fieldsOf(event.usage).output_tokens) !== undefined) this.header.usage = event.usage;
+    } else if (type === "message_stop") {
+      for (const reason of this.stopReasons) this.report.reasons.add(reason);
+    } else if (type === "error") {
+      this.report.reasons.fail();
+    } else {
+      return type === "ping";
+    }
+    return true;
+  }
+
+  finish(isOpen: boolean): TurnFacts {
+    const kept = this.blocks.all.filter((open) => {
+      // An unfinished call is still answered, so that the model learns why it did not run.
+      if (isCall(open.block)) return true;
+      // A thinking block that was cut off has no signature, and a server call no result. The API rejects both.
+      return !this.incomplete.has(open) && (open.isStopped || !isOpen || open.block.type === "text");
+    });
+    const content = kept.map((open) => withInput(open, "input"));
+    const calls = kept
+      .slice(firstCounted(content))
+      .flatMap((open) =>
+        sentCall(open, callIn).map((call) =>
+          this.incomplete.has(open) ? { ...call, unfinished: true } : call,
+        ),
+      );
+    return factsOf(content, calls, this.header);
+  }
+
+  private noteEnd(fields: Fields): void {
+    this.stopReasons.push(fields.stop_reason);
+    this.container = containerIn(fields) ?? this.container;
+  }
+
+  private addDelta(index: unknown, { type, ...delta }: Fields): void {
+    const block = this.blocks.at(index)?.block ?? {};
+    if (type === "input_json_delta") this.blocks.addText(index, delta.partial_json);
+    else if (type === "citations_delta") extend(block, "citations", [delta.citation]);
+    else if (type === "text_delta") append(block, "text", delta.text);
+    else if (type === "thinking_delta") append(block, "thinking", delta.thinking);
+    else if (type === "signature_delta") append(block, "signature", delta.signature);
+    else if (type === `${block.type}_delta`) Object.assign(block, delta);
+  }
+}

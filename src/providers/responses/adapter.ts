@@ -1,0 +1,167 @@
+import type { Result, Round, ToolCall } from "../../index.js";
+import {
+  type Answer,
+  answersOf,
+  assembleTurn,
+  type Dialect,
+  definedTools,
+  type Events,
+  FinishReasons,
+  feedbackOf,
+  type HasTools,
+  type ProviderTurn,
+  type ReadOptions,
+  type StreamOptions,
+  sendable,
+  toTurn,
+  withAnswers,
+} from "../../kit.js";
+import {
+  type Fields,
+  fieldsOf,
+  isFields,
+  nonEmpty,
+  objectsIn,
+  patched,
+  wrongShape,
+} from "../../wire/fields.js";
+import { OPENAI, OPENAI_STRICT } from "../shared/dialects.js";
+import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
+import { ResponsesAssembler } from "./stream.js";
+import { factsOf, isCall, isOtherCall, noteEnd, type OtherCallType, withoutLoneReasoning } from "./turn.js";
+
+type Single = Label & ({ type: "function"; parameters: ObjectSchema; strict: boolean } | { type: "custom" });
+type Namespace = { type: "namespace"; name: string; description: string; tools: Single[] };
+
+type ResponsesTurn<Item> = ProviderTurn<Item[], Extract<Item, { type: OtherCallType }>>;
+type ItemOf<Event> = Event extends { type: "response.output_item.done"; item: infer Item } ? Item : never;
+
+/** The SDK types a few output items too loosely for its own input. They are passed on all the same. */
+type Replayed<Item> = Exclude<
+  Item,
+  { type: "additional_tools" | "computer_call_output" | `video_${string}` }
+>;
+
+type Reply =
+  | { type: "function_call_output"; call_id: string; output: string | { type: "input_text"; text: string }[] }
+  | {
+      type: "custom_tool_call_output";
+      call_id: string;
+      output: string | { type: "input_text"; text: string }[];
+    }
+  | { type: "message"; role: "user"; content: string };
+
+const DIALECT: Dialect = {
+  adapter: "responses",
+  hasNamespaces: true,
+  hasTextTools: true,
+  takesText: true,
+  schemas: OPENAI,
+  strict: OPENAI_STRICT,
+};
+
+/** The adapter for OpenAI's Responses API. */
+export const responses = {
+  /** The request's `tools`. A tool named `crm.lookup` goes into the namespace `crm`. */
+  tools(gate: HasTools): (Single | Namespace)[] {
+    const singles = definedTools(DIALECT, gate).map(
+      ({ label, schema, isStrict }): Single =>
+        // Left out, `strict` makes the API rewrite the schema so that every key is required.
+        schema
+          ? { type: "function", ...label, parameters: schema, strict: isStrict }
+          : { type: "custom", ...label },
+    );
+    const namespaces = new Map<string, Namespace>();
+    return singles.flatMap((tool): (Single | Namespace)[] => {
+      const dot = tool.name.indexOf(".");
+      if (dot === -1) return [tool];
+      const name = tool.name.slice(0, dot);
+      const namespace = namespaces.get(name) ?? {
+        type: "namespace",
+        name,
+        description: `The ${name} tools.`,
+        tools: [],
+      };
+      namespaces.set(name, namespace);
+      return namespace.tools.push({ ...tool, name: tool.name.slice(dot + 1) }) === 1 ? [namespace] : [];
+    });
+  },
+
+  /** Reads a whole response. Its own `max_output_tokens` is the default cap. */
+  read<Item extends object>(
+    response: { output: readonly Item[] },
+    options?: ReadOptions,
+  ): ResponsesTurn<Item> {
+    const whole = fieldsOf(response);
+    if (!Array.isArray(whole.output)) {
+      wrongShape("responses.read", "a response with an output array. For a stream use readStream");
+    }
+    const items = objectsIn(whole.output);
+    const facts = factsOf(items, whole);
+    const reasons = new FinishReasons();
+    reasons.callGrew(facts.calls.length - 1);
+    noteEnd(reasons.end(), whole, items);
+    return toTurn({ ...facts, ...reasons.finish() }, options);
+  },
+
+  /** Reads the events of `create({ stream: true })`. */
+  readStream<Event extends object>(
+    events: Events<Event>,
+    options?: StreamOptions<Event>,
+  ): Promise<ResponsesTurn<ItemOf<Event>>> {
+    return assembleTurn("responses", (report) => new ResponsesAssembler(report), events, options);
+  },
+
+  /**
+   * The items to append: all of `turn.message`, patched where needed, then an output for each call.
+   * With `previous_response_id`, send only those after the first `turn.message.length`.
+   */
+  reply<Item>(
+    turn: ProviderTurn<Item[], unknown>,
+    round: Round,
+    results: readonly Result[],
+  ): (Replayed<Item> | Reply)[] {
+    const answers = answersOf(DIALECT, turn, round, results);
+    const said = objectsIn(turn.message)
+      .filter((item) => !turn.cancelled || !isOtherCall(item))
+      .map(withoutSdkFields);
+    const calls = clientCallsAmong(said, turn.calls);
+    const items = withoutLoneReasoning(withAnswers(said, (item) => calls.includes(item), answers, patch));
+    const outputs = answers.map((answer, index) => {
+      const { type, caller } = calls[index] ?? {};
+      return {
+        type: `${type}_output`,
+        call_id: answer.id,
+        output: textOrBlocks(answer),
+        ...(isFields(caller) && { caller }),
+      };
+    });
+    const feedback = feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
+    return sendable([...items, ...outputs, ...feedback]);
+  },
+};
+
+/** The items that the turn's calls came from. Any other that looks like a call is the server's own. */
+function clientCallsAmong(items: readonly Fields[], calls: readonly ToolCall[]): Fields[] {
+  let next = 0;
+  return items.filter((item) => {
+    const isClientCall = item.type === "function_call" || (isCall(item) && item.name === calls[next]?.name);
+    if (isClientCall) next++;
+    return isClientCall;
+  });
+}
+
+function patch(item: Fields, { id, name, namespace, arguments: text }: Answer): Fields {
+  const body = item.type === "function_call" ? { arguments: text } : { input: nonEmpty(item.input) ?? "" };
+  return patched(item, { call_id: id, name, ...(nonEmpty(item.namespace) && { namespace }), ...body });
+}
+
+/** The API rejects what the SDK's `parse` and `stream` helpers add, and its own `created_by`. */
+function withoutSdkFields(item: Fields): Fields {
+  const parts = item.type === "message" ? objectsIn(item.content) : [];
+  if (parts.some((part) => "parsed" in part))
+    return { ...item, content: parts.map(({ parsed: _, ...part }) => part) };
+  if (!("parsed_arguments" in item || "created_by" in item)) return item;
+  const { parsed_arguments: _, created_by: __, ...rest } = item;
+  return rest;
+}

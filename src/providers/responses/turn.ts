@@ -1,0 +1,102 @@
+import type { ToolCall } from "../../index.js";
+import { type FinishReasons, type TurnFacts, toCall } from "../../kit.js";
+import { type Fields, fieldsOf, joinedText, objectsIn, tokenCount } from "../../wire/fields.js";
+import { withoutTrailing } from "../shared/replies.js";
+
+/** The items that the client may have to answer, other than function and custom calls. */
+export type OtherCallType =
+  | "computer_call"
+  | "local_shell_call"
+  | "shell_call"
+  | "apply_patch_call"
+  | "mcp_approval_request"
+  | "tool_search_call"
+  | "video_metadata_call"
+  | "video_read_call";
+
+const RUNS_ON_CLIENT: Record<OtherCallType, (item: Fields) => boolean> = {
+  computer_call: () => true,
+  local_shell_call: () => true,
+  apply_patch_call: () => true,
+  mcp_approval_request: () => true,
+  shell_call: ({ environment }) => (fieldsOf(environment).type ?? "local") === "local",
+  tool_search_call: ({ execution }) => execution === "client",
+  video_metadata_call: ({ execution }) => execution === "client",
+  video_read_call: ({ execution, file_id }) => (execution ?? (file_id ? "server" : "client")) === "client",
+};
+
+/** Goes by type, not by shape: a hosted `mcp_call` has a name and arguments too. */
+export function isCall({ type }: Fields): boolean {
+  return type === "function_call" || type === "custom_tool_call";
+}
+
+/** The field that holds a call's text. */
+export function textKey({ type }: Fields): "arguments" | "input" {
+  return type === "custom_tool_call" ? "input" : "arguments";
+}
+
+export function isOtherCall(item: Fields): boolean {
+  const type = item.type as OtherCallType;
+  return Object.hasOwn(RUNS_ON_CLIENT, type) && RUNS_ON_CLIENT[type](item);
+}
+
+export function callIn(item: Fields): ToolCall {
+  const call = toCall(item.call_id, item.name, item[textKey(item)], item.namespace);
+  return isUnfinished(item) ? { ...call, unfinished: true } : call;
+}
+
+/** A call that a hosted program makes stays `in_progress` until it is answered, although it is whole. */
+function isUnfinished({ status, caller }: Fields): boolean {
+  return status === "incomplete" || (status === "in_progress" && fieldsOf(caller).type !== "program");
+}
+
+/** Tells the client's calls from xAI's own searches, which come as custom calls to no tool that the response lists. */
+export function clientCallTest({ tools }: Fields, items: readonly Fields[]): (item: Fields) => boolean {
+  if (!Array.isArray(tools)) return isCall;
+  const listed = [tools, ...items.map((item) => item.tools)].flatMap(objectsIn);
+  const names = new Set(
+    [...listed, ...listed.flatMap((tool) => objectsIn(tool.tools))].map(({ name }) => name),
+  );
+  return (item) => isCall(item) && (item.type === "function_call" || names.has(item.name));
+}
+
+/** Notes all that a response says of its end. An item can say that it is unfinished although its response does not. */
+export function noteEnd(reasons: FinishReasons, response: Fields, items: readonly Fields[]): void {
+  if (response.status === "incomplete") reasons.add(fieldsOf(response.incomplete_details).reason);
+  reasons.add(response.status);
+  for (const item of unansweredOtherCalls(items)) if (isUnfinished(item)) reasons.add(item.status);
+}
+
+function unansweredOtherCalls(items: readonly Fields[]): Fields[] {
+  const answered = new Set(
+    items.filter(({ type }) => `${type}`.endsWith("_output")).map((item) => item.call_id),
+  );
+  return items.filter((item) => isOtherCall(item) && !(item.call_id && answered.has(item.call_id)));
+}
+
+/** The API rejects a reasoning item without the item that followed it. */
+export function withoutLoneReasoning(items: Fields[]): Fields[] {
+  return withoutTrailing(items, ({ type }) => type === "reasoning");
+}
+
+export function factsOf(items: Fields[], response: Fields): TurnFacts {
+  const { output_tokens, output_tokens_details } = fieldsOf(response.usage);
+  const textOf = (type: string): string =>
+    joinedText(
+      items.flatMap((item) => (item.type === type ? objectsIn(item.content).map(({ text }) => text) : [])),
+    );
+  return {
+    calls: items.filter(clientCallTest(response, items)).map(callIn),
+    message: withoutLoneReasoning(items),
+    otherCalls: unansweredOtherCalls(items),
+    text: textOf("message"),
+    reasoning:
+      textOf("reasoning") ||
+      joinedText(items.flatMap(({ summary }) => objectsIn(summary).map(({ text }) => text))),
+    outputTokens: tokenCount(output_tokens),
+    reasoningTokens: tokenCount(fieldsOf(output_tokens_details).reasoning_tokens),
+    maxOutputTokens: tokenCount(response.max_output_tokens),
+    model: response.model,
+    responseId: response.id,
+  };
+}

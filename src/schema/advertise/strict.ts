@@ -1,0 +1,136 @@
+// A provider's strict form: every object closed, and for some every key required. Not every tool can be said in it.
+import type { JsonObject } from "../../json/value.js";
+import {
+  allowsType,
+  childrenOf,
+  mapChildren,
+  orNull,
+  propertiesOf,
+  requiredOf,
+  type SchemaDocument,
+} from "./document.js";
+import { flatten, hasFreeKeys } from "./flatten.js";
+import { reachable } from "./references.js";
+import type { StrictRules } from "./rules.js";
+
+/** Each of these can declare keys that closing the object would shut out. */
+const DECLARES_ELSEWHERE = ["patternProperties", "if", "dependentSchemas", "unevaluatedProperties"];
+const SAYS_TYPE = ["type", "anyOf", "$ref", "enum", "const"];
+
+/** Whether the original has nothing that rewriting would hide, and that the strict form would then contradict. */
+export function mayBeStrict(document: SchemaDocument): boolean {
+  const isPlain = (schema: JsonObject): boolean => {
+    const hasKeysAndUnion =
+      schema.properties !== undefined && ["anyOf", "oneOf", "$ref"].some((keyword) => keyword in schema);
+    return !hasKeysAndUnion && !DECLARES_ELSEWHERE.some((keyword) => keyword in schema);
+  };
+  const { flat, alternatives } = flatten(document.root, document);
+  const schemas = [flat, ...document.definitions.values()].flatMap(descendants);
+  return alternatives.length === 0 && !hasFreeKeys(flat) && schemas.every(isPlain);
+}
+
+/** What is left of a provider's limits on the strict tools of one request. */
+export class StrictBudget {
+  private left: NonNullable<StrictRules["most"]>;
+
+  constructor(readonly rules: StrictRules) {
+    this.left = rules.most ?? { tools: Infinity, optionalKeys: Infinity, unions: Infinity };
+  }
+
+  /** The strict form of a rewritten document, if it has one and there is room for it. */
+  take(document: SchemaDocument): SchemaDocument | undefined {
+    const { rules, left } = this;
+    const { names, hasLoop } = reachable(document.root, document.definitions);
+    const used = [...document.definitions].filter(([name]) => names.has(name));
+    const schemas = [document.root, ...used.map(([, schema]) => schema)].flatMap(descendants);
+    if ((hasLoop && rules.rejectsRecursion) || !schemas.every((schema) => this.canSay(schema, document)))
+      return undefined;
+    const after = {
+      tools: left.tools - 1,
+      optionalKeys: left.optionalKeys - schemas.flatMap(optionalKeys).length,
+      unions: left.unions - schemas.filter(({ anyOf, type }) => anyOf || Array.isArray(type)).length,
+    };
+    if (Object.values(after).some((count) => count < 0)) return undefined;
+    this.left = after;
+    return {
+      root: this.closed(document.root),
+      definitions: new Map(used.map(([name, schema]) => [name, this.closed(schema)])),
+    };
+  }
+
+  private canSay(schema: JsonObject, document: SchemaDocument): boolean {
+    if (!SAYS_TYPE.some((keyword) => keyword in schema)) return false;
+    const isEmpty = Object.keys(propertiesOf(schema)).length === 0;
+    if (
+      isObjectSchema(schema) &&
+      (hasFreeKeys(schema) || (isEmpty && this.rules.rejectsEmptyObjects && schema !== document.root))
+    )
+      return false;
+    if (!this.rules.requiresEveryKey) return true;
+    // The model must write null for a key that it leaves out, so null must not also be a value of that key.
+    const objects = objectBranches(schema, document);
+    const nullable = objects.flatMap((one) =>
+      Object.keys(propertiesOf(one)).filter((key) => takesNull(propertiesOf(one)[key], document)),
+    );
+    return !objects.flatMap(optionalKeys).some((key) => nullable.includes(key));
+  }
+
+  private closed(given: JsonObject): JsonObject {
+    const schema = mapChildren(given, (child) => this.closed(child));
+    if (schema.default === null) delete schema.default;
+    if (schema.$ref !== undefined && Object.keys(schema).length > 1) {
+      const { $ref, description } = schema;
+      return { anyOf: [{ $ref }], ...(description !== undefined && { description }) };
+    }
+    if (!isObjectSchema(schema)) return schema;
+    const entries = Object.entries(propertiesOf(schema));
+    const optional = this.rules.requiresEveryKey ? optionalKeys(schema) : [];
+    return {
+      ...schema,
+      properties: Object.fromEntries(
+        entries.map(([key, member]) => [key, optional.includes(key) ? orNull(member) : member]),
+      ),
+      required: this.rules.requiresEveryKey ? entries.map(([key]) => key) : requiredOf(schema),
+      additionalProperties: false,
+    };
+  }
+}
+
+function isObjectSchema(schema: JsonObject): boolean {
+  return schema.type !== undefined && allowsType(schema, "object");
+}
+
+function optionalKeys(schema: JsonObject): string[] {
+  return Object.keys(propertiesOf(schema)).filter((key) => !requiredOf(schema).includes(key));
+}
+
+/** A schema and, through references and unions, each that applies in its place. */
+function branchesOf(schema: JsonObject, document: SchemaDocument): JsonObject[] {
+  const target = document.definitions.get(schema.$ref as string);
+  const inner = [...(target ? [target] : []), ...childrenOf(schema, "anyOf")];
+  return inner.length > 0 ? inner.flatMap((one) => branchesOf(one, document)) : [schema];
+}
+
+function objectBranches(schema: JsonObject, document: SchemaDocument): JsonObject[] {
+  return branchesOf(schema, document).filter(isObjectSchema);
+}
+
+function takesNull(schema: JsonObject | undefined, document: SchemaDocument): boolean {
+  return branchesOf(schema ?? {}, document).some(
+    (branch) =>
+      allowsType(branch, "null") &&
+      (branch.const ?? null) === null &&
+      ((branch.enum as unknown[])?.includes(null) ?? true),
+  );
+}
+
+function descendants(schema: JsonObject): JsonObject[] {
+  const found = [schema];
+  for (const one of found) {
+    mapChildren(one, (child) => {
+      found.push(child);
+      return child;
+    });
+  }
+  return found;
+}

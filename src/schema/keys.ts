@@ -1,0 +1,49 @@
+// What an undeclared key may stand for, when it is harmless, and what to report when it is not.
+import { isObject } from "../json/value.js";
+import type { Path } from "../types.js";
+import type { Problem } from "./problem.js";
+import type { Variant } from "./shape.js";
+
+/** No declared key is spelled this long, and folding millions of characters would fill the heap. */
+const LONGEST_SPELLING = 1024;
+const foldedKeys = new WeakMap<Variant, Map<string, string[]>>();
+
+function fold(key: string): string {
+  return key.toLowerCase().replace(/[_-]/g, "");
+}
+
+/** The declared keys that equal `key` but for case, `_` and `-`. */
+export function respellings(variant: Variant, key: string): readonly string[] {
+  if (key.length > LONGEST_SPELLING) return [];
+  let folded = foldedKeys.get(variant);
+  if (!folded) {
+    folded = new Map();
+    for (const declared of variant.keys)
+      folded.set(fold(declared), [...(folded.get(fold(declared)) ?? []), declared]);
+    foldedKeys.set(variant, folded);
+  }
+  return folded.get(fold(key)) ?? [];
+}
+
+/** Whether nothing is lost if the schema ignores this undeclared key. */
+export function isHarmless(variant: Variant, key: string, value: unknown): boolean {
+  // Under a respelling, empty text is a value: `newText: ""` means "delete it".
+  if (value === "") return respellings(variant, key).length === 0;
+  // Some models send `{"":{}}` to a tool without parameters.
+  return value === null || (key === "" && isObject(value) && Object.keys(value).length === 0);
+}
+
+export function undeclaredKey(variant: Variant, key: string): Problem {
+  const nesting = key.length > LONGEST_SPELLING ? [] : stepsOf(key);
+  const isFlattened = nesting.length > 1 && variant.declares(nesting[0] as string);
+  return isFlattened
+    ? { path: [key], code: "flattened-key", nesting }
+    : { path: [key], code: "undeclared-key", variant };
+}
+
+/** `edits[0].old` as a path. */
+function stepsOf(key: string): Path {
+  return (key.match(/[^.[\]]+/g) ?? []).map((step, index) =>
+    index > 0 && /^\d+$/.test(step) ? Number(step) : step,
+  );
+}
