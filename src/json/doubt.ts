@@ -37,6 +37,10 @@ const UNICODE_ESCAPE = /\\u[\da-fA-F]{4}/y;
 // A backslash alone in a literal, a regex or a formula. Read as one, it would leave the first two open.
 const LONE_BACKSLASH =
   /'\\\\'[,;)\]: ](?![^'\n]{0,3}')|\\"\/?\\\\\\"[,;)\]:\n](?![^"\n]{0,3}\\")|[(= ]\/\\\\\/[gimsuy]*[,)]|\$\$?\n?[^$\n]{0,80}[\w}] \\\\ [\w\\]/;
+// A program doubles a backslash itself in a plain literal, as in `'\\d+'`, and in the class `[\\/]`.
+const DOUBLED_BY_PROGRAM =
+  /(?:[:=+] |RegExp\(|replace\()(?:'|\\")[^'"\n\\]{0,32}\\\\[dswpDSW$(*^[]|\/\[\\\\\/\]/;
+
 // What a writer who never doubles leaves of a program's own `\\`, and one who doubles never writes.
 const NEVER_DOUBLED = /* @__PURE__ */ new RegExp(
   [
@@ -81,6 +85,8 @@ function hasUntrustedEscape(string: EscapedString): boolean {
   const { body, decoded } = string;
   if (decoded.hasRare || isPasted(string)) return true;
   if (decoded.hasDoubled && LONE_BACKSLASH.test(body)) return true;
+  // A writer who doubles would have made four of those two.
+  if (decoded.hasDoubled && !body.includes("\\\\\\\\") && DOUBLED_BY_PROGRAM.test(body)) return true;
   // A writer who doubles the program's own `\n` means the ones that are single.
   if (decoded.hasInvalid && decoded.hasDoubled) return !doublesOnPurpose(string);
   if (!decoded.hasCoded) return false;

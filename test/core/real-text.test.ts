@@ -59,7 +59,8 @@ describe("a writer who never doubles a backslash, with line breaks escaped or ra
       console.log(kind, preset, { calls: calls.length, right });
       expect(calls.length).toBeGreaterThan(COUNT);
       expect(examples).toEqual([]);
-      expect(right).toBeGreaterThan(0.1);
+      // Most hold an escape with two readings. The rest show that not everything is refused.
+      expect(right).toBeGreaterThan(0.05);
     });
   });
 
