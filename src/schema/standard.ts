@@ -57,7 +57,7 @@ export function inputJsonSchema(schema: unknown): JsonObject | undefined {
   // One date or custom check must not cost the whole tool its shape.
   const libraryOptions = {
     zod: { unrepresentable: "any" },
-    valibot: { errorMode: "ignore" },
+    valibot: { errorMode: "ignore", overrideSchema: withOtherKeysStated },
     arktype: { fallback: ({ base }: { base: unknown }): unknown => base },
   }[vendor];
   for (const target of ["draft-2020-12", "draft-07"]) {
@@ -71,6 +71,17 @@ export function inputJsonSchema(schema: unknown): JsonObject | undefined {
     }
   }
   return undefined;
+}
+
+/** valibot's converter writes an object that keeps other keys like one that strips them, and hides the schema itself. */
+function withOtherKeysStated({
+  valibotSchema,
+  jsonSchema,
+}: Record<"valibotSchema" | "jsonSchema", JsonObject>): JsonObject | undefined {
+  if (valibotSchema.type === "loose_object") return { ...jsonSchema, additionalProperties: true };
+  const isEmpty =
+    valibotSchema.type === "object" && Object.keys(valibotSchema.entries as object).length === 0;
+  return isEmpty ? { ...jsonSchema, additionalProperties: false } : undefined;
 }
 
 /** How to run a schema. The value is the caller's to give away: it may be changed, and may become the output. */

@@ -123,5 +123,10 @@ test("the largest and most awkward input is decided within a 256 MB heap", { tim
     digits: "imprecise-number",
     "bad items": "schema",
     "one long key": "schema",
+    "one long key of words": "schema",
+    markup: "ambiguous",
+    "escaped line breaks": "ambiguous",
+    "empty rows": "schema",
+    "a long name": "unknown-tool",
   });
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { pieces } from "../properties/generators/values.js";
 import { deepFreeze } from "../support/checks.js";
 import { loopback } from "../support/loopback.js";
 import { CAP, gate, play, readTurn, turnFrom } from "./exchange.js";
@@ -10,14 +11,6 @@ const calls = [
   { id: "call_2", name: "run", text: String.raw`{"command": "echo '}{' \u00e9"}` },
 ];
 const RAN = calls.map(({ name, text }) => [name, JSON.parse(text)]);
-
-/** Cuts text or bytes into pieces whose lengths go round `lengths`. */
-function pieces(whole, lengths) {
-  const cut = [];
-  for (let at = 0; at < whole.length; at += cut.at(-1).length)
-    cut.push(whole.slice(at, at + lengths[cut.length % lengths.length]));
-  return cut;
-}
 
 describe.each(wires)("$name", (wire) => {
   const script = { calls, reason: wire.reasons.calls, tokens: 7 };

@@ -1,5 +1,6 @@
 // Checks calls at and past the default limits, and prints the outcomes. It is run with a small heap.
 import { createGate, extendedRepairs } from "toolgate";
+import { z } from "zod";
 
 const MOST = 16 * 2 ** 20;
 const filled = (start, unit, end) =>
@@ -28,6 +29,9 @@ const inputs = {
   digits: () => filled('{"count":', "1", "}"),
   "bad items": () => `{"list":[${Array(99_990).fill('"x"')}]}`,
   "one long key": () => filled('{"', "k", '":1}'),
+  "one long key of words": () => ({ ["a-".repeat(8e6)]: 1 }),
+  markup: () => filled('{"text":"', "<parameter=a>", 'b"}'),
+  "escaped line breaks": () => filled('{"text":"', "a b\\\\n", '"}'),
 };
 
 const properties = {
@@ -41,4 +45,10 @@ for (const [name, build] of Object.entries(inputs)) {
   const { action, error } = await gate.check({ name: "tool", arguments: build() });
   outcomes[name] = error?.category ?? action;
 }
+const row = z.object(Object.fromEntries([..."abcdefghij"].map((key) => [key, z.string()])));
+const zodGate = createGate({ tool: z.object({ list: z.array(row) }) });
+outcomes["empty rows"] = (
+  await zodGate.check({ name: "tool", arguments: { list: Array(90_000).fill({}) } })
+).error.category;
+outcomes["a long name"] = (await gate.check({ name: "a-".repeat(1e7) })).error.category;
 console.log(JSON.stringify(outcomes));

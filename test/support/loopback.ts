@@ -7,16 +7,20 @@ import { onTestFinished } from "vitest";
 /**
  * A server on loopback for the length of a test. `answer(body, index)` gives `{ type, chunks, ending? }`, where
  * `ending` is "reset" or "hang". What it throws becomes a 400, as a provider's own checks would.
+ * `closed` has a promise for the end of each response, which for one that hangs is the client's doing.
  */
 export async function loopback(answer) {
   const requests = [];
+  const closed = [];
   const server = createServer(async (request, response) => {
     const body = await json(request);
     requests.push(body);
+    closed.push(once(response, "close"));
     try {
       const { type, chunks, ending } = await answer(body, requests.length - 1);
       response.writeHead(200, { "content-type": type });
       for (const chunk of chunks) {
+        if (response.destroyed) break;
         await new Promise((resolve) => response.write(chunk, resolve));
         await setImmediate();
       }
@@ -32,7 +36,7 @@ export async function loopback(answer) {
     server.close();
     server.closeAllConnections();
   });
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, closed };
 }
 
 export const jsonBody = (value) => ({ type: "application/json", chunks: [JSON.stringify(value)] });

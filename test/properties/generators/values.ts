@@ -69,3 +69,14 @@ export function* leaves(value, path = []) {
   if (typeof value !== "object" || value === null) yield [path, value];
   else for (const [key, member] of Object.entries(value)) yield* leaves(member, [...path, key]);
 }
+
+/** The lengths of the pieces in which a text arrives. They go round. */
+export const pieceLengths = fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1, maxLength: 6 });
+
+/** Cuts text or bytes into pieces whose lengths go round `lengths`. */
+export function pieces(whole, lengths) {
+  const cut = [];
+  for (let at = 0; at < whole.length; at += cut.at(-1).length)
+    cut.push(whole.slice(at, at + lengths[cut.length % lengths.length]));
+  return cut;
+}

@@ -1,0 +1,106 @@
+import { createGate, defaultScreens, extendedRepairs, parseArguments, strictScreens } from "toolgate";
+import { describe, expect, test } from "vitest";
+import { withRawControls, writeCall } from "../support/careless.js";
+import { narrow } from "../support/checks.js";
+import { fieldCases, jsonTools } from "../support/fixtures.js";
+
+const strict = createGate(jsonTools, { repairs: extendedRepairs, screens: strictScreens });
+const unscreened = createGate(jsonTools, { screens: [] });
+const run = (gate, command) => gate.checkSync({ name: "run", arguments: { command } });
+
+const DAMAGED = [
+  ["leaked-markup", 'make clean</parameter>\n<parameter name="dry_run">true'],
+  ["leaked-markup", "make clean\n<parameter=dry_run>\ntrue\n</parameter>"],
+  ["leaked-markup", "make clean</arg_value><arg_key>timeout</arg_key><arg_value>5"],
+  ["leaked-markup", "make clean</command>\n<dry_run>true</dry_run>"],
+  ["leaked-markup", 'make clean<|"|>,dry_run:true'],
+  ["leaked-markup", "ls</tool_call>"],
+  ["leaked-markup", "ls<|call|>"],
+  ["leaked-markup", "<tool_call>ls"],
+  ["garbled-text", "echo \0\0\0 2030"],
+  ["garbled-text", "echo caf\0e9 noir"],
+  ["garbled-text", "echo it\x19s"],
+  ["garbled-text", "grep '\bword\b' a.txt"],
+  ["garbled-text", "echo $2 \times 3$"],
+  ["garbled-text", "echo \frac{1}{2}"],
+  ["double-escaped", String.raw`import os\n\ndef main():\n    print(os.name)\n`],
+  ["double-escaped", String.raw`Dear all,\n\nthe build is green.\nRegards`],
+  ["autolink", "src/[main.py](http://main.py)"],
+];
+
+describe("the default screens", () => {
+  test.each(DAMAGED)("%s refuses %j, as text and parsed", (code, command) => {
+    for (const input of [{ command }, JSON.stringify({ command })]) {
+      expect(narrow.checkSync({ name: "run", arguments: input })).toMatchObject({
+        error: { category: "ambiguous", code },
+        issues: [{ path: ["command"], code }],
+        feedback: expect.stringContaining("Send the call again"),
+      });
+      expect(parseArguments(input).value).toEqual({ command });
+    }
+    expect(run(unscreened, command).args).toEqual({ command });
+  });
+
+  test.each([
+    "grep -r '</tool_call>' logs | wc -l",
+    'echo "<parameter name=\\"size\\">3</parameter>" >> pom.xml',
+    "cat <<EOF\n<command>ls</command>\nEOF",
+    String.raw`printf 'a\nb\nc\n'`,
+    String.raw`sed 's/,/\n/g; s/;/\n/g'`,
+    String.raw`dir docs\new\notes`,
+    "printf '\x1b[31mred\x1b[0m'",
+    "a\tb\tc\r\n",
+    "a.txt\0b.txt\0",
+    "see [example.com](http://example.com) for more",
+  ])("let %j through", (command) => {
+    expect(run(narrow, command).args).toEqual({ command });
+  });
+
+  test("let all 32 control characters through if they came raw", () => {
+    for (let code = 0; code < 32; code++) {
+      const content = ["", "e9 ", "imes ", "rac{1} ", ""].join(String.fromCharCode(code).repeat(2));
+      expect(
+        narrow.checkSync({ name: "write", arguments: writeCall(withRawControls(content)) }).args,
+      ).toEqual({ path: "a.txt", content });
+    }
+  });
+
+  test("see a string after coercion, and free text", () => {
+    const paths = JSON.stringify(["a", "b</parameter>"]);
+    expect(narrow.checkSync({ name: "read", arguments: { paths } }).issues[0].path).toEqual(["paths", 1]);
+    const { error } = createGate({ patch: { text: true } }).checkSync({
+      name: "patch",
+      arguments: "+x\n</tool_call>",
+    });
+    expect(error.code).toBe("leaked-markup");
+  });
+});
+
+test.each(fieldCases.filter(({ screens }) => screens))("only the strict screens refuse: $name", (one) => {
+  const call = { name: one.tool, arguments: one.arguments };
+  const { category, code } = strict.checkSync(call).error;
+  expect(one.categories).toContain(category);
+  expect(strictScreens.filter((name) => !defaultScreens.includes(name))).toContain(code);
+  expect(narrow.checkSync(call).args).toEqual(parseArguments(one.arguments).value);
+});
+
+test("a screen of one's own gets each string with its place, and its words go only to the model", () => {
+  const seen = [];
+  const own = (text, at) => {
+    seen.push([text, at]);
+    return text.includes("[truncated]") ? `"${text}" was shortened` : undefined;
+  };
+  const gate = createGate(jsonTools, { screens: [...defaultScreens, own] });
+  const { error, feedback } = gate.checkSync({ name: "read", arguments: { paths: ["a", "b[truncated]"] } });
+  expect(seen).toEqual([
+    ["a", { toolName: "read", path: ["paths", 0] }],
+    ["b[truncated]", { toolName: "read", path: ["paths", 1] }],
+  ]);
+  expect(error).toMatchObject({ category: "ambiguous", code: "custom-screen" });
+  expect(feedback).toContain("was shortened");
+  expect(JSON.stringify(error)).not.toContain("truncated");
+});
+
+test("a screen that does not exist throws at set-up", () => {
+  expect(() => createGate({}, { screens: ["garbled"] })).toThrow('"screens"');
+});
