@@ -69,6 +69,7 @@ export async function assembleTurn<Event, Message, Other = never>(
 
   let isEmpty = true;
   let isOurs = false;
+  let isCancelled = false;
   try {
     while (!live?.isLost) {
       const step = await source.next();
@@ -81,11 +82,13 @@ export async function assembleTurn<Event, Message, Other = never>(
   } catch (error) {
     if (!signal?.aborted && !assembler.recover?.(error)) throw error;
   } finally {
+    // Read first, since `onStop` may abort this very signal.
+    isCancelled = signal?.aborted === true;
     if (source.close()) options.onStop?.();
   }
   if (!isEmpty && !isOurs) wrongShape(method, "parsed events of its own API, and the stream held none");
 
-  const outcome = signal?.aborted ? { cancelled: true } : live?.isLost ? { stoppedEarly: true } : undefined;
+  const outcome = isCancelled ? { cancelled: true } : live?.isLost ? { stoppedEarly: true } : undefined;
   // Nothing of such a turn may run, even for a caller who passes on only its calls and its finish reason.
   if (outcome) reasons.fail();
   const finish = reasons.finish(options.requireFinishReason);

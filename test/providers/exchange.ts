@@ -1,6 +1,7 @@
 import { createGate, runRound } from "toolgate";
 import { array, object, string } from "../support/checks.js";
 import { loopback } from "../support/loopback.js";
+import { acceptTools } from "./wires/definitions.js";
 
 export const gate = createGate({
   read: object({ paths: array(string) }, { required: ["paths"] }),
@@ -36,6 +37,7 @@ export async function play(adapter, turn, { using = gate, output = ({ name }) =>
 export async function exchange(wire, mode, script) {
   let history = [];
   const server = await loopback((body, index) => {
+    acceptTools(wire, body);
     if (index === 0) return wire[mode]({ tokens: 7, ...script });
     history = wire.accept(body);
     return wire[mode]({ calls: [], reason: wire.reasons.text, tokens: 7 });

@@ -17,8 +17,8 @@ export async function loopback(answer) {
     requests.push(body);
     closed.push(once(response, "close"));
     try {
-      const { type, chunks, ending } = await answer(body, requests.length - 1);
-      response.writeHead(200, { "content-type": type });
+      const { type, chunks, ending, status = 200 } = await answer(body, requests.length - 1);
+      response.writeHead(status, { "content-type": type });
       for (const chunk of chunks) {
         if (response.destroyed) break;
         await new Promise((resolve) => response.write(chunk, resolve));

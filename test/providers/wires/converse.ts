@@ -67,6 +67,8 @@ export const converseWire = {
   adapter: converse,
   textIn: ["streamed"],
   hasErrorFlag: true,
+  // Its stream cannot close its own request.
+  needsAbortSignal: true,
   reasons: {
     calls: "tool_use",
     text: "end_turn",
@@ -75,10 +77,10 @@ export const converseWire = {
     malformed: "malformed_tool_use",
   },
   user: (text) => ({ role: "user", content: [{ text }] }),
-  async ask(url, messages, tools, stream) {
+  async ask(url, messages, tools, stream, abortSignal?) {
     const request = { modelId: "scripted", messages, toolConfig: { tools } };
     if (!stream) return bedrockClient(url).send(new ConverseCommand(request));
-    return (await bedrockClient(url).send(new ConverseStreamCommand(request))).stream;
+    return (await bedrockClient(url).send(new ConverseStreamCommand(request), { abortSignal })).stream;
   },
   toolNames: ({ toolConfig }) => toolConfig.tools.map(({ toolSpec }) => toolSpec.name),
 

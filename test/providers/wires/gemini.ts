@@ -25,6 +25,8 @@ export const geminiWire = {
   adapter: gemini,
   textIn: [],
   hasErrorFlag: true,
+  // Its stream cannot close its own request.
+  needsAbortSignal: true,
   reasons: {
     calls: "STOP",
     text: "STOP",
@@ -33,8 +35,8 @@ export const geminiWire = {
     malformed: "MALFORMED_FUNCTION_CALL",
   },
   user: (text) => ({ role: "user", parts: [{ text }] }),
-  ask(url, contents, tools, stream) {
-    const request = { model: "scripted", contents, config: { tools } };
+  ask(url, contents, tools, stream, abortSignal?) {
+    const request = { model: "scripted", contents, config: { tools, abortSignal } };
     const { models } = geminiClient(url);
     return stream ? models.generateContentStream(request) : models.generateContent(request);
   },
