@@ -1,12 +1,12 @@
-import { Agent, ModelBehaviorError, shellTool, tool, toolNamespace } from "@openai/agents-core";
-import { OpenAIResponsesModel } from "@openai/agents-openai";
+import { Agent, ModelBehaviorError, Runner, shellTool, tool, toolNamespace } from "@openai/agents-core";
+import { OpenAIProvider, OpenAIResponsesModel } from "@openai/agents-openai";
 import { gateAgent } from "toolgate/openai-agents";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { responsesWire } from "../providers/wires/responses.js";
 import { jsonBody, loopback } from "../support/loopback.js";
 import { chatModelAt, clientAt, runAgent, toolsFor } from "./drivers/openai-agents.js";
-import { recording } from "./drivers/tools.js";
+import { lenientSchemas, recording } from "./drivers/tools.js";
 import { CUT, CUT_TURN, call, READ, scriptedModel, turnAt, WHOLE } from "./scripted.js";
 
 describe("with Chat Completions", () => {
@@ -88,6 +88,38 @@ describe("with Chat Completions", () => {
     expect(server.seen.go[0][0].output).toContain("no tool has that name");
   });
 
+  test("stop_on_first_tool takes a result with a BigInt", async () => {
+    const tools = [
+      tool({
+        name: "read",
+        description: "",
+        parameters: z.object({ paths: z.array(z.string()) }),
+        execute: () => ({ size: 1n }),
+      }),
+    ];
+    const config = () => ({ tools, toolUseBehavior: "stop_on_first_tool" });
+    const { agent } = await setUp([{ calls: [READ] }, { calls: [READ] }], config);
+    const bare = new Agent({
+      name: "agent",
+      model: chatModelAt((await scriptedModel({ go: [{ calls: [READ] }] })).url),
+      ...config(),
+    });
+    const outputOf = (one) => runAgent(one, "go").then(({ finalOutput }) => finalOutput);
+    expect(await outputOf(agent)).toBe(await outputOf(bare));
+  });
+
+  test.each(lenientSchemas)("a zod tool takes $title", async ({ schema, input }) => {
+    const ran = [];
+    const tools = [
+      tool({ name: "own", description: "", parameters: schema, execute: recording(ran, "own") }),
+    ];
+    await runAgent(
+      (await setUp([{ calls: [call("own", JSON.stringify(input))] }], () => ({ tools }))).agent,
+      "go",
+    );
+    expect(ran).toEqual([["own", schema.parse(input)]]);
+  });
+
   test("set-up mistakes throw at once", async () => {
     const { agent } = await setUp([]);
     expect(() => gateAgent(agent)).toThrow("has the gate already");
@@ -151,6 +183,30 @@ describe("with Responses", () => {
     expect(requests[2].input).toMatchObject([
       { type: "function_call_output", output: expect.stringMatching(/doubled\.$/) },
     ]);
+  });
+
+  test.each([false, true])(
+    "after a stop, a conversation on the server has every output (stream: %s)",
+    async (stream) => {
+      const { agent, requests } = await setUp(Array(3).fill({ calls: [CUT] }));
+      const { lastResponseId } = await runAgent(agent, "go", { conversationId: "conv_1", stream });
+      const answered = requests.flatMap(({ input }) => input.flatMap(({ call_id }) => call_id ?? []));
+      expect([answered, lastResponseId]).toEqual([["call_0_0", "call_1_0", "call_2_0"], "resp_1"]);
+    },
+  );
+
+  test.each([
+    ["a stored prompt", { prompt: { promptId: "pmpt_1" } }],
+    ["a named model", { model: "gpt-5", tools: toolsFor([]) }],
+    ["a named model with settings", { model: "gpt-5", modelSettings: { temperature: 1 } }],
+  ])("the request for %s is that of the bare agent", async (_, config) => {
+    const { url, requests } = await setUp([]);
+    const modelProvider = new OpenAIProvider({ openAIClient: clientAt(url), useResponses: true });
+    const runner = new Runner({ modelProvider, tracingDisabled: true });
+    const bare = new Agent({ name: "agent", ...config });
+    await runner.run(bare, "go");
+    await runner.run(gateAgent(bare, { model: await modelProvider.getModel(config.model) }), "go");
+    expect(requests[1]).toEqual(requests[0]);
   });
 
   const responseOf = (...output) => jsonBody({ id: "resp", status: "completed", output });

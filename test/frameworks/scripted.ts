@@ -16,7 +16,7 @@ const textOf = (content) =>
 function turnsIn(messages) {
   return messages.flatMap(({ role, content, tool_calls = [] }, index) => {
     if (role !== "assistant") return [];
-    assert(!JSON.stringify(content ?? "").includes("tool_call"), "content must hold no calls");
+    assert(!/"tool_call/.test(JSON.stringify(content ?? "")), "content must hold no calls");
     const following = messages.slice(index + 1);
     const results = following.slice(
       0,
@@ -62,5 +62,5 @@ export async function scriptedModel(scripts, beforeAnswering = () => {}) {
     await beforeAnswering();
     return chatWire[body.stream ? "streamed" : "whole"](turn);
   });
-  return { ...server, seen, counts };
+  return { ...server, scripts, seen, counts };
 }

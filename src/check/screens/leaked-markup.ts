@@ -77,7 +77,7 @@ class Tags {
     NEXT_TAG.lastIndex = end;
     const next = NEXT_TAG.exec(text)?.[1];
     if (!matchesAt(MORE_MARKUP, text, end) && !(next !== undefined && this.isToolKey(next))) return false;
-    const isUnopened = this.isUnopened.get(name) ?? count(text, `</${name}>`) > count(text, `<${name}`);
+    const isUnopened = this.isUnopened.get(name) ?? closesUnopened(text, name);
     this.isUnopened.set(name, isUnopened);
     return isUnopened;
   }
@@ -93,6 +93,11 @@ class Tags {
     const holder = path.slice(0, -1).reduce<unknown>((inner, step) => (inner as JsonObject)[step], root);
     return [root, holder].some((object) => isContainer(object) && Object.hasOwn(object, key));
   }
+}
+
+function closesUnopened(text: string, name: string): boolean {
+  const [opener, closer] = [`<${name}`, `</${name}>`];
+  return count(text, closer) > count(text, opener) || text.indexOf(closer) < text.indexOf(opener);
 }
 
 function count(text: string, part: string): number {

@@ -2,7 +2,7 @@ import { append } from "../../wire/growing.js";
 import { emptyFinish, type Finish, isClientCall, type Model, type Part } from "./protocol.js";
 import type { Outcome, Said, Step } from "./step.js";
 
-const LIVE = /^(?:tool-input-|raw$|ping$|error$)/;
+const LIVE = /^(?:tool-input-start|tool-input-delta|raw|ping|error)$/;
 
 /** What has passed of one response's stream. */
 class Response {

@@ -2,7 +2,9 @@
 import { json } from "node:stream/consumers";
 
 const { name, saved, ...settings } = await json(process.stdin);
-const family = name.startsWith("AI") ? "ai-sdk" : name.startsWith("Lang") ? "langchain" : "openai-agents";
+const family = { AI: "ai-sdk", LangChain: "langchain", LangGraph: "langgraph", OpenAI: "openai-agents" }[
+  /^\w+/.exec(name)[0]
+];
 const driver = Object.values(await import(`./${family}.js`))
   .flat()
   .find((exported) => exported.name === name);

@@ -21,35 +21,38 @@ export const chatWire = {
     openaiClient(url).chat.completions.create({ model: "scripted", messages, tools, stream }),
   toolNames: ({ tools }) => tools.map((tool) => tool.function.name),
 
-  whole({ calls, reason, tokens }) {
+  whole({ calls, reason, tokens, text: content = "On it.", id = header.id }) {
     const tool_calls = calls.map(({ id, name, text }) => ({
       id,
       type: "function",
       function: { name, arguments: text },
       extra_content,
     }));
-    const message = { role: "assistant", content: "On it.", reasoning_content: THOUGHT, tool_calls };
+    const message = { role: "assistant", content, reasoning_content: THOUGHT, tool_calls };
     const choices = [{ index: 0, message, finish_reason: reason }];
-    return jsonBody({ ...header, object: "chat.completion", choices, usage: usageOf(tokens) });
+    return jsonBody({ ...header, id, object: "chat.completion", choices, usage: usageOf(tokens) });
   },
 
-  streamed({ calls, reason, tokens, isDropped }, split = inFives) {
+  streamed({ calls, reason, tokens, isDropped, text: said = "On it.", id = header.id }, split = inFives) {
     const chunk = (delta, finish_reason = null) => ({
       ...header,
+      id,
       object: "chat.completion.chunk",
       choices: [{ index: 0, delta, finish_reason }],
     });
     return serverSentEvents([
       chunk({ role: "assistant", content: "" }),
       ...split(THOUGHT).map((reasoning_content) => chunk({ reasoning_content })),
-      ...split("On it.").map((content) => chunk({ content })),
+      ...split(said).map((content) => chunk({ content })),
       ...calls.flatMap(({ id, name, text }, index) => [
         chunk({
           tool_calls: [{ index, id, type: "function", function: { name, arguments: "" }, extra_content }],
         }),
         ...split(text).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]),
-      ...(isDropped ? [] : [chunk({}, reason), { ...header, choices: [], usage: usageOf(tokens) }, "[DONE]"]),
+      ...(isDropped
+        ? []
+        : [chunk({}, reason), { ...header, id, choices: [], usage: usageOf(tokens) }, "[DONE]"]),
     ]);
   },
 
