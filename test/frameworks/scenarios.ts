@@ -87,8 +87,8 @@ export function sharedScenarios({ create, isStreaming, needsFinishReason, ending
       })),
     );
     expect(ran).toEqual([["search", { query: "q" }]]);
-    expect(turns[0][0].output).toContain('"limit": must be at least 1');
-    expect(turns[1][0].output).toContain('"query": is required');
+    expect(turns[0][0].output).toMatch(/"limit": must be (?:at least|>=) 1/);
+    expect(turns[1][0].output).toMatch(/"query": is required|required property 'query'/);
   });
 
   test("an undeclared key and an unknown tool get the gate's feedback", async () => {
@@ -114,6 +114,11 @@ export function sharedScenarios({ create, isStreaming, needsFinishReason, ending
       { calls: [withId(READ)] },
     ]);
     expect(ran.toSorted()).toEqual([READ_RAN, READ_RAN, WHOLE_RAN]);
+  });
+
+  test("a flood of calls runs nothing", async () => {
+    const { ran, turns } = await converse([{ calls: [READ, WHOLE, READ] }], { limits: { calls: 2 } });
+    expect([ran, turns[0][0].output]).toEqual([[], expect.stringContaining("the limit is 2 calls")]);
   });
 
   test("the third failed round in a row ends the run with the notice", async () => {

@@ -6,9 +6,10 @@ import { buildSync } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { cases, jsonTools } from "../support/fixtures.js";
+import { node24 } from "../support/node-24.js";
 import { root } from "../support/snippets.js";
 
-// Each is published on npm by its own makers. Node is not, so it comes from conda-forge.
+// Each is published on npm by its own makers.
 const RUNTIMES = { bun: "1.5.0", deno: "2.9.6", workerd: "1.20261211.1" };
 const WORKERD_CONFIG = `using Workerd = import "/workerd/workerd.capnp";
 const config :Workerd.Config = (services = [(name = "main", worker = (
@@ -47,29 +48,8 @@ test("this Node, which the others are compared with, gets the cases right", () =
   expect(expected.cyclic).toBe("too-large");
 });
 
-function node24() {
-  if (process.env.NODE_24) return process.env.NODE_24;
-  if (process.version.startsWith("v24.")) return process.execPath;
-  try {
-    run(
-      "micromamba",
-      "create",
-      "--yes",
-      "--prefix",
-      join(app, "node24"),
-      "--override-channels",
-      "-c",
-      "conda-forge",
-      "nodejs=24",
-    );
-  } catch (cause) {
-    throw new Error("Install micromamba, or set NODE_24 to the path of a Node 24 executable.", { cause });
-  }
-  return join(app, "node24/bin/node");
-}
-
 test("Node 24", () => {
-  const node = node24();
+  const node = node24(app);
   expect(run(node, "--version")).toMatch(/^v24\./);
   expect(JSON.parse(run(node, "main.js"))).toEqual(expected);
 });

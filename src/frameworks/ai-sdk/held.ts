@@ -5,6 +5,7 @@ import { type Fields, fieldsOf, objectsIn } from "../../wire/fields.js";
 import type { CallPart, Message, Params, Part } from "./protocol.js";
 
 const UNPARSEABLE = "(not run)";
+const NO_TOOL = "toolgate_not_run";
 const STAND_IN_ID = "toolgate-notice";
 
 /** OpenAI's built-ins take only their own form of output, and the API rejects any other. */
@@ -15,8 +16,14 @@ const BUILT_IN_FAILURES: Record<string, (feedback: string) => Fields> = {
 };
 
 /** The note goes in the call's provider metadata, which the SDK stores with the conversation. */
-export function held(part: CallPart, note: Note): CallPart {
-  return { ...part, input: UNPARSEABLE, providerMetadata: { ...part.providerMetadata, toolgate: note } };
+export function held(part: CallPart, note: Note, hidesName = false): CallPart {
+  const toolName = hidesName ? NO_TOOL : part.toolName;
+  return {
+    ...part,
+    toolName,
+    input: UNPARSEABLE,
+    providerMetadata: { ...part.providerMetadata, toolgate: note },
+  };
 }
 
 /** The SDK calls the same field `providerMetadata` on the way out and `providerOptions` on the way in. */
@@ -41,7 +48,7 @@ export function standInCall({ toolChoice }: Params): Part[] {
   if (toolChoice?.type !== "required" && toolChoice?.type !== "tool") return [];
   const call = {
     toolCallId: STAND_IN_ID,
-    toolName: toolChoice.toolName ?? "toolgate_not_run",
+    toolName: toolChoice.toolName ?? NO_TOOL,
     providerExecuted: true,
     dynamic: true,
   };
@@ -60,12 +67,14 @@ export function restored({ prompt, tools = [] }: Params): Message[] {
     const { call, feedback = "" } = notes.get(part.toolCallId) ?? {};
     if (!call) return [part];
     const { toolgate: _, ...providerOptions } = fieldsOf(part.providerOptions);
-    if (part.type === "tool-call") return [{ ...part, providerOptions, input: JSON.parse(call.arguments) }];
-    const failure = BUILT_IN_FAILURES[tools.find(({ name }) => name === part.toolName)?.id ?? ""];
+    const toolName = call.name;
+    if (part.type === "tool-call")
+      return [{ ...part, toolName, providerOptions, input: JSON.parse(call.arguments) }];
+    const failure = BUILT_IN_FAILURES[tools.find(({ name }) => name === toolName)?.id ?? ""];
     const output = failure
       ? { type: "json", value: failure(feedback) }
       : { type: "error-text", value: feedback };
-    return [{ ...part, providerOptions, output }];
+    return [{ ...part, toolName, providerOptions, output }];
   };
   return prompt.flatMap((message) => {
     if (typeof message.content === "string") return [message];

@@ -122,7 +122,7 @@ export class Step {
       if (verdict.action === "run")
         return [tool?.isBoxed && verdict.repairs.length === 0 ? { ...call, input: part.input } : call];
       const note = { call: { name, arguments: call.input }, feedback: feedbackFor(verdict.feedback, tool) };
-      return isSurplus ? [] : [held(call, noteOf(round, this.reminders, note))];
+      return isSurplus ? [] : [held(call, noteOf(round, this.reminders, note), tool?.asksFirst)];
     };
     // After any other word the SDK would leave calls without results. An interruption is the caller's own.
     const needsSteering = sent.length > 0 && finishReason !== "stop" && finishReason !== "interrupted";

@@ -22,19 +22,25 @@ class Response {
     else if (type === "tool-input-start" && !providerExecuted)
       this.started.set(id, { type: "tool-call", toolCallId: id, toolName, input: "", unfinished: true });
 
+    const endsCall = isClientCall(part) || (type === "tool-input-end" && this.started.has(id));
     if (type === "finish") this.finish = part as Part & Finish;
     // What follows a call waits with it, so that reasoning keeps its place. Arguments still stream live.
-    else if (isClientCall(part) || (this.kept.length > 0 && !LIVE.test(type))) this.kept.push(part);
+    else if (endsCall || (this.kept.length > 0 && !LIVE.test(type))) this.kept.push(part);
     else return true;
     return false;
   }
 
-  conclude(step: Step, model: Model): Promise<Outcome | undefined> {
-    return step.conclude(
-      [...this.kept, ...this.unfinishedCalls()],
-      this.said,
-      this.finish ?? emptyFinish(model),
-      true,
+  async conclude(step: Step, model: Model): Promise<Outcome | undefined> {
+    const parts = [...this.kept, ...this.unfinishedCalls()];
+    const outcome = await step.conclude(parts, this.said, this.finish ?? emptyFinish(model), true);
+    return outcome && { ...outcome, parts: this.withoutLooseEnds(outcome.parts) };
+  }
+
+  /** At an input's end that no call of its id follows, Mastra makes a call of its own from the deltas, and runs it. */
+  private withoutLooseEnds(parts: Part[]): Part[] {
+    const unended = new Set<unknown>(parts.filter(isClientCall).map(({ toolCallId }) => toolCallId));
+    return parts.filter(
+      ({ type, id }) => type !== "tool-input-end" || !this.started.has(id) || unended.delete(id),
     );
   }
 

@@ -10,6 +10,8 @@ export interface SdkTool {
   isBoxed: boolean;
   /** The provider defines it, and writes its input. */
   isBuiltIn?: boolean;
+  /** Mastra asks a person about each call to it, even one whose input cannot be parsed. */
+  asksFirst?: boolean;
 }
 
 type Issues = Extract<
@@ -21,18 +23,19 @@ const converted = new WeakMap<object, SdkTool | Promise<SdkTool>>();
 const NO_SCHEMA = {};
 
 /** A promise only if the tool's JSON Schema is one. Cached, since the gate knows schemas by their identity. */
-export function toolOf({ inputSchema, type }: Fields): SdkTool | Promise<SdkTool> {
+export function toolOf({ inputSchema, type, requireApproval }: Fields): SdkTool | Promise<SdkTool> {
   const key = inputSchema ?? NO_SCHEMA;
   const tool = converted.get(key) ?? convert(inputSchema);
   converted.set(key, tool);
-  if (type !== "provider" && type !== "provider-defined") return tool;
-  // The provider passes on fields that the SDK's schema for the tool does not list, such as `timeout_ms`.
-  const builtIn = (one: SdkTool): SdkTool => ({
-    ...one,
-    spec: { ...one.spec, unknownKeys: "schema" },
-    isBuiltIn: true,
+  const isBuiltIn = type === "provider" || type === "provider-defined";
+  const described = ({ spec, isBoxed }: SdkTool): SdkTool => ({
+    // The provider passes on fields that the SDK's schema for a built-in does not list, such as `timeout_ms`.
+    spec: isBuiltIn ? { ...spec, unknownKeys: "schema" } : spec,
+    isBoxed,
+    isBuiltIn,
+    asksFirst: Boolean(requireApproval),
   });
-  return tool instanceof Promise ? tool.then(builtIn) : builtIn(tool);
+  return tool instanceof Promise ? tool.then(described) : described(tool);
 }
 
 /** For a tool that the gate was not given, and knows only from the request. */
