@@ -8,7 +8,7 @@ import { createGate, runRound } from "toolgate";
 import { chat } from "toolgate/openai";
 import { z } from "zod";
 import { SCRIPTED_SOURCE, SCRIPTED_TASKS, startScriptedModel } from "./scripted-model.js";
-import { askPerson, showResult, showRound } from "./terminal.js";
+import { askPerson, showPreview, showResult, showRound } from "./terminal.js";
 import { Workspace } from "./workspace.js";
 
 const MAX_OUTPUT_TOKENS = 4096;
@@ -38,15 +38,22 @@ async function runAgent(
   const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "user", content: task }];
 
   for (let failedRounds = 0, turns = 1; turns <= MAX_TURNS; turns++) {
-    const completion = await client.chat.completions.create({
+    process.stdout.write(`\nTurn ${turns}`);
+    const stream = await client.chat.completions.create({
       model,
       messages,
       tools: chat.tools(gate),
       max_completion_tokens: MAX_OUTPUT_TOKENS,
+      stream: true,
+      stream_options: { include_usage: true },
     });
-    const turn = chat.read(completion, { maxOutputTokens: MAX_OUTPUT_TOKENS });
+    const turn = await chat.readStream(stream, {
+      gate,
+      onPreview: showPreview,
+      maxOutputTokens: MAX_OUTPUT_TOKENS,
+    });
     const round = await gate.checkRound(turn, { failedRounds });
-    showRound(turns, turn, round);
+    showRound(turn, round);
 
     const results = await runRound(
       round,

@@ -1,17 +1,31 @@
 import { createInterface } from "node:readline";
 import type { Result, Round, Run, Turn } from "toolgate";
+import type { PreviewEvent } from "toolgate/openai";
 
 const WIDTH = 150;
+const MARGIN = "           > ";
 
 /** One short line, with nothing in it that a terminal would act on. */
-function brief(value: unknown): string {
+export function brief(value: unknown): string {
   const text = (typeof value === "string" ? value : JSON.stringify(value)) ?? "";
-  const line = text.replace(/\p{Cc}/gu, " ");
+  const line = text.replace(/[\p{Cc} ]+/gu, " ");
   return line.length > WIDTH ? `${line.slice(0, WIDTH)}…` : line;
 }
 
-export function showRound(number: number, turn: Turn, round: Round): void {
-  console.log(`\nTurn ${number} (finish reason: ${turn.finishReason ?? "none"}): ${round.action}`);
+/** Shows a file while the model writes it. Only what is new gets printed, so the cost is linear. */
+export function showPreview({ name, changes }: PreviewEvent): void {
+  if (name !== "write_file") return;
+  for (const change of changes) {
+    const text = "append" in change ? change.append : change.value;
+    if (change.path.join() !== "content" || typeof text !== "string") continue;
+    const printable = text.replace(/[^\P{Cc}\n]/gu, " ").replaceAll("\n", `\n${MARGIN}`);
+    process.stdout.write("append" in change ? printable : `\n  writing  > ${printable}`);
+  }
+}
+
+export function showRound(turn: Turn, round: Round): void {
+  const ending = turn.stoppedEarly ? "stopped early" : `finish reason: ${turn.finishReason ?? "none"}`;
+  console.log(`\n  round    ${round.action} (${ending})`);
   for (const call of turn.calls) console.log(`  sent     ${brief(call.name)} ${brief(call.arguments)}`);
 }
 
@@ -24,9 +38,7 @@ export function showResult({ call, ok, output }: Result): void {
     return;
   }
   const heading =
-    call.action === "skip"
-      ? `skipped  ${call.name}`
-      : `refused  ${call.error.toolName} (${call.error.category})`;
+    call.action === "skip" ? `skipped  ${call.name}` : `refused  ${call.error.toolName} (${call.error.code})`;
   console.log(`  ${heading}\n${call.feedback.replace(/^/gm, "           | ")}`);
 }
 

@@ -15,15 +15,18 @@ async function start(args, input = "") {
   return (await running).stdout;
 }
 
-test("the example recovers, refuses, retries and stops", async () => {
+test("the example shows a file as it streams, recovers, refuses, stops a runaway and gives up", async () => {
   expect(await start([])).toMatch(
     new RegExp(
       [
         "repaired: stringified-json",
+        "writing  > import re",
         "repaired: invalid-escape",
         "skipped  write_file",
-        "refused  delete_path \\(truncated\\)",
+        "refused  delete_path \\(cut-turn\\)",
         "Deleted srv/cache/old",
+        "stopped early",
+        "refused  write_file \\(too-much-whitespace\\)",
         "Stopped: ",
         "is byte for byte",
         "Files at the end: cleanup.log, dates.py, notes.txt, srv.app.conf\n$",
