@@ -6,7 +6,13 @@ export type Container = JsonObject | unknown[];
 
 /** A path as a linked list, so that noting a place costs the same at any depth. */
 export type Place =
-  { readonly parent: Place; readonly key: string | number; readonly depth: number } | undefined;
+  | {
+      readonly parent: Place;
+      readonly key: string | number;
+      readonly depth: number;
+      readonly isRepeated: boolean;
+    }
+  | undefined;
 
 interface OpenContainer {
   readonly container: Container;
@@ -39,8 +45,7 @@ export class Builder {
 
   /** Whether the key in hand has a value already. */
   get isRepeatedKey(): boolean {
-    const key = this.place?.key;
-    return typeof key === "string" && owns(this.container as JsonObject, key);
+    return this.place?.isRepeated === true;
   }
 
   startValue(): void {
@@ -49,7 +54,8 @@ export class Builder {
   }
 
   startMember(key: string | number): void {
-    this.place = { parent: this.open?.place, key, depth: this.depth };
+    const isRepeated = typeof key === "string" && owns(this.container as JsonObject, key);
+    this.place = { parent: this.open?.place, key, depth: this.depth, isRepeated };
   }
 
   endMember(): void {
@@ -78,7 +84,7 @@ export class Builder {
     }
     const key = this.place?.key as string;
     if (isUnsafeEntry(key, value)) return "unsafe-key";
-    if (owns(container, key)) return sameJson(container[key], value) ? undefined : "duplicate-key";
+    if (this.isRepeatedKey) return sameJson(container[key], value) ? undefined : "duplicate-key";
     container[key] = value;
     return undefined;
   }
@@ -89,8 +95,11 @@ export class Builder {
     let { place } = this;
     for (let open = this.open; open; open = open.parent) {
       const { container } = open;
-      const copy = (Array.isArray(container) ? container.slice() : { ...container }) as JsonObject;
-      if (value !== undefined && place && !owns(container, place.key as string)) copy[place.key] = value;
+      // Not a spread, whose copy is slow to add a key to and slow to copy again.
+      const copy = (
+        Array.isArray(container) ? container.slice() : Object.assign({}, container)
+      ) as JsonObject;
+      if (value !== undefined && place && !place.isRepeated) copy[place.key] = value;
       value = copy;
       place = open.place;
     }

@@ -2,12 +2,12 @@
 // too: `C:\Users\new` holds no line break. Such a string is read only if each escape has a reason to be trusted.
 import type { Decoded } from "./escapes.js";
 import {
+  FORMULA,
   followsRootedPath,
   hasPathWithAccident,
   isInsideLiteral,
   isInsidePath,
   isLatexCommand,
-  looksLikeFormula,
   looksLikePath,
 } from "./surroundings.js";
 import { isEscaped, matchesAt } from "./tokens.js";
@@ -34,24 +34,41 @@ const CONTROL_ESCAPE = /\\[bfnrt]/;
 const READ_ONLY_BY_PYTHON = /\\(?:x[\da-fA-F]{2}|U[\da-fA-F]{8})/g;
 const READ_OTHERWISE_BY_PYTHON = /\\[av0-7/\n\r]|\\N\{/g;
 const UNICODE_ESCAPE = /\\u[\da-fA-F]{4}/y;
+// The next three are tried only where a backslash was kept. Searching for them would cost more than the parse.
+
 // A backslash alone in a literal, a regex or a formula. Read as one, it would leave the first two open.
-const LONE_BACKSLASH =
-  /'\\\\'[,;)\]: ](?![^'\n]{0,3}')|\\"\/?\\\\\\"[,;)\]:\n](?![^"\n]{0,3}\\")|[(= ]\/\\\\\/[gimsuy]*[,)]|\$\$?\n?[^$\n]{0,80}[\w}] \\\\ [\w\\]/;
+const LONE_BACKSLASH = /* @__PURE__ */ anyOf(
+  /(?<=')\\\\'[,;)\]: ](?![^'\n]{0,3}')/,
+  /(?<=\\"\/?)\\\\\\"[,;)\]:\n](?![^"\n]{0,3}\\")/,
+  /(?<=[(= ]\/)\\\\\/[gimsuy]*[,)]/,
+  /(?=\\\\ [\w\\])(?<=\$\n?[^$\n]{0,80}[\w}] )/,
+);
+
 // A program doubles a backslash itself in a plain literal, as in `'\\d+'`, and in the class `[\\/]`.
-const DOUBLED_BY_PROGRAM =
-  /(?:[:=+] |RegExp\(|replace\()(?:'|\\")[^'"\n\\]{0,32}\\\\[dswpDSW$(*^[]|\/\[\\\\\/\]/;
+const DOUBLED_BY_PROGRAM = /* @__PURE__ */ anyOf(
+  /(?=\\\\[dswpDSW$(*^[])(?<=(?:[:=+] |RegExp\(|replace\()(?:'|\\")[^'"\n\\]{0,32})/,
+  /(?<=\/\[)\\\\\/\]/,
+);
 
 // What a writer who never doubles leaves of a program's own `\\`, and one who doubles never writes.
-const NEVER_DOUBLED = /* @__PURE__ */ new RegExp(
-  [
-    // An escape or a mark of the program's: `"\\d"`, `'\\'`.
-    String.raw`(?<!\\)(?:\\\\)+(?:[^a-zA-Z\\"/]|[dswxpDSWP]|u(?![\da-fA-F]{4}))`,
-    // A backslash beside a slash in a class.
-    String.raw`\[\\\\\/\]`,
-    // A line that ends in a backslash, as in `make \`.
-    String.raw`(?: |\\t|[,;)])\\\\(?:r\\)?n(?:  |\\t)`,
-  ].join("|"),
+const NEVER_DOUBLED = /* @__PURE__ */ anyOf(
+  // An escape or a mark of the program's: `"\\d"`, `'\\'`.
+  /(?<!\\)(?:\\\\)+(?:[^a-zA-Z\\"/]|[dswxpDSWP]|u(?![\da-fA-F]{4}))/,
+  // A backslash beside a slash in a class.
+  /(?<=\[)\\\\\/\]/,
+  // A line that ends in a backslash, as in `make \`.
+  /(?<= |\\t|[,;)])\\\\(?:r\\)?n(?: {2}|\\t)/,
+  // A network path.
+  /(?<=[ "])\\\\[a-z][\w.-]{1,64}\\\w/,
 );
+
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join("|"), "y");
+}
+
+function matchesAtKept(pattern: RegExp, { body, decoded }: EscapedString): boolean {
+  return decoded.keptAt?.some((at) => matchesAt(pattern, body, at)) ?? false;
+}
 
 /** The first string with two readings. */
 export function findDoubtful<Found extends EscapedString>(
@@ -84,11 +101,13 @@ export function mayHoldPath(text: string): boolean {
 function hasUntrustedEscape(string: EscapedString): boolean {
   const { body, decoded } = string;
   if (decoded.hasRare || isPasted(string)) return true;
-  if (decoded.hasDoubled && LONE_BACKSLASH.test(body)) return true;
-  // A writer who doubles would have made four of those two.
-  if (decoded.hasDoubled && !body.includes("\\\\\\\\") && DOUBLED_BY_PROGRAM.test(body)) return true;
-  // A writer who doubles the program's own `\n` means the ones that are single.
-  if (decoded.hasInvalid && decoded.hasDoubled) return !doublesOnPurpose(string);
+  if (decoded.hasDoubled) {
+    if (matchesAtKept(LONE_BACKSLASH, string)) return true;
+    // A writer who doubles the program's own `\n` means the ones that are single.
+    if (decoded.hasInvalid) return !doublesOnPurpose(string);
+    // A writer who doubles would have made four of the program's two.
+    if (!decoded.value.includes("\\\\") && matchesAtKept(DOUBLED_BY_PROGRAM, string)) return true;
+  }
   if (!decoded.hasCoded) return false;
   let lineStart = 0;
   let lastInvalid = -1;
@@ -146,12 +165,13 @@ function isInWord(body: string, at: number): boolean {
 }
 
 /** Whether `\\` is one backslash, though others stand single. It takes a source file of some length to tell. */
-function doublesOnPurpose({ body, decoded, hasControl }: EscapedString): boolean {
-  const isSourceFile = !hasControl && decoded.lineFeeds >= MANY_LINES && !looksLikeFormula(body);
-  return isSourceFile && !NEVER_DOUBLED.test(body) && !hasPathWithAccident(body);
+function doublesOnPurpose(string: EscapedString): boolean {
+  const { body, decoded, hasControl } = string;
+  const isSourceFile = !hasControl && decoded.lineFeeds >= MANY_LINES && !matchesAtKept(FORMULA, string);
+  return isSourceFile && !matchesAtKept(NEVER_DOUBLED, string) && !hasPathWithAccident(body);
 }
 
-/** Whether `pattern` matches at a backslash that starts an escape. */
+/** Whether a global `pattern` matches at a backslash that starts an escape. */
 function hasEscape(body: string, pattern: RegExp): boolean {
   pattern.lastIndex = 0;
   for (let match = pattern.exec(body); match; match = pattern.exec(body)) {

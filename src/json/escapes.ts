@@ -9,6 +9,8 @@ export interface Decoded {
   hasCoded: boolean;
   /** It holds `\\`. */
   hasDoubled: boolean;
+  /** Where each `\\` and each invalid escape starts: the backslashes that the value keeps. */
+  keptAt: number[] | undefined;
   /** How many `\n` it holds. */
   lineFeeds: number;
 }
@@ -29,6 +31,7 @@ export function decode(body: string, isPython: boolean): Decoded {
     hasRare: false,
     hasCoded: false,
     hasDoubled: false,
+    keptAt: undefined,
     lineFeeds: 0,
   };
   const numeric = isPython ? PYTHON_ESCAPE : UNICODE_ESCAPE;
@@ -45,6 +48,7 @@ export function decode(body: string, isPython: boolean): Decoded {
       decoded.lineFeeds++;
     } else if (letter === "\\") {
       decoded.hasDoubled = true;
+      noteKept(decoded, at);
     } else if (letter !== '"' && !(isPython && letter === "'")) {
       meaning = meaningOf(letter);
       if (meaning) {
@@ -54,6 +58,7 @@ export function decode(body: string, isPython: boolean): Decoded {
         // The letter alone rules out most invalid escapes, at a fraction of the pattern's cost.
         if ((letter !== "u" && !isPython) || !numeric.test(body)) {
           decoded.hasInvalid = true;
+          noteKept(decoded, at);
           continue;
         }
         end = numeric.lastIndex;
@@ -73,6 +78,11 @@ export function decode(body: string, isPython: boolean): Decoded {
   }
   decoded.value += batch + body.slice(copied);
   return decoded;
+}
+
+function noteKept(decoded: Decoded, at: number): void {
+  decoded.keptAt ??= [];
+  decoded.keptAt.push(at);
 }
 
 function meaningOf(letter: string): string | undefined {

@@ -7,6 +7,7 @@ import { narrowRepairs } from "./repairs.js";
 import { DEFAULT_LIMITS } from "./rules.js";
 import { type Listener, Scanner } from "./scanner.js";
 import { isHighSurrogate } from "./tokens.js";
+import type { JsonObject } from "./value.js";
 
 /** One step in the growth of a preview: a finished scalar, an empty container, a string's first text, or more of it. */
 export type Change = { path: Path; value: unknown } | { path: Path; append: string };
@@ -39,6 +40,8 @@ class GrowingPreview implements Preview, Listener {
   private changes: Change[] | undefined = undefined;
   private finished: unknown = undefined;
   private latest: unknown = undefined;
+  /** A snapshot that was taken inside the open string. The next differs from it only there. */
+  private withOpenText: unknown = undefined;
   private hasStarted = false;
   /** A key that comes again adds nothing, so its value is not shown from this depth down. */
   private mutedFrom = NOT_MUTED;
@@ -66,8 +69,17 @@ class GrowingPreview implements Preview, Listener {
 
   snapshot(): unknown {
     if (this.inner) return this.inner.snapshot();
-    this.latest ??= this.finished ?? this.builder.snapshot(this.isKey ? undefined : this.text);
+    this.latest ??= this.finished ?? this.unfinished();
     return this.latest;
+  }
+
+  private unfinished(): unknown {
+    const { builder, text, withOpenText } = this;
+    if (this.isKey || text === undefined || this.mutedFrom !== NOT_MUTED) return builder.snapshot(undefined);
+    // Replacing a key of a copy is many times faster than adding one.
+    if (withOpenText) return replaced(withOpenText, this.textPath, text);
+    this.withOpenText = builder.snapshot(text);
+    return this.withOpenText;
   }
 
   valueStart(): void {
@@ -99,9 +111,12 @@ class GrowingPreview implements Preview, Listener {
     this.isKey = isKey;
   }
 
-  stringText(written: string): void {
-    const isPlain = this.isVerbatim || !written.includes("\\");
-    let text = isPlain ? written : decode(written, false).value;
+  stringText(written: string, isPlain: boolean): void {
+    if (isPlain && !this.halfPair) {
+      this.addText(written);
+      return;
+    }
+    let text = this.isVerbatim ? written : decode(written, false).value;
     if (this.halfPair) {
       text = this.halfPair + text;
       this.halfPair = "";
@@ -118,6 +133,7 @@ class GrowingPreview implements Preview, Listener {
     const text = this.text ?? "";
     this.halfPair = "";
     this.text = undefined;
+    this.withOpenText = undefined;
     if (this.isKey) this.startMember(text);
     else if (this.builder.depth > 0) this.store(text);
   }
@@ -192,4 +208,12 @@ class GrowingPreview implements Preview, Listener {
   private stop(): void {
     this.scanner.stop("interrupted", 0);
   }
+}
+
+/** A copy of a value with another text at a path. */
+function replaced(value: unknown, path: Path, text: string, depth = 0): unknown {
+  const key = path[depth] as string;
+  const copy = (Array.isArray(value) ? value.slice() : { ...(value as JsonObject) }) as JsonObject;
+  copy[key] = depth === path.length - 1 ? text : replaced(copy[key], path, text, depth + 1);
+  return copy;
 }

@@ -8,6 +8,7 @@ import {
   isHighSurrogate,
   languageEnd,
   numeralEnd,
+  plainEnd,
   runEnd,
   SHORTEST_FENCE,
   spaceEnd,
@@ -26,8 +27,11 @@ export interface Listener {
   close(position: number): void;
   comma(): void;
   stringStart(quote: string, isKey: boolean, position: number): void;
-  /** More of the open string, as written. It never ends inside one of JSON's escapes. */
-  stringText(text: string): void;
+  /**
+   * More of the open string, as written. It never ends inside one of JSON's escapes.
+   * `isPlain` promises that it has no backslash and no surrogate.
+   */
+  stringText(text: string, isPlain: boolean): void;
   stringEnd(): void;
   bareKey(key: string): void;
   number(numeral: string, position: number): void;
@@ -92,7 +96,10 @@ export class Scanner {
   }
 
   push(piece: string): void {
-    if (this.undecided === "") this.scan(piece);
+    if (this.isPlainStringText(piece)) {
+      this.listener.stringText(piece, true);
+      this.offset += piece.length;
+    } else if (this.undecided === "") this.scan(piece);
     // White space cannot show whether a backtick was the last, and scanning it again each time would be quadratic.
     else if (this.token === "backticks" && isBlank(piece)) this.undecided += piece;
     else this.scan(this.undecided + piece);
@@ -109,6 +116,12 @@ export class Scanner {
   /** A listener may call this too. The first reason stands. */
   stop(code: FaultCode, position: number): void {
     this.stopped ??= { code, position };
+  }
+
+  /** Most of a stream's deltas are a few characters from the middle of a string. */
+  private isPlainStringText(piece: string): boolean {
+    const isInString = this.token === "quoted" && this.undecided === "" && !this.stopped;
+    return isInString && piece !== "" && plainEnd(piece, this.quote, 0) === piece.length;
   }
 
   private scan(piece: string): void {
@@ -248,6 +261,9 @@ export class Scanner {
   private readToken(text: string, from: number): number {
     switch (this.token) {
       case "quoted": {
+        const plain = plainEnd(text, this.quote, from);
+        if (plain === text.length || (plain >= 0 && text[plain] === this.quote))
+          return this.readString(text, from, plain, plain < text.length, true);
         const quote = closingQuote(text, this.quote, from);
         const end = quote === -1 && !this.isLastPiece ? wholeEscapesEnd(text, from) : quote;
         return this.readString(text, from, end === -1 ? text.length : end, quote !== -1);
@@ -267,8 +283,8 @@ export class Scanner {
     }
   }
 
-  private readString(text: string, from: number, end: number, isClosed: boolean): number {
-    if (end > from) this.listener.stringText(text.slice(from, end));
+  private readString(text: string, from: number, end: number, isClosed: boolean, isPlain = false): number {
+    if (end > from) this.listener.stringText(text.slice(from, end), isPlain);
     if (!isClosed || this.stopped) return end;
     this.token = undefined;
     if (this.expected === "key") this.expected = "colon";

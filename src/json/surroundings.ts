@@ -14,15 +14,12 @@ const LATEX_COMMAND = /* @__PURE__ */ new RegExp(
   `\\\\(?:t(?:${LATEX_AFTER_T})|n(?:${LATEX_AFTER_N}))(?![a-zA-Z]|\\.\\w)`,
   "y",
 );
-const FORMULA =
-  /(?<!\\)\\(?:[^\W\d_bfnrtu][a-z]{2,}\{|usepackage|(?:alpha|gamma|delta|lambda|sigma|omega|mu|pi|phi|sum|prod|int|infty|partial|cdots?|[lv]dots|leq?|geq?|left|quad|hline|item|approx|sin|cos|log)(?![a-zA-Z]))/;
+/** A command that shows a text to be LaTeX. */
+export const FORMULA =
+  /\\(?:[^\W\d_bfnrtu][a-z]{2,}\{|usepackage|(?:alpha|gamma|delta|lambda|sigma|omega|mu|pi|phi|sum|prod|int|infty|partial|cdots?|[lv]dots|leq?|geq?|left|quad|hline|item|approx|sin|cos|log)(?![a-zA-Z]))/y;
 
 export function isLatexCommand(body: string, at: number): boolean {
   return body.charCodeAt(at + 2) >= 0x61 && matchesAt(LATEX_COMMAND, body, at);
-}
-
-export function looksLikeFormula(body: string): boolean {
-  return FORMULA.test(body);
 }
 
 const NAME = String.raw`[\w.~$%@#*?+(){}\u0080-\uffff-]`;
@@ -57,25 +54,33 @@ export function isInsidePath(body: string, at: number): boolean {
   return PATH_BEFORE.test(before) || matchesAt(PATH_AFTER, body, at + 1);
 }
 
-const DRIVE_OR_SERVER = /* @__PURE__ */ new RegExp(
-  String.raw`${DRIVE}(?:\\[\w$]${NAME}{1,64}){1,8}\\[nrt]\w|[ "]\\\\[a-z][\w.-]{1,64}\\\w`,
+const DRIVE_WITH_ACCIDENT = /* @__PURE__ */ new RegExp(
+  String.raw`${DRIVE}(?:\\[\w$]${NAME}{1,64}){1,8}\\[nrt]\w`,
+  "y",
 );
 
-/** Whether a text holds a drive path or a network path, written with single backslashes. */
+/** Whether a text holds a drive path that is written with single backslashes, one of which makes an escape. */
 export function hasPathWithAccident(body: string): boolean {
-  return DRIVE_OR_SERVER.test(body);
+  return matchesAtDrive(DRIVE_WITH_ACCIDENT, body);
+}
+
+function matchesAtDrive(pattern: RegExp, body: string): boolean {
+  for (let at = body.indexOf(":\\", 1); at !== -1; at = body.indexOf(":\\", at + 2))
+    if (matchesAt(pattern, body, at - 1)) return true;
+  return false;
 }
 
 const ONLY_PATH = /^[\w\\.:@~$%()*\u0080-\uffff -]+$/;
 const DRIVE_PATH = /* @__PURE__ */ new RegExp(
   String.raw`${DRIVE}\\(?:[bfrt]|n[\w.-]{0,64}\\[bfrt]|n[\w-]{1,64}\.\w)`,
+  "y",
 );
 // A line break ends a command as well as it starts a name, so `cd src\nls` is left alone.
 const CONTROL_IN_NAME = /^(?:[^\\ ]|\\n)*\\[bfrt]\w\S*$|^[A-Za-z]:\\n\w+$|^[\w.]+\\n[\w\\-]+\.\w{1,5}$/;
 
 /** Whether a string with only valid escapes reads better as a Windows path: `D:\tools\run.exe`, `src\test.py`. */
 export function looksLikePath(body: string): boolean {
-  if (DRIVE_PATH.test(body)) return true;
+  if (matchesAtDrive(DRIVE_PATH, body)) return true;
   return (
     body.length <= LONGEST_PATH && ONLY_PATH.test(body) && !/^\\t/.test(body) && CONTROL_IN_NAME.test(body)
   );

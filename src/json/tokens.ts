@@ -34,12 +34,20 @@ export function matchesAt(pattern: RegExp, text: string, at: number): boolean {
   return pattern.test(text);
 }
 
+function isLowerCase(code: number): boolean {
+  return code >= 0x61 && code <= 0x7a;
+}
+
 export function startsWord(text: string, at: number): boolean {
-  return matchesAt(WORD_START, text, at);
+  return isLowerCase(text.charCodeAt(at)) || matchesAt(WORD_START, text, at);
 }
 
 export function wordEnd(text: string, from: number): number {
-  matchesAt(WORD_REST, text, from);
+  // Nearly every word is `true`, `false` or `null`, with a comma or a brace after it.
+  let at = from;
+  while (at < text.length && isLowerCase(text.charCodeAt(at))) at++;
+  if (at === text.length || text[at] === "," || text[at] === "}") return at;
+  matchesAt(WORD_REST, text, at);
   return WORD_REST.lastIndex;
 }
 
@@ -51,8 +59,9 @@ export function startsNumeral(character: string): boolean {
 export function numeralEnd(text: string, from: number): number {
   let at = from;
   for (; at < text.length; at++) {
-    const character = text[at] as string;
-    if (!startsNumeral(character) && !".+eE".includes(character)) break;
+    const code = text.charCodeAt(at);
+    const isDigit = code >= 0x30 && code <= 0x39;
+    if (!isDigit && !"-.+eE".includes(text[at] as string)) break;
   }
   return at;
 }
@@ -85,6 +94,21 @@ export function isEscaped(text: string, at: number): boolean {
 export function closingQuote(text: string, quote: string, from: number): number {
   let at = text.indexOf(quote, from);
   while (at !== -1 && isEscaped(text, at)) at = text.indexOf(quote, at + 1);
+  return at;
+}
+
+/** Past this length, `indexOf` is faster than a loop. */
+const LONGEST_LOOP = 32;
+
+/** In a short text, the index of the first quote, backslash or surrogate, or else its length. In a long one, -1. */
+export function plainEnd(text: string, quote: string, from: number): number {
+  if (text.length > LONGEST_LOOP) return -1;
+  const quoteCode = quote.charCodeAt(0);
+  let at = from;
+  for (; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === quoteCode || code === BACKSLASH || code >= 0xd800) break;
+  }
   return at;
 }
 

@@ -68,6 +68,10 @@ describe("the default screens", () => {
   test("see a string after coercion, and free text", () => {
     const paths = JSON.stringify(["a", "b</parameter>"]);
     expect(narrow.checkSync({ name: "read", arguments: { paths } }).issues[0].path).toEqual(["paths", 1]);
+    expect(
+      narrow.checkSync({ name: "read", arguments: JSON.stringify({ paths: JSON.stringify(["a\0\0"]) }) })
+        .error.code,
+    ).toBe("garbled-text");
     const { error } = createGate({ patch: { text: true } }).checkSync({
       name: "patch",
       arguments: "+x\n</tool_call>",

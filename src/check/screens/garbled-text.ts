@@ -27,8 +27,8 @@ const SIGNS: readonly { damage: RegExp; raw: RegExp }[] = [
   { damage: /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/, raw: /:[\t\r][a-z]/ },
 ];
 
-// All but the line break, and a carriage return that is part of one.
-const CONTROL = /[\0-\t\v\f\x0e-\x19]|\r(?!\n)/;
+// Those that some sign needs. A line feed is in none.
+const CONTROL = /[\0-\t\v-\x19]/;
 
 /** Control characters that only a miswritten escape explains. Those that came raw were never escapes. */
 export function isGarbled(text: string, site: Site): boolean {
