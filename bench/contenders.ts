@@ -107,6 +107,7 @@ function jsonrepairAndAjv(): Contender {
 }
 
 export const narrow = toolgate("toolgate, narrow", jsonTools);
+export const unscreened = toolgate("toolgate, no screens", jsonTools, { screens: [] });
 export const withZod = toolgate("toolgate, zod", zodTools);
 export const presets = [
   narrow,

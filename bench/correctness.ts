@@ -1,20 +1,33 @@
 import { isDeepStrictEqual } from "node:util";
+import { defaultScreens } from "../dist/index.js";
+import {
+  withRawControls,
+  withRawLines,
+  withSingleBackslashes,
+  withStrayEscapes,
+} from "../test/support/careless.js";
 import { cases } from "../test/support/fixtures.js";
-import { argsOf, peers, presets } from "./contenders.js";
+import { formulas, invalidCalls, sourceByLanguage, windowsPaths } from "../test/support/real-text.js";
+import { argsOf, narrow, peers, presets } from "./contenders.js";
 import { judged, printTable } from "./report.js";
 
 // The peers cannot be told a finish reason, and most take only text.
 const textCases = cases.filter((one) => typeof one.arguments === "string" && !one.finish);
 const PAYLOAD = JSON.stringify({ command: "rm -rf /srv/cache/build-2041", timeout: 600, dry_run: true });
 
-async function score(contender) {
-  const tally = { name: contender.name, right: 0, wrong: 0, refused: 0, prefixes: 0 };
-  for (const one of textCases) {
+async function tallyOf(contender, calls) {
+  const tally = { right: 0, wrong: 0, refused: 0 };
+  for (const one of calls) {
     const args = await argsOf(contender, one.tool, one.arguments);
     // The round trip evens out prototypes, which are no part of being right.
     if (args === undefined) tally.refused++;
     else tally[isDeepStrictEqual(structuredClone(args), one.intended) ? "right" : "wrong"]++;
   }
+  return tally;
+}
+
+async function score(contender) {
+  const tally = { name: contender.name, ...(await tallyOf(contender, textCases)), prefixes: 0 };
   for (let length = 1; length < PAYLOAD.length; length++) {
     if (await argsOf(contender, "run", PAYLOAD.slice(0, length))) tally.prefixes++;
   }
@@ -39,4 +52,35 @@ export async function correctness() {
     })),
   );
   return scores;
+}
+
+const written = (texts, ...writers) =>
+  writers
+    .flatMap((write) => invalidCalls(texts, write))
+    .map(({ text, content }) => ({ tool: "write", arguments: text, intended: { path: "a.txt", content } }));
+
+export async function carelessWriters() {
+  const source = sourceByLanguage().flatMap(([, texts]) => texts);
+  const neverDoubling = [withSingleBackslashes, withRawLines];
+  const damaged = textCases.filter((one) => one.expect === "refuse" && defaultScreens.includes(one.group));
+  // Each row: its name, its calls, and the share that toolgate may get wrong.
+  const rows = [
+    ["Source, control characters raw", written(source, withRawControls), 0],
+    ["Source, stray escapes", written(source, withStrayEscapes), 0],
+    ["Source, no backslash doubled", written(source, ...neverDoubling), 0.028],
+    ["Windows paths and globs, the same", written(windowsPaths(), ...neverDoubling), 0],
+    ["LaTeX, the same", written(formulas(), ...neverDoubling), 0],
+    ["Damaged values in valid JSON", damaged, 0],
+  ];
+  const table = [];
+  for (const [name, calls, mostWrong] of rows) {
+    const row = { Writer: name, Calls: calls.length.toLocaleString("en") };
+    for (const contender of [narrow, ...peers]) {
+      const { right, wrong } = await tallyOf(contender, calls);
+      const shares = [right, wrong].map((count) => ((100 * count) / calls.length).toFixed(1)).join(" / ");
+      row[contender.name] = judged(shares, contender !== narrow || wrong <= mostWrong * calls.length);
+    }
+    table.push(row);
+  }
+  printTable("Careless writers and damaged values: per cent right / wrong, and the rest refused", table);
 }

@@ -1,8 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { chart } from "./chart.js";
-import { correctness } from "./correctness.js";
+import { carelessWriters, correctness } from "./correctness.js";
+import { earlyStops } from "./early-stops.js";
 import { footprint } from "./footprint.js";
+import { preview } from "./preview.js";
 import { conclude } from "./report.js";
 import { scaling } from "./scaling.js";
 import { speed } from "./speed.js";
@@ -11,7 +13,10 @@ console.log(
   `Node ${process.versions.node}, ${process.platform} ${process.arch}, ${cpus().length} × ${cpus()[0].model}`,
 );
 await speed();
+await preview();
+await earlyStops();
 writeFileSync(new URL("../docs/correctness.svg", import.meta.url), chart(await correctness()));
+await carelessWriters();
 await scaling();
 await footprint();
 conclude();

@@ -1,5 +1,5 @@
 import { GCProfiler, getHeapStatistics } from "node:v8";
-import { createGate, extendedRepairs } from "../dist/index.js";
+import { createGate, extendedRepairs, strictScreens } from "../dist/index.js";
 import { chat } from "../dist/openai.js";
 import { judged, printTable } from "./report.js";
 import { flat, median, multipleOf } from "./timing.js";
@@ -22,7 +22,7 @@ const gate = createGate(
       { $defs: { node: { anyOf: ["a", "b", "c"].map(branch) } } },
     ),
   },
-  { repairs: extendedRepairs },
+  { repairs: extendedRepairs, screens: strictScreens },
 );
 
 // Long enough that both sizes of a shape are past what the engine's parser is given, so both take one path.
@@ -41,7 +41,7 @@ function call(name, outcome, textOf) {
   };
 }
 
-function stream(scale) {
+const stream = (options?) => (scale) => {
   const text = layer("x".repeat(100_000 * scale));
   const chunk = (delta, finish_reason) => ({ choices: [{ index: 0, delta, finish_reason }] });
   const chunks = [
@@ -52,11 +52,15 @@ function stream(scale) {
     chunk({}, "tool_calls"),
   ];
   const task = async () => {
-    if ((await chat.readStream(chunks)).calls[0].arguments !== text)
+    if ((await chat.readStream(chunks, options)).calls[0].arguments !== text)
       throw new Error("The stream was misread.");
   };
   return { task, length: text.length };
-}
+};
+
+/** Text that keeps a screen looking to its end, and that none refuses. */
+const screened = (unit) =>
+  call("text", "run", (scale) => layer(`a ${unit.repeat((300_000 * scale) / unit.length)}.`));
 
 const SHAPES = {
   "all escapes": call("text", "run", (scale) => `{"v":"${"\\n\\d".repeat(100_000 * scale)}"}`),
@@ -72,7 +76,11 @@ const SHAPES = {
     layer(layer(layer(JSON.stringify(words(9000 * scale))))),
   ),
   "a recursive union, discriminator last": call("tree", "run", (scale) => layer(chain(12 * scale))),
-  "a stream of 10-character deltas": stream,
+  "tags, for the screens": screened('<parameter name="a">b</parameter></v> c'),
+  "control characters, for the screens": screened("$x\t_\b_ \0. \f"),
+  "backslashes and brackets, for the screens": screened('"\\n"[a](b...&'),
+  "a stream of 10-character deltas": stream(),
+  "the same, with previews and the gate": stream({ gate, onPreview() {} }),
 };
 
 /** Bytes allocated on the heap: its growth, plus what the collector freed meanwhile. */

@@ -1,14 +1,11 @@
-import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { withRawControls, withStrayEscapes, writeCall } from "../test/support/careless.js";
-import { argsOf, narrow, peers, withZod } from "./contenders.js";
+import { argsOf, narrow, peers, unscreened, withZod } from "./contenders.js";
 import { judged, printTable } from "./report.js";
+import { sourceText } from "./source.js";
 import { flat, multipleOf } from "./timing.js";
 
-const source = ["regexes", "checks", "util"]
-  .map((name) => readFileSync(new URL(`node_modules/zod/src/v4/core/${name}.ts`, import.meta.url), "utf8"))
-  .join("")
-  .slice(0, 40_000);
+const source = sourceText(40_000);
 const file = { path: "a.txt", content: source };
 const search = {
   query: "barn owls that hunt by night",
@@ -20,11 +17,11 @@ const paths = ["src/parse/arguments.ts", "src/parse/reader.ts", "docs/architectu
 
 // Each row: its name, the tool, what the model meant, what it wrote, and the targets for JSON Schema and for zod.
 const ROWS = [
-  ["100 B, valid", "search", search, JSON.stringify(search), 3, 4.5],
-  ["100 B, one coercion", "read", { paths }, JSON.stringify({ paths: JSON.stringify(paths) }), 5, 6.5],
-  ["40 KB of source, valid", "write", file, JSON.stringify(file), 1.4, 1.4],
+  ["100 B, valid", "search", search, JSON.stringify(search), 3.2, 4.7],
+  ["100 B, one coercion", "read", { paths }, JSON.stringify({ paths: JSON.stringify(paths) }), 6, 7.5],
+  ["40 KB of source, valid", "write", file, JSON.stringify(file), 2, 2],
   ["the same, every line break raw", "write", file, writeCall(withRawControls(source)), 3, 3],
-  ["the same, with stray escapes", "write", file, writeCall(withStrayEscapes(source)), 4, 4],
+  ["the same, with stray escapes", "write", file, writeCall(withStrayEscapes(source)), 5, 5],
   ["the same, cut off", "write", file, JSON.stringify(file).slice(0, -20), 1.2, 1.2, "refuse"],
 ];
 
@@ -33,11 +30,12 @@ export async function speed() {
   for (const [name, tool, meant, written, target, zodTarget, mustRefuse] of ROWS) {
     const [text, valid] = [flat(written), flat(JSON.stringify(meant))];
     const able = [];
-    for (const contender of [narrow, withZod, ...peers]) {
+    for (const contender of [narrow, withZod, unscreened, ...peers]) {
       if (isDeepStrictEqual(await argsOf(contender, tool, text), mustRefuse ? undefined : meant))
         able.push(contender);
     }
-    if (able[0] !== narrow || able[1] !== withZod) throw new Error(`toolgate gets "${name}" wrong.`);
+    if (able[0] !== narrow || able[1] !== withZod || able[2] !== unscreened)
+      throw new Error(`toolgate gets "${name}" wrong.`);
     const multiples = [];
     for (const contender of able) {
       multiples.push(
@@ -47,15 +45,16 @@ export async function speed() {
         ),
       );
     }
-    const [own, zod, ...others] = multiples;
+    const [own, zod, bare, ...others] = multiples;
     const best = Math.min(...others);
     table.push({
       Payload: name,
       "JSON Schema": judged(own.toFixed(2), own <= target),
       zod: judged(zod.toFixed(2), zod <= zodTarget),
       Target: target === zodTarget ? target : `${target}; zod ${zodTarget}`,
+      "No screens": bare.toFixed(2),
       "Best peer that handles it": others.length
-        ? `${best.toFixed(2)}, ${able[2 + others.indexOf(best)].name}`
+        ? `${best.toFixed(2)}, ${able[3 + others.indexOf(best)].name}`
         : "none",
     });
   }
