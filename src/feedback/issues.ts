@@ -39,8 +39,6 @@ const FORMATS: Record<string, string> = {
   time: '"09:30:00Z", with Z or an offset like +02:00',
   duration: '"P1DT2H30M"',
   uri: '"https://example.com/page", with its scheme and with other than ASCII percent-encoded',
-  email: '"name@example.com"',
-  uuid: '"123e4567-e89b-42d3-a456-426614174000"',
 };
 
 /** Words for the first ten distinct problems. */

@@ -106,7 +106,7 @@ function hasUntrustedEscape(string: EscapedString): boolean {
     // A writer who doubles the program's own `\n` means the ones that are single.
     if (decoded.hasInvalid) return !doublesOnPurpose(string);
     // A writer who doubles would have made four of the program's two.
-    if (!decoded.value.includes("\\\\") && matchesAtKept(DOUBLED_BY_PROGRAM, string)) return true;
+    if (!body.includes("\\".repeat(4)) && matchesAtKept(DOUBLED_BY_PROGRAM, string)) return true;
   }
   if (!decoded.hasCoded) return false;
   let lineStart = 0;

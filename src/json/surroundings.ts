@@ -6,7 +6,7 @@ const LONGEST_LINE = 400;
 const LONGEST_PATH = 260;
 
 /** The LaTeX commands that start like `\t` or `\n`, less that letter. */
-export const LATEX_AFTER_T =
+const LATEX_AFTER_T =
   "au|anh?|ext(?:bf|it|rm|tt|sf|sc|style|width|color)?|heta|herefore|hanks|imes|ilde|iny|itle|frac|op?|oprule|oday|riangle[a-z]*|ableofcontents|ag(?=\\{)";
 const LATEX_AFTER_N =
   "[uei]|e[qg]|abla|ot(?:in)?|[lg]eq|[lg]e|mid|cong|sim|subseteq|parallel|exists|earrow|warrow|atural|orm|ormalsize|ew(?:line|page|command|theorem|environment)|o(?:indent|number|tag|limits|cite)|ode(?=[[ ])";

@@ -1,6 +1,6 @@
 // Where each kind of token ends. The scanner puts tokens in order, and the lenient fallback takes them unordered.
 
-export const BACKSLASH = 0x5c;
+const BACKSLASH = 0x5c;
 
 const WORD_START = /[\p{L}_$]/uy;
 const WORD_REST = /[\p{L}\w$]*/uy;
@@ -34,20 +34,12 @@ export function matchesAt(pattern: RegExp, text: string, at: number): boolean {
   return pattern.test(text);
 }
 
-function isLowerCase(code: number): boolean {
-  return code >= 0x61 && code <= 0x7a;
-}
-
 export function startsWord(text: string, at: number): boolean {
-  return isLowerCase(text.charCodeAt(at)) || matchesAt(WORD_START, text, at);
+  return matchesAt(WORD_START, text, at);
 }
 
 export function wordEnd(text: string, from: number): number {
-  // Nearly every word is `true`, `false` or `null`, with a comma or a brace after it.
-  let at = from;
-  while (at < text.length && isLowerCase(text.charCodeAt(at))) at++;
-  if (at === text.length || text[at] === "," || text[at] === "}") return at;
-  matchesAt(WORD_REST, text, at);
+  matchesAt(WORD_REST, text, from);
   return WORD_REST.lastIndex;
 }
 
@@ -58,11 +50,7 @@ export function startsNumeral(character: string): boolean {
 /** Takes all that could be part of a number, so that `7-2` is one wrong token and not two right ones. */
 export function numeralEnd(text: string, from: number): number {
   let at = from;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    const isDigit = code >= 0x30 && code <= 0x39;
-    if (!isDigit && !"-.+eE".includes(text[at] as string)) break;
-  }
+  while (at < text.length && "0123456789-.+eE".includes(text[at] as string)) at++;
   return at;
 }
 

@@ -31,7 +31,7 @@ interface ZodSchema {
 export type LibraryResult = Validation | ZodResult;
 
 /** The output of `z.toJSONSchema` also has a hidden `~standard`, but whoever passes it means the JSON Schema. */
-export function isStandard(schema: unknown): schema is StandardSchema {
+function isStandard(schema: unknown): schema is StandardSchema {
   if (!isObject(schema) && typeof schema !== "function") return false;
   const fields = schema as JsonObject;
   return typeof (fields["~standard"] as JsonObject | undefined)?.validate === "function" && !fields.$schema;
@@ -42,7 +42,7 @@ export function isLibrarySchema(schema: unknown): schema is StandardSchema {
   return isStandard(schema) || isZod(schema);
 }
 
-export function isZod(schema: unknown): schema is ZodSchema {
+function isZod(schema: unknown): schema is ZodSchema {
   return (
     isObject(schema) && typeof schema.safeParseAsync === "function" && ("_def" in schema || "_zod" in schema)
   );

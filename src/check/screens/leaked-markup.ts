@@ -7,6 +7,8 @@ import type { Site } from "./site.js";
 
 /** How much of each end of a value is its edge. */
 const EDGE = 256;
+/** Each name of a tag costs a pass over the text. A value that closes this many in good order is a document. */
+const MOST_NAMES = 32;
 
 const OPENER_AT = /* @__PURE__ */ new RegExp(PARAMETER_OPENER, "y");
 const CLOSER_AT = /* @__PURE__ */ new RegExp(CLOSER, "y");
@@ -77,6 +79,7 @@ class Tags {
     NEXT_TAG.lastIndex = end;
     const next = NEXT_TAG.exec(text)?.[1];
     if (!matchesAt(MORE_MARKUP, text, end) && !(next !== undefined && this.isToolKey(next))) return false;
+    if (this.isUnopened.size >= MOST_NAMES) return false;
     const isUnopened = this.isUnopened.get(name) ?? closesUnopened(text, name);
     this.isUnopened.set(name, isUnopened);
     return isUnopened;

@@ -20,7 +20,7 @@ export function gateMiddleware(
   options?: FrameworkOptions,
 ): AgentMiddleware<undefined, undefined, unknown, []> {
   if (typeof langchain.createMiddleware !== "function")
-    throw new TypeError("toolgate: gateMiddleware needs version 1.6 or later of the package langchain.");
+    throw new TypeError("toolgate: gateMiddleware needs version 1 or later of the package langchain.");
   const entry = new Entry(options);
 
   // It has no hook that is a step of the graph, so a good turn takes the same way as without the gate.

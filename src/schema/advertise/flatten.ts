@@ -9,12 +9,6 @@ import {
   unionOf,
 } from "./document.js";
 
-const COMBINING = ["$ref", "allOf", "anyOf", "oneOf"];
-
-export function isCombined(schema: JsonObject): boolean {
-  return COMBINING.some((keyword) => keyword in schema);
-}
-
 /**
  * One schema that takes all the objects that `schema` does: `$ref` and `allOf` merged, and the keys of a union's
  * branches side by side. `alternatives` are the branches, which it no longer tells apart.
