@@ -1,21 +1,14 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { promisedOutput, root, snippets } from "../support/snippets.js";
+import { install, packInto, run } from "./npm.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "toolgate-install-"));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe" });
-const install = (cwd, what) =>
-  run(cwd, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", what);
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
-
-function packed() {
-  return join(scratch, run(root, "npm", "pack", "--silent", "--pack-destination", scratch).trim());
-}
 
 /** A repository of the working tree, with no build in it. */
 function gitUrl() {
@@ -51,7 +44,7 @@ const LOADERS = { mjs: (name) => `await import("${name}")`, cjs: (name) => `requ
 const JSON_SCHEMA = '{ type: "object", properties: { paths: { type: "array", items: { type: "string" } } } }';
 
 describe.each([
-  ["npm pack", packed],
+  ["npm pack", () => packInto(scratch)],
   ["a git URL", gitUrl],
 ])("installed from %s", (source, locate) => {
   const app = join(scratch, source);
@@ -83,10 +76,15 @@ describe.each([
     expect(checkCall(extension, () => JSON_SCHEMA)).toBe('{"paths":["a"]}\n');
   });
 
+  test.runIf(source === "npm pack")("has the manual and source maps", () => {
+    for (const file of ["docs/api.md", "dist/index.js.map"])
+      expect(existsSync(join(app, "node_modules/toolgate", file)), file).toBe(true);
+  });
+
   test("has types that need no other package", () => {
     const entries = [
       "toolgate",
-      ...["openai", "anthropic", "gemini", "bedrock", "ollama"].map((name) => `toolgate/${name}`),
+      ...["kit", "openai", "anthropic", "gemini", "bedrock", "ollama"].map((name) => `toolgate/${name}`),
     ];
     for (const name of ["types.mts", "types.cts"]) {
       writeFileSync(

@@ -20,7 +20,12 @@ export async function observe() {
   );
 
   const zodGate = createGate({ read: z.object({ paths: z.array(z.string()) }) });
-  const turn = await chat.readStream(chunks(String.raw`{"paths":"[\"a.txt\"]"}`));
+  const changes = [];
+  const onPreview = (preview) => changes.push(...preview.changes);
+  const turn = await chat.readStream(chunks(String.raw`{"paths":"[\"a.txt\"]"}`), {
+    gate: zodGate,
+    onPreview,
+  });
   const round = await zodGate.checkRound(turn, { failedRounds: 0 });
   const reply = chat.reply(turn, round, await runRound(round, { read: ({ paths }) => paths }));
 
@@ -29,5 +34,5 @@ export async function observe() {
   const loop = {};
   loop.arguments = loop;
   const cyclic = await unbounded.check({ name: "proxy", arguments: loop });
-  return JSON.stringify({ verdicts, reply, cyclic: cyclic.error.category });
+  return JSON.stringify({ verdicts, changes, reply, cyclic: cyclic.error.category });
 }

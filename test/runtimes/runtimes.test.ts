@@ -1,9 +1,12 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { buildSync } from "esbuild";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { cases, jsonTools } from "../support/fixtures.js";
 import { node24 } from "../support/node-24.js";
@@ -38,7 +41,7 @@ beforeAll(() => {
   write("main.js", 'import { observe } from "./program.js"; console.log(await observe());');
   expected = JSON.parse(run(process.execPath, "main.js"));
 });
-afterAll(() => rmSync(app, { recursive: true, force: true }));
+afterAll(() => rmSync(app, { recursive: true, force: true, maxRetries: 5 }));
 
 test("this Node, which the others are compared with, gets the cases right", () => {
   for (const [index, one] of cases.entries()) {
@@ -74,4 +77,53 @@ test("workerd, with no Node compatibility", () => {
   });
   write("config.capnp", WORKERD_CONFIG);
   expect(JSON.parse(run(bin("workerd"), "test", "config.capnp"))).toEqual(expected);
+});
+
+test("headless Chromium, under a content security policy that bans eval", async () => {
+  const contents = `import { observe } from "./program.js";
+    const evalError = await Promise.resolve().then(() => new Function("")).catch((error) => error.name);
+    const observed = await observe().then(JSON.parse, String);
+    await fetch("/", { method: "POST", body: JSON.stringify({ evalError, observed }) });`;
+  const [script] = buildSync({
+    stdin: { contents, resolveDir: app },
+    bundle: true,
+    format: "esm",
+    platform: "browser",
+    write: false,
+  }).outputFiles;
+
+  const server = createServer(async (request, response) => {
+    if (request.method === "POST") server.emit("report", await json(request));
+    const isScript = request.url === "/main.js";
+    response.writeHead(200, {
+      "content-type": isScript ? "text/javascript" : "text/html",
+      "content-security-policy": "default-src 'self'",
+    });
+    response.end(isScript ? script.text : '<script type="module" src="/main.js"></script>');
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const flags = [
+    "--headless",
+    // The sandbox cannot start as root, as in a container. The browser can reach only this server.
+    "--no-sandbox",
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--remote-debugging-port=0",
+    `--user-data-dir=${join(app, "chromium")}`,
+  ];
+  const browser = spawn(
+    process.env.CHROMIUM ?? "chromium",
+    [...flags, `http://127.0.0.1:${server.address().port}/`],
+    { stdio: "ignore" },
+  );
+  const exited = once(browser, "exit");
+  onTestFinished(async () => {
+    browser.kill();
+    server.close();
+    await exited.catch(() => {});
+  });
+  const failed = exited.then(() => Promise.reject(new Error("Chromium ended before the page reported.")));
+  const [report] = await Promise.race([once(server, "report"), failed]);
+  expect(report).toEqual({ evalError: "EvalError", observed: expected });
 });

@@ -4,6 +4,7 @@ import {
   type ArgsOf,
   type CallError,
   createGate,
+  createPreview,
   type Gate,
   parseArguments,
   runRound,
@@ -93,3 +94,14 @@ const parsed = parseArguments("{}");
 if (parsed.ok) expectTypeOf(parsed.value).toEqualTypeOf<Record<string, unknown>>();
 // @ts-expect-error: there is no such kind
 createGate({}, { repairs: ["close-brackets"] });
+
+export async function narrowing() {
+  const own = createGate({ count: { schema: z.object({ n: z.number() }), screens: [], strict: true } });
+  const round = own.checkRoundSync({ calls: [] }, { failedRounds: 0 });
+  const count = ({ n }: { n: number }) => n;
+  // @ts-expect-error a preview has not been checked, so it is no handler's arguments
+  count(createPreview().snapshot());
+  return (await runRound(round, { count })).map((result) =>
+    result.ok ? result.call.args.n.toFixed() : result.output.trim(),
+  );
+}
