@@ -24,6 +24,8 @@ export default defineConfig({
     testTimeout: 60_000,
     // By default one core is left idle, which is half of a small machine.
     maxWorkers: "100%",
+    // Importing the SDKs anew for each file takes longer than their tests.
+    isolate: false,
     // No framework may send traces anywhere, whatever the developer's shell says.
     env: {
       LANGSMITH_TRACING: "false",
