@@ -41,7 +41,7 @@ test.each(pages)("every link of %s leads somewhere", (page) => {
     const target = file ? join(dirname(page), file) : page;
     expect(existsSync(join(root, target)), link).toBe(true);
     const headings = Array.from(read(target).matchAll(/^#+ (.*)/gm), ([, title]) =>
-      title.toLowerCase().replaceAll(" ", "-"),
+      title.toLowerCase().replaceAll(",", "").replaceAll(" ", "-"),
     );
     if (anchor) expect(headings, link).toContain(anchor);
   }

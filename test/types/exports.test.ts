@@ -24,8 +24,11 @@ test.each(Object.entries(entries))("every export of %s has a doc comment", (_nam
   expect(undocumented.map(({ name }) => name)).toEqual([]);
 });
 
-test("the API page names every export of the root", () => {
-  const page = readFileSync(join(root, "docs/api.md"), "utf8");
-  const names = exportsOf(entries.index).map(({ name }) => name);
+test.each([
+  ["api", "index"],
+  ["kit", "kit"],
+])("docs/%s.md names every export of %s", (title, entry) => {
+  const page = readFileSync(join(root, `docs/${title}.md`), "utf8");
+  const names = exportsOf(entries[entry]).map(({ name }) => name);
   expect(names.filter((name) => !page.includes(`\`${name}`) && !page.includes(`# ${name}`))).toEqual([]);
 });
