@@ -8,7 +8,7 @@ test(`the root entry is at most ${root.bytes} bytes, minified and gzipped`, () =
 });
 
 // It misses its target, which the benchmark reports. This only keeps the miss from growing.
-test("parseArguments alone is no larger than the benchmarks page says", () => {
+test("parseArguments alone stays under 13,050 bytes", () => {
   expect(bundle(parser.entry).gzipped).toBeLessThan(13_050);
 });
 
