@@ -77,12 +77,13 @@ function isOnlyACall(reply: string, names: ToolNames): boolean {
   const text = /^```(?:json|tool_code|tool_call)?\n(.*)\n```$/s.exec(reply)?.[1]?.trim() ?? reply;
   if (/\)\]?$/.test(text.slice(-2)) && !text.includes("\n\n") && isTool(PYTHON_CALL.exec(text)?.[1]))
     return true;
-  if (!opensContainer(text)) return false;
+  if (!opensContainer(text) || !/[}\]]$/.test(text.slice(-1))) return false;
   // Llama separates its calls with semicolons, and others with line breaks.
   const first = text.split(/(?<=\})\s{0,8}[;\n]\s{0,8}(?=\{"(?:name|type)")/, 1)[0] as string;
   const rules = rulesOf([...extendedRepairs, "doubtful-escape"]);
-  const reading = [text, first].map((one) => readJson(one, rules)).find(({ ok }) => ok);
-  if (!reading?.ok || !/[}\]]$/.test(text.slice(-1))) return false;
+  const whole = readJson(text, rules);
+  const reading = whole.ok || first === text ? whole : readJson(first, rules);
+  if (!reading.ok) return false;
   const { value } = reading;
   const calls = [isObject(value) ? (value.tool_calls ?? value) : value].flat();
   return calls.length > 0 && calls.every((call) => isObject(call) && isTool(calledName(call)));
