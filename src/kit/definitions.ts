@@ -4,6 +4,7 @@ import { advertise } from "../schema/advertise/advertise.js";
 import type { SchemaRules, StrictRules } from "../schema/advertise/rules.js";
 import { StrictBudget } from "../schema/advertise/strict.js";
 import { wrongShape } from "../wire/fields.js";
+import { PLAIN_NAME } from "./stored-calls.js";
 
 export type { SchemaRules };
 
@@ -41,8 +42,6 @@ export interface DefinedTool {
   schema: { type: "object" } | undefined;
   isStrict: boolean;
 }
-
-const PLAIN_NAME = /^[\w-]{1,64}$/;
 
 /** The gate's tools that are advertised, with names and schemas that the API accepts. */
 export function definedTools(dialect: Dialect, gate: HasTools): DefinedTool[] {

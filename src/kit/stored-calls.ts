@@ -4,7 +4,8 @@ import { isContainer, type JsonObject, sameJson } from "../json/value.js";
 import type { Round, ToolCall, Verdict } from "../types.js";
 import { strictObject } from "../wire/fields.js";
 
-const PLAIN_NAME = /^[\w-]{1,64}$/;
+/** The names that an API accepts, unless its dialect says otherwise. */
+export const PLAIN_NAME = /^[\w-]{1,64}$/;
 const LONE_SURROGATE = /\p{Cs}/gu;
 /** A key that a refused call made up is not worth more of the history than this. */
 const LONGEST_KEY = 256;
