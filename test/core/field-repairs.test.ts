@@ -37,6 +37,13 @@ describe("a careless string", () => {
     expect(command(written)).toEqual({ command: meant });
   });
 
+  test("with raw line breaks, two backslashes are one unless they read as the program's own pair", () => {
+    expect(command(`${String.raw`digits = '\\d+'`}\nls`)).toBe("ambiguous");
+    expect(command(`${String.raw`path.split(/[\\/]/)`}\nls`)).toBe("ambiguous");
+    expect(command(`${String.raw`digits = r'\\d+'`}\nls`)).toEqual({ command: "digits = r'\\d+'\nls" });
+    expect(command(`${String.raw`digits = '\\\\d+'`}\nls`)).toEqual({ command: "digits = '\\\\d+'\nls" });
+  });
+
   test("inside stringified JSON does not turn a path into control characters", () => {
     expect(outcome(check(narrow, "read", { paths: String.raw`["C:\temp\new.txt"]` }))).toBe("ambiguous");
     expect(outcome(check(narrow, "read", { paths: String.raw`["C:\\temp\\new.txt"]` }))).toEqual({

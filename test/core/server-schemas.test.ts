@@ -75,6 +75,12 @@ test("valibot's looseObject keeps extra keys, and its object does not lose them"
   expect(await checkAgainst(schema, { plain: { a: "x", b: 1 } })).toBe("schema");
 });
 
+test("valibot's empty object strips no value in silence", async () => {
+  expect(await checkAgainst(toStandardJsonSchema(v.object({})), { a: 1 })).toBe("schema");
+  expect(await checkAgainst(toStandardJsonSchema(v.object({})), '{"":""}')).toEqual({});
+  expect(await checkAgainst(toStandardJsonSchema(v.looseObject({})), { a: 1 })).toEqual({ a: 1 });
+});
+
 test("90,000 undeclared keys against a ten-branch union are refused with ten issues", () => {
   const anyOf = Array.from({ length: 10 }, (_, index) => object({ [`key${index}`]: string }));
   const input = Object.fromEntries(Array.from({ length: 90_000 }, (_, index) => [`k${index}`, 1]));

@@ -64,6 +64,41 @@ describe.each([
     expect(seen).toEqual(Array(3).fill(["before", "wrap", "after"]).flat());
   });
 
+  test.each(["invoke", "messages"])(
+    "%s: a cut call does not run if that one answers with a Command",
+    async (mode) => {
+      const wrapModelCall = async (request, handler) => {
+        await handler(request);
+        return new Command({ update: {} });
+      };
+      const { agent, ran } = await withOther(
+        [CUT_TURN, { calls: [WHOLE] }],
+        createMiddleware({ name: "commanding", wrapModelCall }),
+      );
+      await modes[mode](agent, input, config);
+      expect(ran).toEqual([WHOLE_RAN]);
+    },
+  );
+
+  test.each([
+    [
+      "passes the response on",
+      () => createMiddleware({ name: "passing", wrapModelCall: (request, handler) => handler(request) }),
+    ],
+    ["asks for approval", () => humanInTheLoopMiddleware({ interruptOn: { read: true, run: true } })],
+  ])("a cut call beside a structured call does not run if that one %s", async (_, other) => {
+    const responseFormat = toolStrategy(answerSchema);
+    const calls = [call(responseFormat[0].name, '{"answer":"x"}'), READ, CUT];
+    const { agent, ran } = await setUp([{ calls }], () => ({ middleware: beside(other()), responseFormat }));
+    await modes.messages(agent, input, config);
+    const { tasks, values } = await agent.graph.getState(config);
+    expect([ran, tasks, values.messages.at(-1).text]).toEqual([
+      [],
+      [],
+      expect.stringContaining('{"answer":"x"}'),
+    ]);
+  });
+
   test("a failed round is still redacted, or blocked", async () => {
     const pii = (strategy) => piiMiddleware("email", { strategy, applyToOutput: true });
     const { agent, server, ran } = await withOther([LEAKING], pii("redact"));

@@ -7,6 +7,7 @@ import { CUT, CUT_TURN, call, READ, scriptedModel, WHOLE } from "./scripted.js";
 export const READ_RAN = ["read", { paths: ["a.txt"] }];
 export const WHOLE_RAN = ["run", { command: "rm -rf /srv/x" }];
 const NOTICE = /Stopped: the model sent tool calls that could not be run 3 times in a row/;
+const OWN_WORDS = { tooSmall: '"limit": must be at least 1', missing: '"query": is required' };
 const LOST = { text: '<tool_call>\n{"name":"run","arguments":{"command":"ls"}}\n</tool_call>' };
 
 /** Plays a script to an agent that a driver makes. */
@@ -17,7 +18,13 @@ export async function converseWith(create, script, settings = {}) {
   return { ...result, ran, model, turns: model.seen.go };
 }
 
-export function sharedScenarios({ create, isStreaming, needsFinishReason, endings = [] }) {
+export function sharedScenarios({
+  create,
+  isStreaming,
+  needsFinishReason,
+  endings = [],
+  schemaWords = OWN_WORDS,
+}) {
   const converse = (script, options?) => converseWith(create, script, { options });
 
   test.each([
@@ -87,8 +94,8 @@ export function sharedScenarios({ create, isStreaming, needsFinishReason, ending
       })),
     );
     expect(ran).toEqual([["search", { query: "q" }]]);
-    expect(turns[0][0].output).toMatch(/"limit": must be (?:at least|>=) 1/);
-    expect(turns[1][0].output).toMatch(/"query": is required|required property 'query'/);
+    expect(turns[0][0].output).toContain(schemaWords.tooSmall);
+    expect(turns[1][0].output).toContain(schemaWords.missing);
   });
 
   test("an undeclared key and an unknown tool get the gate's feedback", async () => {

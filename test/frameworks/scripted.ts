@@ -16,7 +16,9 @@ const textOf = (content) =>
 function turnsIn(messages) {
   return messages.flatMap(({ role, content, tool_calls = [] }, index) => {
     if (role !== "assistant") return [];
-    assert(!/"tool_call/.test(JSON.stringify(content ?? "")), "content must hold no calls");
+    // The tags of a call that the model wrote as text are its own words.
+    const said = JSON.stringify(content ?? "").replace(/<\/?tool_call>/g, "");
+    assert(!said.includes("tool_call"), "content must hold no calls");
     const following = messages.slice(index + 1);
     const results = following.slice(
       0,

@@ -19,6 +19,8 @@ const drivers = Object.entries(models).flatMap(([kind, modelAt]) =>
     name: `Mastra with ${kind}, ${method}`,
     isStreaming: method === "stream",
     needsFinishReason: true,
+    // Mastra wraps a JSON Schema in a validator of its own, whose messages the gate passes on.
+    schemaWords: { tooSmall: '"limit": must be >= 1', missing: "required property 'query'" },
     endings: ["approval", "structured output"],
     create({ url, options, ran, asksFor = [], isBare, reminder, ending }) {
       const tools = Object.fromEntries(
