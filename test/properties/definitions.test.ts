@@ -34,8 +34,13 @@ property(
 /** Each way to write a value in a strict schema, with null for the required keys that it leaves out. */
 function* withNulls(schema, value, root) {
   if (schema.$ref) yield* withNulls(root.$defs[schema.$ref.split("/").at(-1)], value, root);
-  else if (schema.anyOf) for (const branch of schema.anyOf) yield* withNulls(branch, value, root);
-  else if (Array.isArray(value) && schema.items)
+  else if (schema.anyOf) {
+    // A branch's nulls are for that branch alone. In another, null may be a value.
+    for (const branch of schema.anyOf)
+      yield* [...withNulls(branch, value, root)].filter((form) =>
+        accepts({ ...branch, $defs: root.$defs }, form),
+      );
+  } else if (Array.isArray(value) && schema.items)
     yield value.map((item) => strictForm(schema.items, item, root));
   else if (schema.properties && typeof value === "object" && value && !Array.isArray(value)) {
     const members = Object.entries(value).map(([key, member]) => [
@@ -47,10 +52,8 @@ function* withNulls(schema, value, root) {
 }
 
 function strictForm(schema, value, root) {
-  const forms = [...withNulls(schema, value, root)];
-  return forms.length === 1
-    ? forms[0]
-    : (forms.find((form) => accepts({ ...schema, $defs: root.$defs }, form)) ?? value);
+  const [form = value] = withNulls(schema, value, root);
+  return form;
 }
 
 property(
