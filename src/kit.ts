@@ -2,6 +2,7 @@
 export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
+export { firstAnswer, hasAlternatives } from "./kit/choices.js";
 export {
   type DefinedTool,
   type Dialect,
@@ -10,7 +11,20 @@ export {
   type SchemaRules,
 } from "./kit/definitions.js";
 export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entry.js";
+export {
+  type Fields,
+  fieldsOf,
+  isFields,
+  joinedText,
+  nonEmpty,
+  objectsIn,
+  patched,
+  strictObject,
+  tokenCount,
+  wrongShape,
+} from "./kit/fields.js";
 export { FinishReasons } from "./kit/finish-reasons.js";
+export { append, extend, ownCopy } from "./kit/growing.js";
 export type { PreviewEvent } from "./kit/live-calls.js";
 export { failureCount, type HeldCall, type Note, noteOf, readNote } from "./kit/notes.js";
 export { resultText } from "./kit/output.js";

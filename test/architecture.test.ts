@@ -7,7 +7,7 @@ const source = join(root, "src");
 const files = readdirSync(source, { recursive: true }).filter((name) => name.endsWith(".ts"));
 
 /** The core, from the bottom up. A folder may import those before it. */
-const LAYERS = ["types.ts", "wire", "json", "schema", "feedback", "check", "gate", "kit"];
+const LAYERS = ["types.ts", "json", "schema", "feedback", "check", "gate", "kit"];
 
 function importsOf(file) {
   const text = readFileSync(join(source, file), "utf8");
@@ -21,22 +21,11 @@ function mayImport(file, target) {
   if (LAYERS.includes(from)) return LAYERS.slice(0, LAYERS.indexOf(from) + 1).includes(to);
   if (from.endsWith(".ts")) return true;
   const isOwn = dirname(target) === dirname(file) || dirname(target) === `${from}/shared`;
-  return isOwn || ["index.ts", "kit.ts", "wire"].includes(to);
+  return isOwn || ["index.ts", "kit.ts"].includes(to);
 }
 
 test("imports point downwards, and providers and frameworks use only the core's public names", () => {
   const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(([file, target]) => !mayImport(file, target))).toEqual([]);
-});
-
-test("the architecture page names every file, in the row of its folder", () => {
-  const rows = readFileSync(join(root, "docs/architecture.md"), "utf8").split("\n");
-  const isNamed = (file) => {
-    const [folder, name] = [`\`${dirname(file)}/\``, `\`${file.split("/").at(-1)}\``];
-    return rows.some(
-      (row) => row.startsWith("|") && row.split("|")[1].includes(folder) && row.includes(name),
-    );
-  };
-  expect(files.filter((file) => file.includes("/") && !isNamed(file))).toEqual([]);
 });

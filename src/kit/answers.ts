@@ -1,8 +1,8 @@
 import { isContent } from "../gate/content.js";
 import { sameJson } from "../json/value.js";
 import type { Result, Round, Turn, Verdict } from "../types.js";
-import { fieldsOf, wrongShape } from "../wire/fields.js";
 import type { Dialect } from "./definitions.js";
+import { fieldsOf, wrongShape } from "./fields.js";
 import { mendedIds } from "./ids.js";
 import { storedArguments, storedCount, storedName, storedText, wellFormed } from "./stored-calls.js";
 

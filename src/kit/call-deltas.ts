@@ -1,7 +1,7 @@
 import { textOf } from "../gate/early-stop.js";
 import type { ToolCall } from "../types.js";
-import { nonEmpty } from "../wire/fields.js";
 import { ArgumentPieces } from "./argument-pieces.js";
+import { nonEmpty } from "./fields.js";
 import type { StreamReport } from "./stream.js";
 import { toCall } from "./turn.js";
 

@@ -3,7 +3,7 @@ import type { ToolInfo } from "../gate/tools.js";
 import { advertise } from "../schema/advertise/advertise.js";
 import type { SchemaRules, StrictRules } from "../schema/advertise/rules.js";
 import { StrictBudget } from "../schema/advertise/strict.js";
-import { wrongShape } from "../wire/fields.js";
+import { wrongShape } from "./fields.js";
 import { PLAIN_NAME } from "./stored-calls.js";
 
 export type { SchemaRules };

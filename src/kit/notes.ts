@@ -1,6 +1,6 @@
 // A verdict kept in memory would not survive a pause, so an entry writes a failed round into the conversation.
 import type { Round } from "../types.js";
-import { fieldsOf, nonEmpty } from "../wire/fields.js";
+import { fieldsOf, nonEmpty } from "./fields.js";
 
 /** A call that did not run, as the model should see it again. */
 export interface HeldCall {

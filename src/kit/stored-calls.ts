@@ -2,7 +2,7 @@
 import { legalName } from "../gate/names.js";
 import { isContainer, type JsonObject, sameJson } from "../json/value.js";
 import type { Round, ToolCall, Verdict } from "../types.js";
-import { strictObject } from "../wire/fields.js";
+import { strictObject } from "./fields.js";
 
 /** The names that an API accepts, unless its dialect says otherwise. */
 export const PLAIN_NAME = /^[\w-]{1,64}$/;

@@ -1,8 +1,8 @@
 import type { WatchingGate } from "../gate/create-gate.js";
 import type { ToolCall } from "../types.js";
-import { type Fields, isFields, wrongShape } from "../wire/fields.js";
 import type { HasTools } from "./definitions.js";
 import { EventSource, type Events } from "./event-source.js";
+import { type Fields, isFields, wrongShape } from "./fields.js";
 import { FinishReasons } from "./finish-reasons.js";
 import { LiveCalls, type PreviewEvent } from "./live-calls.js";
 import { type ProviderTurn, type ReadOptions, type TurnFacts, toTurn } from "./turn.js";

@@ -1,5 +1,5 @@
 import type { Finish, ToolCall, Turn } from "../types.js";
-import { nonEmpty } from "../wire/fields.js";
+import { nonEmpty } from "./fields.js";
 
 /** Options of an adapter's `read`. */
 export interface ReadOptions {

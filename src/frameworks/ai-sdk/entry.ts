@@ -1,8 +1,7 @@
 import type { LanguageModel, StopCondition, ToolSet } from "ai";
 // As a namespace, so that an older version gets our error and not a missing export.
 import * as ai from "ai";
-import { Entry, type FrameworkOptions } from "../../kit.js";
-import { fieldsOf, isFields } from "../../wire/fields.js";
+import { Entry, type FrameworkOptions, fieldsOf, isFields } from "../../kit.js";
 import { noteOn } from "./held.js";
 import { gatedModel } from "./model.js";
 import type { Model, Params } from "./protocol.js";

@@ -1,7 +1,6 @@
 // A call that must not run is "held": its input is made unparseable. The SDK then neither runs it nor asks for
 // approval, and stores it with an error result, so a resumed conversation needs no memory of the verdict.
-import { failureCount, type Note, readNote } from "../../kit.js";
-import { type Fields, fieldsOf, objectsIn } from "../../wire/fields.js";
+import { type Fields, failureCount, fieldsOf, type Note, objectsIn, readNote } from "../../kit.js";
 import type { CallPart, Message, Params, Part } from "./protocol.js";
 
 const UNPARSEABLE = "(not run)";

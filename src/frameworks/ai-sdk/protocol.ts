@@ -1,5 +1,5 @@
 // What versions 2 to 4 of the AI SDK's model interface share. Its own types differ between them.
-import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../wire/fields.js";
+import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../kit.js";
 
 export interface Part extends Fields {
   type: string;

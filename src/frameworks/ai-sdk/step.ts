@@ -1,5 +1,4 @@
-import { type DecidedCall, type Entry, noteOf, toTurn } from "../../kit.js";
-import { type Fields, joinedText } from "../../wire/fields.js";
+import { type DecidedCall, type Entry, type Fields, joinedText, noteOf, toTurn } from "../../kit.js";
 import { failuresIn, held, restored, standInCall } from "./held.js";
 import {
   addedUsage,

@@ -1,4 +1,4 @@
-import { append } from "../../wire/growing.js";
+import { append } from "../../kit.js";
 import { emptyFinish, type Finish, isClientCall, type Model, type Part } from "./protocol.js";
 import type { Outcome, Said, Step } from "./step.js";
 

@@ -1,7 +1,14 @@
 import * as ai from "ai";
 import { looksTruncated, type StandardSchema, type ToolCall } from "../../index.js";
-import { type EntryTool, inputJsonSchema, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, objectsIn, strictObject } from "../../wire/fields.js";
+import {
+  type EntryTool,
+  type Fields,
+  fieldsOf,
+  inputJsonSchema,
+  objectsIn,
+  strictObject,
+  toCall,
+} from "../../kit.js";
 import type { CallPart } from "./protocol.js";
 
 /** A tool as the gate takes it. The gate checks objects, so one whose input is anything else has it under `value`. */

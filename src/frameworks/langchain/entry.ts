@@ -3,8 +3,7 @@ import type { AgentMiddleware } from "langchain";
 // As a namespace, so that an older version gets our error and not a missing export.
 import * as langchain from "langchain";
 import type { ToolCall } from "../../index.js";
-import { Entry, type FrameworkOptions } from "../../kit.js";
-import { fieldsOf } from "../../wire/fields.js";
+import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
 import { HELD, heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
 import { isStructuredOutput, toolsOf } from "./tools.js";

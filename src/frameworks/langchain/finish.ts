@@ -3,7 +3,7 @@ import type { AIMessage } from "@langchain/core/messages";
 import { mergeConfigs, type Runnable, RunnableBinding, RunnableSequence } from "@langchain/core/runnables";
 import type { Finish } from "../../index.js";
 import type { TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../wire/fields.js";
+import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../kit.js";
 
 /** What only callbacks are told about one request: its parameters and, in some stream modes, its finish reason. */
 export class RequestListener {

@@ -6,8 +6,7 @@ import {
   HumanMessage,
 } from "@langchain/core/messages";
 import { ensureConfig, mergeConfigs, Runnable, type RunnableConfig } from "@langchain/core/runnables";
-import { Entry, type FrameworkOptions } from "../../kit.js";
-import { fieldsOf } from "../../wire/fields.js";
+import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
 import { toolsOf } from "./tools.js";

@@ -3,8 +3,16 @@
 // real tool. Its result gives it its own name back.
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
-import { failureCount, type Note, readNote, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, objectsIn, strictObject } from "../../wire/fields.js";
+import {
+  type Fields,
+  failureCount,
+  fieldsOf,
+  type Note,
+  objectsIn,
+  readNote,
+  strictObject,
+  toCall,
+} from "../../kit.js";
 import { type Body, type Rewrite, rewritten, withBody } from "./rewrite.js";
 
 export const HELD = "toolgate_not_run";

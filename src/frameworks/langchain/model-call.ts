@@ -1,7 +1,15 @@
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import type { Round, ToolCall } from "../../index.js";
-import { type DecidedCall, type Entry, noteOf, toCall, toTurn } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty } from "../../wire/fields.js";
+import {
+  type DecidedCall,
+  type Entry,
+  type Fields,
+  fieldsOf,
+  nonEmpty,
+  noteOf,
+  toCall,
+  toTurn,
+} from "../../kit.js";
 import { RequestListener } from "./finish.js";
 import { failuresIn, HELD, restored } from "./held.js";
 import { type Rewrite, rewritten, withBody } from "./rewrite.js";

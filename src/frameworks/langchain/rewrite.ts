@@ -1,7 +1,7 @@
 import { AIMessage, type AIMessageFields } from "@langchain/core/messages";
 import type { ToolCall } from "../../index.js";
 import type { Note } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../wire/fields.js";
+import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../kit.js";
 import { isCallBlock, isCallItem } from "./turn.js";
 
 /** A call as it was sent, and as it should stand in the history. */

@@ -1,6 +1,5 @@
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { type EntryTool, inputJsonSchema } from "../../kit.js";
-import { fieldsOf, isFields, nonEmpty, objectsIn } from "../../wire/fields.js";
+import { type EntryTool, fieldsOf, inputJsonSchema, isFields, nonEmpty, objectsIn } from "../../kit.js";
 
 const specs = new WeakMap<object, EntryTool[1]>();
 const ANY_OBJECT = { type: "object" };

@@ -1,7 +1,14 @@
 import type { AIMessage } from "@langchain/core/messages";
 import type { ToolCall } from "../../index.js";
-import { CallDeltas, type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, joinedText, objectsIn } from "../../wire/fields.js";
+import {
+  CallDeltas,
+  type Fields,
+  fieldsOf,
+  joinedText,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+} from "../../kit.js";
 
 export function isCallBlock({ type }: Fields): boolean {
   return type === "tool_use" || type === "tool_call" || type === "invalid_tool_call";

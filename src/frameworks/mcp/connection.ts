@@ -1,6 +1,6 @@
 import type { Verdict } from "../../index.js";
 import type { Entry } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn } from "../../wire/fields.js";
+import { type Fields, fieldsOf, nonEmpty, objectsIn } from "../../kit.js";
 
 /** What the transports of both major versions of the SDK share. */
 export interface Transport {

@@ -1,6 +1,5 @@
 import type { ToolSpec } from "../../index.js";
-import { Entry, type FrameworkOptions } from "../../kit.js";
-import { fieldsOf } from "../../wire/fields.js";
+import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
 import { Connection, type Transport } from "./connection.js";
 import { inputSchemaOf, judgeWith } from "./tools.js";
 

@@ -1,6 +1,5 @@
 import { createGate, type Verdict } from "../../index.js";
-import { type Entry, type EntryTool, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty } from "../../wire/fields.js";
+import { type Entry, type EntryTool, type Fields, fieldsOf, nonEmpty, toCall } from "../../kit.js";
 import type { Judge } from "./connection.js";
 
 const ANY_OBJECT = { type: "object" };

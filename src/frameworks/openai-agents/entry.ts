@@ -1,7 +1,6 @@
 import type { Agent, AgentOutputType, FunctionToolResult, Model, ToolUseBehavior } from "@openai/agents-core";
 import { toSmartString } from "@openai/agents-core/utils";
-import { Entry, type FrameworkOptions } from "../../kit.js";
-import { fieldsOf } from "../../wire/fields.js";
+import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
 import { HELD, heldTool } from "./held.js";
 import { GatedModel } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";

@@ -2,8 +2,16 @@
 // The real tool, its approval and its guardrails are never reached, and a resumed run needs no memory of the
 // verdict. The model is not offered this tool, and sees its own call again.
 import { type AgentInputItem, type FunctionTool, type protocol, tool } from "@openai/agents-core";
-import { failureCount, type Note, readNote } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, strictObject } from "../../wire/fields.js";
+import {
+  type Fields,
+  failureCount,
+  fieldsOf,
+  type Note,
+  nonEmpty,
+  objectsIn,
+  readNote,
+  strictObject,
+} from "../../kit.js";
 
 export const HELD = "toolgate_not_run";
 

@@ -7,8 +7,7 @@ import {
   type StreamEvent,
   Usage,
 } from "@openai/agents-core";
-import { type Entry, toTurn } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, tokenCount } from "../../wire/fields.js";
+import { type Entry, type Fields, fieldsOf, nonEmpty, objectsIn, tokenCount, toTurn } from "../../kit.js";
 import { failuresIn, HELD, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
 import { offeredTools } from "./tools.js";

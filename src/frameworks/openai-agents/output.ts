@@ -1,7 +1,6 @@
 import type { AgentOutputItem, protocol } from "@openai/agents-core";
 import type { Round } from "../../index.js";
-import { type DecidedCall, noteOf } from "../../kit.js";
-import { fieldsOf } from "../../wire/fields.js";
+import { type DecidedCall, fieldsOf, noteOf } from "../../kit.js";
 import { heldCall, standInCall } from "./held.js";
 import { BUILT_IN_CALLS } from "./turn.js";
 

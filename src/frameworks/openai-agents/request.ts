@@ -1,6 +1,6 @@
 import type { Agent, ModelRequest } from "@openai/agents-core";
 import * as agents from "@openai/agents-core";
-import { fieldsOf } from "../../wire/fields.js";
+import { fieldsOf } from "../../kit.js";
 
 /** The SDK leaves the last of these out of its types. */
 export type BareAgent = Pick<Agent, "model" | "hasExplicitToolConfig"> & {

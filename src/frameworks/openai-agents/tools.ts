@@ -1,7 +1,7 @@
 import type { FunctionTool, ModelRequest } from "@openai/agents-core";
 import type { StandardSchema } from "../../index.js";
 import type { EntryTool } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, objectsIn } from "../../wire/fields.js";
+import { type Fields, fieldsOf, isFields, objectsIn } from "../../kit.js";
 
 type Offered = Pick<ModelRequest, "tools" | "handoffs">;
 type Prepare = (

@@ -1,8 +1,18 @@
 import type { AgentOutputItem, StreamEvent } from "@openai/agents-core";
 import type { Finish } from "../../index.js";
-import { CallDeltas, FinishReasons, type TurnFacts, toCall } from "../../kit.js";
-import { firstAnswer } from "../../wire/choices.js";
-import { type Fields, fieldsOf, joinedText, nonEmpty, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  CallDeltas,
+  type Fields,
+  FinishReasons,
+  fieldsOf,
+  firstAnswer,
+  joinedText,
+  nonEmpty,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+  tokenCount,
+} from "../../kit.js";
 
 export const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"];
 

@@ -6,16 +6,21 @@ import {
   type Dialect,
   definedTools,
   type Events,
+  type Fields,
   feedbackOf,
+  fieldsOf,
   type HasTools,
+  nonEmpty,
+  objectsIn,
   type ProviderTurn,
+  patched,
   type ReadOptions,
   type StreamOptions,
   sendable,
   toTurn,
   withAnswers,
+  wrongShape,
 } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, patched, wrongShape } from "../../wire/fields.js";
 import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
 import { withoutDeltaFields } from "./merge.js";

@@ -1,5 +1,4 @@
-import { type Fields, fieldsOf, isFields, objectsIn } from "../../wire/fields.js";
-import { append, extend } from "../../wire/growing.js";
+import { append, extend, type Fields, fieldsOf, isFields, objectsIn } from "../../kit.js";
 
 const TEXTS = /content|refusal|reasoning|thinking|text|transcript|data/;
 const LABELS = ["id", "type", "name", "role", "format"];

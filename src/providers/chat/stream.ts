@@ -1,6 +1,16 @@
-import { type Assembler, CallDeltas, type StreamReport, type TurnFacts } from "../../kit.js";
-import { firstAnswer, hasAlternatives } from "../../wire/choices.js";
-import { type Fields, fieldsOf, isFields, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  type Assembler,
+  CallDeltas,
+  type Fields,
+  fieldsOf,
+  firstAnswer,
+  hasAlternatives,
+  isFields,
+  objectsIn,
+  type StreamReport,
+  type TurnFacts,
+  tokenCount,
+} from "../../kit.js";
 import { mergeDelta } from "./merge.js";
 import { factsOf, failedCallCode, isCustom } from "./turn.js";
 

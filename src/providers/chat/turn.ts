@@ -1,15 +1,18 @@
 import type { ToolCall } from "../../index.js";
-import { FinishReasons, type TurnFacts, toCall } from "../../kit.js";
-import { firstAnswer, hasAlternatives } from "../../wire/choices.js";
 import {
   type Fields,
+  FinishReasons,
   fieldsOf,
+  firstAnswer,
+  hasAlternatives,
   isFields,
   joinedText,
   nonEmpty,
   objectsIn,
+  type TurnFacts,
+  toCall,
   tokenCount,
-} from "../../wire/fields.js";
+} from "../../kit.js";
 import { mergeDelta } from "./merge.js";
 
 /** Whether an entry of `tool_calls` is free text. Deltas, and some servers, give no `type`. */

@@ -6,17 +6,22 @@ import {
   type Dialect,
   definedTools,
   type Events,
+  type Fields,
   feedbackOf,
+  fieldsOf,
   type HasTools,
+  nonEmpty,
+  objectsIn,
   type ProviderTurn,
+  patched,
   type ReadOptions,
   resultText,
   type StreamOptions,
   sendable,
   toTurn,
   withAnswers,
+  wrongShape,
 } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, patched, wrongShape } from "../../wire/fields.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { withBytes } from "./bytes.js";

@@ -1,4 +1,4 @@
-import { isFields } from "../../wire/fields.js";
+import { isFields } from "../../kit.js";
 
 const HOLDS_BYTES = ["bytes", "redactedContent"];
 /** These hold a model's or a handler's own JSON, whose keys mean nothing to Bedrock. */

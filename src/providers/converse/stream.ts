@@ -1,6 +1,5 @@
 import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, isFields } from "../../wire/fields.js";
-import { append, extend } from "../../wire/growing.js";
+import { append, extend, type Fields, fieldsOf, isFields } from "../../kit.js";
 import { Blocks, type OpenBlock, sentCall, storedInput } from "../shared/blocks.js";
 import { joinedBytes } from "./bytes.js";
 import { callIn, factsOf, isCall } from "./turn.js";

@@ -1,6 +1,14 @@
 import type { ToolCall } from "../../index.js";
-import { type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, joinedText, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  type Fields,
+  fieldsOf,
+  isFields,
+  joinedText,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+  tokenCount,
+} from "../../kit.js";
 
 /** Calls that Bedrock runs itself sit under the same key. */
 export function isCall({ toolUse }: Fields): boolean {

@@ -6,19 +6,24 @@ import {
   type Dialect,
   definedTools,
   type Events,
+  type Fields,
   FinishReasons,
   feedbackOf,
+  fieldsOf,
+  firstAnswer,
   type HasTools,
+  hasAlternatives,
+  objectsIn,
   type ProviderTurn,
+  patched,
   type ReadOptions,
   resultText,
   type StreamOptions,
   sendable,
   toTurn,
   withAnswers,
+  wrongShape,
 } from "../../kit.js";
-import { firstAnswer, hasAlternatives } from "../../wire/choices.js";
-import { type Fields, fieldsOf, objectsIn, patched, wrongShape } from "../../wire/fields.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { GenerateContentAssembler } from "./stream.js";

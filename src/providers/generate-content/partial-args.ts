@@ -1,4 +1,4 @@
-import type { Fields } from "../../wire/fields.js";
+import type { Fields } from "../../kit.js";
 
 const STEP = /\.([^.[]+)|\[(\d+)\]|\['((?:[^'\\]|\\.)*)'\]|\["((?:[^"\\]|\\.)*)"\]/y;
 

@@ -1,8 +1,14 @@
 import type { ToolCall } from "../../index.js";
 import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { firstAnswer, hasAlternatives } from "../../wire/choices.js";
-import { type Fields, fieldsOf, objectsIn, tokenCount } from "../../wire/fields.js";
-import { append } from "../../wire/growing.js";
+import {
+  append,
+  type Fields,
+  fieldsOf,
+  firstAnswer,
+  hasAlternatives,
+  objectsIn,
+  tokenCount,
+} from "../../kit.js";
 import { PartialArgs } from "./partial-args.js";
 import { blockReason, callIn, factsOf, isCall } from "./turn.js";
 

@@ -1,6 +1,14 @@
 import type { ToolCall } from "../../index.js";
-import { type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, joinedText, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  type Fields,
+  fieldsOf,
+  isFields,
+  joinedText,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+  tokenCount,
+} from "../../kit.js";
 
 /** `toolCall` and `executableCode` parts are run by the server. */
 export function isCall({ functionCall }: Fields): boolean {

@@ -1,6 +1,5 @@
 import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../wire/fields.js";
-import { append, extend, ownCopy } from "../../wire/growing.js";
+import { append, extend, type Fields, fieldsOf, isFields, nonEmpty, objectsIn, ownCopy } from "../../kit.js";
 import { Blocks, sentCall, withInput } from "../shared/blocks.js";
 import { callIn, factsOf, isCall, modelSteps } from "./turn.js";
 

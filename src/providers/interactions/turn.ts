@@ -1,6 +1,13 @@
 import type { ToolCall } from "../../index.js";
-import { type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, joinedText, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  type Fields,
+  fieldsOf,
+  joinedText,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+  tokenCount,
+} from "../../kit.js";
 
 /** Every other `*_call` step is run by the server. */
 export function isCall({ type }: Fields): boolean {

@@ -7,17 +7,22 @@ import {
   type Dialect,
   definedTools,
   type Events,
+  type Fields,
   feedbackOf,
+  fieldsOf,
   type HasTools,
+  nonEmpty,
+  objectsIn,
   type ProviderTurn,
+  patched,
   type ReadOptions,
   type StreamOptions,
   type StreamReport,
   sendable,
   toTurn,
   withAnswers,
+  wrongShape,
 } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, patched, wrongShape } from "../../wire/fields.js";
 import { ANTHROPIC_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks, withoutTrailing } from "../shared/replies.js";
 import { MessagesAssembler } from "./stream.js";

@@ -1,6 +1,5 @@
 import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, objectsIn, tokenCount } from "../../wire/fields.js";
-import { append, extend, ownCopy } from "../../wire/growing.js";
+import { append, extend, type Fields, fieldsOf, objectsIn, ownCopy, tokenCount } from "../../kit.js";
 import { Blocks, type OpenBlock, sentCall, withInput } from "../shared/blocks.js";
 import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
 

@@ -1,6 +1,14 @@
 import type { ToolCall } from "../../index.js";
-import { type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, joinedText, nonEmpty, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  type Fields,
+  fieldsOf,
+  joinedText,
+  nonEmpty,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+  tokenCount,
+} from "../../kit.js";
 
 export function isCall({ type }: Fields): boolean {
   return type === "tool_use";

@@ -6,26 +6,24 @@ import {
   type Dialect,
   definedTools,
   type Events,
+  extend,
+  type Fields,
   feedbackOf,
+  fieldsOf,
   type HasTools,
+  isFields,
+  nonEmpty,
+  objectsIn,
   type ProviderTurn,
+  patched,
   type ReadOptions,
   resultText,
   type StreamOptions,
   sendable,
   toTurn,
   withAnswers,
-} from "../../kit.js";
-import {
-  type Fields,
-  fieldsOf,
-  isFields,
-  nonEmpty,
-  objectsIn,
-  patched,
   wrongShape,
-} from "../../wire/fields.js";
-import { extend } from "../../wire/growing.js";
+} from "../../kit.js";
 import { OLLAMA } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { OllamaAssembler } from "./stream.js";

@@ -1,6 +1,5 @@
 import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf } from "../../wire/fields.js";
-import { append, extend } from "../../wire/growing.js";
+import { append, extend, type Fields, fieldsOf } from "../../kit.js";
 import { callsIn, factsOf } from "./turn.js";
 
 export class OllamaAssembler implements Assembler {

@@ -1,6 +1,5 @@
 import type { ToolCall } from "../../index.js";
-import { type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, tokenCount } from "../../wire/fields.js";
+import { type Fields, fieldsOf, nonEmpty, objectsIn, type TurnFacts, toCall, tokenCount } from "../../kit.js";
 
 export function callsIn({ tool_calls }: Fields): ToolCall[] {
   return objectsIn(tool_calls).map(({ id, function: body }) =>

@@ -6,25 +6,23 @@ import {
   type Dialect,
   definedTools,
   type Events,
+  type Fields,
   FinishReasons,
   feedbackOf,
+  fieldsOf,
   type HasTools,
+  isFields,
+  nonEmpty,
+  objectsIn,
   type ProviderTurn,
+  patched,
   type ReadOptions,
   type StreamOptions,
   sendable,
   toTurn,
   withAnswers,
-} from "../../kit.js";
-import {
-  type Fields,
-  fieldsOf,
-  isFields,
-  nonEmpty,
-  objectsIn,
-  patched,
   wrongShape,
-} from "../../wire/fields.js";
+} from "../../kit.js";
 import { OPENAI, OPENAI_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
 import { ResponsesAssembler } from "./stream.js";

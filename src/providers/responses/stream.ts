@@ -1,5 +1,5 @@
 import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../wire/fields.js";
+import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../kit.js";
 import { callIn, clientCallTest, factsOf, isCall, noteEnd, textKey } from "./turn.js";
 
 interface Slot {

@@ -1,6 +1,14 @@
 import type { ToolCall } from "../../index.js";
-import { type FinishReasons, type TurnFacts, toCall } from "../../kit.js";
-import { type Fields, fieldsOf, joinedText, objectsIn, tokenCount } from "../../wire/fields.js";
+import {
+  type Fields,
+  type FinishReasons,
+  fieldsOf,
+  joinedText,
+  objectsIn,
+  type TurnFacts,
+  toCall,
+  tokenCount,
+} from "../../kit.js";
 import { withoutTrailing } from "../shared/replies.js";
 
 /** The items that the client may have to answer, other than function and custom calls. */

@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../index.js";
 import type { StreamReport } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, strictObject } from "../../wire/fields.js";
+import { type Fields, fieldsOf, nonEmpty, strictObject } from "../../kit.js";
 
 /** A content block as it is being streamed. */
 export interface OpenBlock {

@@ -1,7 +1,9 @@
 // Compatible servers leave out and mistype fields that the SDKs' types promise, so nothing is read on trust.
 
+/** An object from the wire, whose fields may be of any type. */
 export type Fields = Record<string, unknown>;
 
+/** Whether a value is an object, and not an array or null. */
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -48,6 +50,7 @@ export function patched(object: Fields, changes: Fields): Fields {
   return entries.length > 0 ? { ...object, ...Object.fromEntries(entries) } : object;
 }
 
+/** Throws the error for a caller who passed the wrong thing. */
 export function wrongShape(method: string, expected: string): never {
   throw new TypeError(`toolgate: ${method} takes ${expected}.`);
 }
