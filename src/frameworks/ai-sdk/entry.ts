@@ -1,7 +1,7 @@
 import type { LanguageModel, StopCondition, ToolSet } from "ai";
 // As a namespace, so that an older version gets our error and not a missing export.
 import * as ai from "ai";
-import { Entry, type FrameworkOptions, fieldsOf, isFields } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { noteOn } from "./held.js";
 import { gatedModel } from "./model.js";
 import type { Model, Params } from "./protocol.js";
@@ -33,15 +33,15 @@ export interface GatedAiSdkSettings<Tools extends ToolSet> {
  */
 export function gateAiSdk<Tools extends ToolSet>(
   { model, tools, stopWhen }: AiSdkSettings<Tools>,
-  options?: FrameworkOptions,
+  options?: kit.FrameworkOptions,
 ): GatedAiSdkSettings<Tools> {
-  if (!isFields(tools))
+  if (!kit.isFields(tools))
     throw new TypeError("toolgate: gateAiSdk takes { model, tools }, with tools by name.");
   if (typeof ai.asSchema !== "function")
     throw new TypeError("toolgate: gateAiSdk needs version 6 or 7 of the package ai.");
-  const entry = new Entry(options);
+  const entry = new kit.Entry(options);
   const inner = resolved(model);
-  const own = Object.entries(tools).filter(([, tool]) => !fieldsOf(tool).isProviderExecuted);
+  const own = Object.entries(tools).filter(([, tool]) => !kit.fieldsOf(tool).isProviderExecuted);
   const known = new Map(own.map(([name, tool]) => [name, toolOf(tool)]));
   // Schemas that are promises must wait for the first step.
   const ready = [...known].flatMap(([name, tool]) =>
@@ -79,7 +79,9 @@ function ignoringHeld<Tools extends ToolSet>(condition: StopCondition<Tools>): S
       const heldIds = step.toolCalls.filter(noteOn).map(({ toolCallId }) => toolCallId);
       if (heldIds.length === 0) return step;
       // A step's lists of calls are getters over its content.
-      const content = step.content.filter((part) => !heldIds.includes(fieldsOf(part).toolCallId as string));
+      const content = step.content.filter(
+        (part) => !heldIds.includes(kit.fieldsOf(part).toolCallId as string),
+      );
       return Object.create(step, { content: { value: content } });
     });
     return condition({ ...rest, steps: seen });

@@ -1,6 +1,6 @@
 // A call that must not run is "held": its input is made unparseable. The SDK then neither runs it nor asks for
 // approval, and stores it with an error result, so a resumed conversation needs no memory of the verdict.
-import { type Fields, failureCount, fieldsOf, type Note, objectsIn, readNote } from "../../kit.js";
+import * as kit from "../../kit.js";
 import type { CallPart, Message, Params, Part } from "./protocol.js";
 
 const UNPARSEABLE = "(not run)";
@@ -8,14 +8,14 @@ const NO_TOOL = "toolgate_not_run";
 const STAND_IN_ID = "toolgate-notice";
 
 /** OpenAI's built-ins take only their own form of output, and the API rejects any other. */
-const BUILT_IN_FAILURES: Record<string, (feedback: string) => Fields> = {
+const BUILT_IN_FAILURES: Record<string, (feedback: string) => kit.Fields> = {
   "openai.local_shell": (output) => ({ output }),
   "openai.shell": (stderr) => ({ output: [{ stdout: "", stderr, outcome: { type: "exit", exitCode: 1 } }] }),
   "openai.apply_patch": (output) => ({ status: "failed", output }),
 };
 
 /** The note goes in the call's provider metadata, which the SDK stores with the conversation. */
-export function held(part: CallPart, note: Note, hidesName = false): CallPart {
+export function held(part: CallPart, note: kit.Note, hidesName = false): CallPart {
   const toolName = hidesName ? NO_TOOL : part.toolName;
   return {
     ...part,
@@ -26,17 +26,17 @@ export function held(part: CallPart, note: Note, hidesName = false): CallPart {
 }
 
 /** The SDK calls the same field `providerMetadata` on the way out and `providerOptions` on the way in. */
-export function noteOn(part: unknown): Note | undefined {
-  const { providerMetadata, providerOptions, toolName } = fieldsOf(part);
-  const stored = fieldsOf(fieldsOf(providerMetadata ?? providerOptions).toolgate);
+export function noteOn(part: unknown): kit.Note | undefined {
+  const { providerMetadata, providerOptions, toolName } = kit.fieldsOf(part);
+  const stored = kit.fieldsOf(kit.fieldsOf(providerMetadata ?? providerOptions).toolgate);
   // Format 1 has the arguments as `replay`.
-  return readNote({ call: { name: toolName ?? "", arguments: stored.replay }, ...stored });
+  return kit.readNote({ call: { name: toolName ?? "", arguments: stored.replay }, ...stored });
 }
 
-export function failuresIn(prompt: readonly Message[]): ReturnType<typeof failureCount> {
-  const noteOf = ({ role, content }: Message): Note | undefined =>
-    role === "assistant" ? objectsIn(content).map(noteOn).find(Boolean) : undefined;
-  return failureCount(prompt.map((message) => ({ role: message.role, note: noteOf(message) })));
+export function failuresIn(prompt: readonly Message[]): ReturnType<typeof kit.failureCount> {
+  const noteOf = ({ role, content }: Message): kit.Note | undefined =>
+    role === "assistant" ? kit.objectsIn(content).map(noteOn).find(Boolean) : undefined;
+  return kit.failureCount(prompt.map((message) => ({ role: message.role, note: noteOf(message) })));
 }
 
 /**
@@ -59,13 +59,13 @@ export function standInCall({ toolChoice }: Params): Part[] {
 
 /** The prompt as the model should see it: each held call with its arguments, and its feedback with no prefix. */
 export function restored({ prompt, tools = [] }: Params): Message[] {
-  const notes = new Map<unknown, Note | undefined>();
+  const notes = new Map<unknown, kit.Note | undefined>();
   const restore = (part: Part): Part[] => {
     if (part.toolCallId === STAND_IN_ID) return [];
     if (part.type === "tool-call") notes.set(part.toolCallId, noteOn(part));
     const { call, feedback = "" } = notes.get(part.toolCallId) ?? {};
     if (!call) return [part];
-    const { toolgate: _, ...providerOptions } = fieldsOf(part.providerOptions);
+    const { toolgate: _, ...providerOptions } = kit.fieldsOf(part.providerOptions);
     const toolName = call.name;
     if (part.type === "tool-call")
       return [{ ...part, toolName, providerOptions, input: JSON.parse(call.arguments) }];

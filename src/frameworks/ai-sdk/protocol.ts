@@ -1,7 +1,7 @@
 // What versions 2 to 4 of the AI SDK's model interface share. Its own types differ between them.
-import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../kit.js";
+import * as kit from "../../kit.js";
 
-export interface Part extends Fields {
+export interface Part extends kit.Fields {
   type: string;
 }
 
@@ -9,7 +9,7 @@ export interface CallPart extends Part {
   toolCallId: string;
   toolName: string;
   input: string;
-  providerMetadata?: Fields;
+  providerMetadata?: kit.Fields;
 }
 
 export interface Message {
@@ -28,7 +28,7 @@ export interface Params {
 /** In version 2 the reason is a string and the counts are flat. */
 export interface Finish {
   finishReason: { unified: string; raw: string | undefined } | string;
-  usage: Fields;
+  usage: kit.Fields;
 }
 
 export interface Generated extends Finish {
@@ -57,18 +57,18 @@ export function reasonsOf({ finishReason }: Finish): {
   finishReason: string | undefined;
   rawFinishReason: string | undefined;
 } {
-  const { unified = finishReason, raw } = fieldsOf(finishReason);
+  const { unified = finishReason, raw } = kit.fieldsOf(finishReason);
   const hasNoWord = unified === (typeof finishReason === "string" ? "unknown" : "other");
-  return { finishReason: nonEmpty(hasNoWord ? raw : unified), rawFinishReason: nonEmpty(raw) };
+  return { finishReason: kit.nonEmpty(hasNoWord ? raw : unified), rawFinishReason: kit.nonEmpty(raw) };
 }
 
 export function countsOf({ usage }: Finish): {
   outputTokens: number | undefined;
   reasoningTokens: number | undefined;
 } {
-  const { outputTokens, reasoningTokens } = fieldsOf(usage);
-  const { total = outputTokens, reasoning = reasoningTokens } = fieldsOf(outputTokens);
-  return { outputTokens: tokenCount(total), reasoningTokens: tokenCount(reasoning) };
+  const { outputTokens, reasoningTokens } = kit.fieldsOf(usage);
+  const { total = outputTokens, reasoning = reasoningTokens } = kit.fieldsOf(outputTokens);
+  return { outputTokens: kit.tokenCount(total), reasoningTokens: kit.tokenCount(reasoning) };
 }
 
 /** A finish that reports no reason and no tokens, in a model's own version. */
@@ -88,11 +88,11 @@ export function steering(finish: Finish, unified: "stop" | "tool-calls"): Finish
 }
 
 /** The sum of two requests' counts, at any depth. */
-export function addedUsage(earlier: Fields, later: Fields): Fields {
+export function addedUsage(earlier: kit.Fields, later: kit.Fields): kit.Fields {
   const sum = (key: string, count: unknown): unknown =>
     typeof count === "object" && count
-      ? addedUsage(fieldsOf(earlier[key]), fieldsOf(count))
-      : (tokenCount(count, earlier[key]) ?? count);
+      ? addedUsage(kit.fieldsOf(earlier[key]), kit.fieldsOf(count))
+      : (kit.tokenCount(count, earlier[key]) ?? count);
   return Object.fromEntries(
     Object.entries(later).map(([key, count]) => [key, key === "raw" ? count : sum(key, count)]),
   );

@@ -1,4 +1,4 @@
-import { type DecidedCall, type Entry, type Fields, joinedText, noteOf, toTurn } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { failuresIn, held, restored, standInCall } from "./held.js";
 import {
   addedUsage,
@@ -30,7 +30,8 @@ export interface Said {
 }
 
 export function saidIn(parts: readonly Part[]): Said {
-  const textOf = (type: string): string => joinedText(parts.map((part) => part.type === type && part.text));
+  const textOf = (type: string): string =>
+    kit.joinedText(parts.map((part) => part.type === type && part.text));
   const otherCalls = parts.filter((part) => part.type === "tool-call" && part.providerExecuted);
   return { text: textOf("text"), reasoning: textOf("reasoning"), otherCalls };
 }
@@ -49,11 +50,11 @@ export class Step {
   readonly notice: string | undefined;
   private failedRounds: number;
   private readonly reminders: number;
-  private usage: Fields | undefined;
+  private usage: kit.Fields | undefined;
 
   constructor(
     params: Params,
-    readonly entry: Entry,
+    readonly entry: kit.Entry,
     /** Only the tools that this step offers may run. */
     private readonly offered: () => Promise<ReadonlyMap<string, SdkTool>>,
     private readonly modelId: string,
@@ -77,7 +78,7 @@ export class Step {
     const { finishReason = isStreamed ? this.entry.missingReason : undefined, rawFinishReason } =
       reasonsOf(finish);
     const sent = parts.filter(isClientCall).map((part) => callOf(part, tools.get(part.toolName)));
-    const turn = toTurn({
+    const turn = kit.toTurn({
       // Where no call is wanted, none can be lost.
       ...(toolChoice?.type !== "none" && said),
       ...countsOf(finish),
@@ -115,13 +116,13 @@ export class Step {
 
     let next = 0;
     const decided = ({ unfinished: _, ...part }: CallPart): CallPart[] => {
-      const { verdict, id, name, text, isSurplus } = calls[next++] as DecidedCall;
+      const { verdict, id, name, text, isSurplus } = calls[next++] as kit.DecidedCall;
       const tool = tools.get(name);
       const call = { ...part, toolCallId: id, toolName: name, input: inputOf(part, text, tool) };
       if (verdict.action === "run")
         return [tool?.isBoxed && verdict.repairs.length === 0 ? { ...call, input: part.input } : call];
       const note = { call: { name, arguments: call.input }, feedback: feedbackFor(verdict.feedback, tool) };
-      return isSurplus ? [] : [held(call, noteOf(round, this.reminders, note), tool?.asksFirst)];
+      return isSurplus ? [] : [held(call, kit.noteOf(round, this.reminders, note), tool?.asksFirst)];
     };
     // After any other word the SDK would leave calls without results. An interruption is the caller's own.
     const needsSteering = sent.length > 0 && finishReason !== "stop" && finishReason !== "interrupted";

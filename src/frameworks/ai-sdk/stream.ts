@@ -1,4 +1,4 @@
-import { append } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { emptyFinish, type Finish, isClientCall, type Model, type Part } from "./protocol.js";
 import type { Outcome, Said, Step } from "./step.js";
 
@@ -18,7 +18,7 @@ class Response {
     if (type === "text-delta") this.said.text += delta;
     else if (type === "reasoning-delta") this.said.reasoning += delta;
     else if (type === "tool-call" && providerExecuted) this.said.otherCalls.push(part);
-    else if (type === "tool-input-delta") append(this.started.get(id) ?? {}, "input", delta);
+    else if (type === "tool-input-delta") kit.append(this.started.get(id) ?? {}, "input", delta);
     else if (type === "tool-input-start" && !providerExecuted)
       this.started.set(id, { type: "tool-call", toolCallId: id, toolName, input: "", unfinished: true });
 

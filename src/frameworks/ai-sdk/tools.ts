@@ -1,19 +1,11 @@
 import * as ai from "ai";
 import { looksTruncated, type StandardSchema, type ToolCall } from "../../index.js";
-import {
-  type EntryTool,
-  type Fields,
-  fieldsOf,
-  inputJsonSchema,
-  objectsIn,
-  strictObject,
-  toCall,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import type { CallPart } from "./protocol.js";
 
 /** A tool as the gate takes it. The gate checks objects, so one whose input is anything else has it under `value`. */
 export interface SdkTool {
-  spec: EntryTool[1];
+  spec: kit.EntryTool[1];
   isBoxed: boolean;
   /** The provider defines it, and writes its input. */
   isBuiltIn?: boolean;
@@ -30,7 +22,7 @@ const converted = new WeakMap<object, SdkTool | Promise<SdkTool>>();
 const NO_SCHEMA = {};
 
 /** A promise only if the tool's JSON Schema is one. Cached, since the gate knows schemas by their identity. */
-export function toolOf({ inputSchema, type, requireApproval }: Fields): SdkTool | Promise<SdkTool> {
+export function toolOf({ inputSchema, type, requireApproval }: kit.Fields): SdkTool | Promise<SdkTool> {
   const key = inputSchema ?? NO_SCHEMA;
   const tool = converted.get(key) ?? convert(inputSchema);
   converted.set(key, tool);
@@ -52,13 +44,13 @@ export function toolOfJsonSchema(jsonSchema: object): SdkTool {
 
 function convert(inputSchema: unknown): SdkTool | Promise<SdkTool> {
   // The library's own JSON Schema comes first, because the SDK's closes objects that are meant to be open.
-  const own = inputJsonSchema(inputSchema);
+  const own = kit.inputJsonSchema(inputSchema);
   if (own)
     return takesObject(own)
       ? { spec: { schema: inputSchema as object }, isBoxed: false }
       : withBox(own, inputSchema as StandardSchema);
   const { jsonSchema, validate } = ai.asSchema(inputSchema as ai.Schema);
-  const schema = fieldsOf(inputSchema)["~standard"]
+  const schema = kit.fieldsOf(inputSchema)["~standard"]
     ? (inputSchema as StandardSchema)
     : validate && asStandard(validate);
   return "then" in jsonSchema && typeof jsonSchema.then === "function"
@@ -67,8 +59,8 @@ function convert(inputSchema: unknown): SdkTool | Promise<SdkTool> {
 }
 
 function takesObject(jsonSchema: object): boolean {
-  const { type, anyOf, oneOf, properties } = fieldsOf(jsonSchema);
-  const branches = objectsIn(anyOf ?? oneOf);
+  const { type, anyOf, oneOf, properties } = kit.fieldsOf(jsonSchema);
+  const branches = kit.objectsIn(anyOf ?? oneOf);
   if (type === undefined)
     return branches.length > 0
       ? branches.every(takesObject)
@@ -90,7 +82,7 @@ function withBox(jsonSchema: object, schema: StandardSchema | undefined): SdkToo
   };
   if (!schema) return { spec: { schema: box }, isBoxed: true };
   const validate = async (input: unknown): Promise<{ value: unknown } | { issues: Issues }> => {
-    const { issues } = await schema["~standard"].validate(fieldsOf(input).value);
+    const { issues } = await schema["~standard"].validate(kit.fieldsOf(input).value);
     return issues
       ? { issues: issues.map(({ message, path = [] }) => ({ message, path: ["value", ...path] })) }
       : { value: input };
@@ -116,7 +108,7 @@ function asStandard(validate: NonNullable<ai.Schema["validate"]>): StandardSchem
 
 /** The SDK's own error quotes the whole payload, so the issues inside it are used where there are any. */
 function issuesIn(error: Error): Issues {
-  const issues = objectsIn(fieldsOf(error).issues ?? error.cause) as unknown as Issues;
+  const issues = kit.objectsIn(kit.fieldsOf(error).issues ?? error.cause) as unknown as Issues;
   return issues.length > 0 ? issues : [{ message: error.message }];
 }
 
@@ -126,15 +118,15 @@ export function callOf(
 ): ToolCall {
   // Inside the box, a fence would read as a string in backticks.
   const isBoxed = tool?.isBoxed && !/^\s*`/.test(input);
-  const call = toCall(toolCallId, toolName, isBoxed ? `{"value":${input}}` : input);
+  const call = kit.toCall(toolCallId, toolName, isBoxed ? `{"value":${input}}` : input);
   return unfinished || (isBoxed && looksTruncated(input)) ? { ...call, unfinished: true } : call;
 }
 
 /** The input to store for a call, given the text that the gate would store. */
 export function inputOf(part: CallPart, text: string, tool: SdkTool | undefined): string {
-  if (tool?.isBoxed) return JSON.stringify(strictObject(text)?.value ?? {});
+  if (tool?.isBoxed) return JSON.stringify(kit.strictObject(text)?.value ?? {});
   // The provider cannot send a built-in's call back without its input.
-  return tool?.isBuiltIn && text === "{}" && strictObject(part.input) ? part.input : text;
+  return tool?.isBuiltIn && text === "{}" && kit.strictObject(part.input) ? part.input : text;
 }
 
 /** Feedback that does not mention the box. */

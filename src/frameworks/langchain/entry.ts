@@ -3,7 +3,7 @@ import type { AgentMiddleware } from "langchain";
 // As a namespace, so that an older version gets our error and not a missing export.
 import * as langchain from "langchain";
 import type { ToolCall } from "../../index.js";
-import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { HELD, heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
 import { isStructuredOutput, toolsOf } from "./tools.js";
@@ -16,11 +16,11 @@ import { isStructuredOutput, toolsOf } from "./tools.js";
  * const agent = createAgent({ model, tools, middleware: [gateMiddleware()] });
  */
 export function gateMiddleware(
-  options?: FrameworkOptions,
+  options?: kit.FrameworkOptions,
 ): AgentMiddleware<undefined, undefined, unknown, []> {
   if (typeof langchain.createMiddleware !== "function")
     throw new TypeError("toolgate: gateMiddleware needs version 1 or later of the package langchain.");
-  const entry = new Entry(options);
+  const entry = new kit.Entry(options);
 
   // It has no hook that is a step of the graph, so a good turn takes the same way as without the gate.
   return langchain.createMiddleware({
@@ -29,14 +29,14 @@ export function gateMiddleware(
 
     // Only this hook sees the tools, and the text that streamed calls were made from.
     async wrapModelCall(request, handler) {
-      const tools = request.tools.filter((tool) => fieldsOf(tool).name !== HELD);
+      const tools = request.tools.filter((tool) => kit.fieldsOf(tool).name !== HELD);
       const call = new ModelCall(entry, request.state.messages, { ...request, tools });
       if (call.notice) return call.notice;
       const model = call.listener.attachedTo(request.model);
       const response = await handler({ ...request, tools, model, messages: restored(request.messages) });
 
       // With a structured response the handler gives the new messages, of which the first is the model's.
-      const messages = (AIMessage.isInstance(response) ? [response] : fieldsOf(response).messages) as
+      const messages = (AIMessage.isInstance(response) ? [response] : kit.fieldsOf(response).messages) as
         | BaseMessage[]
         | undefined;
       const [message, ...answers] = messages ?? [];
@@ -53,7 +53,7 @@ export function gateMiddleware(
       if (hasAnswered) return Object.assign(message, checked.message, { tool_call_chunks: [] });
       const keepsResponse = message !== response && checked.round.action === "run";
       return keepsResponse
-        ? ({ ...fieldsOf(response), messages: [checked.message] } as unknown as AIMessage)
+        ? ({ ...kit.fieldsOf(response), messages: [checked.message] } as unknown as AIMessage)
         : checked.message;
     },
   });

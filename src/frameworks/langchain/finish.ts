@@ -2,13 +2,12 @@ import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import type { AIMessage } from "@langchain/core/messages";
 import { mergeConfigs, type Runnable, RunnableBinding, RunnableSequence } from "@langchain/core/runnables";
 import type { Finish } from "../../index.js";
-import type { TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, tokenCount } from "../../kit.js";
+import * as kit from "../../kit.js";
 
 /** What only callbacks are told about one request: its parameters and, in some stream modes, its finish reason. */
 export class RequestListener {
-  private parameters: Fields = {};
-  private generationInfo: Fields = {};
+  private parameters: kit.Fields = {};
+  private generationInfo: kit.Fields = {};
   private provider: unknown;
   private hasStreamed = false;
 
@@ -16,19 +15,19 @@ export class RequestListener {
     awaitHandlers: true,
     handleChatModelStart: (_model, _messages, _id, _parent, extra, _tags, metadata) => {
       this.provider = metadata?.ls_provider;
-      this.parameters = fieldsOf(extra?.invocation_params);
+      this.parameters = kit.fieldsOf(extra?.invocation_params);
     },
     handleChatModelStreamEvent: () => {
       this.hasStreamed = true;
     },
     handleLLMEnd: ({ generations }) => {
-      this.generationInfo = fieldsOf(generations[0]?.[0]?.generationInfo);
+      this.generationInfo = kit.fieldsOf(generations[0]?.[0]?.generationInfo);
     },
   };
 
   /** The same model to all who look at it, but the callbacks join in when the agent binds its tools. */
   attachedTo<Model extends object>(model: Model): Model {
-    const { bindTools, bound, kwargs, config, configFactories, steps } = model as Fields;
+    const { bindTools, bound, kwargs, config, configFactories, steps } = model as kit.Fields;
     if (!bindTools && RunnableBinding.isRunnableBinding(model)) {
       const listening = mergeConfigs(config as object, { callbacks: [this.callbacks] });
       return new RunnableBinding({ bound, kwargs, config: listening, configFactories } as never) as Model;
@@ -50,25 +49,30 @@ export class RequestListener {
   }
 
   /** `missingReason` is for a stream that should have had one. */
-  finishOf(message: AIMessage, missingReason: null | undefined): Finish & Pick<TurnFacts, "reasoningTokens"> {
-    const metadata: Fields = {
+  finishOf(
+    message: AIMessage,
+    missingReason: null | undefined,
+  ): Finish & Pick<kit.TurnFacts, "reasoningTokens"> {
+    const metadata: kit.Fields = {
       ...message.additional_kwargs,
       ...this.generationInfo,
       ...message.response_metadata,
     };
     const { max_completion_tokens, max_output_tokens, max_tokens, inferenceConfig, options } =
       this.parameters;
-    const cap = tokenCount(
+    const cap = kit.tokenCount(
       max_completion_tokens ??
         max_output_tokens ??
         max_tokens ??
-        fieldsOf(inferenceConfig).maxTokens ??
-        fieldsOf(options).num_predict,
+        kit.fieldsOf(inferenceConfig).maxTokens ??
+        kit.fieldsOf(options).num_predict,
     );
     return {
       finishReason: reasonIn(metadata) ?? (this.mustHaveReason(message) ? missingReason : undefined),
-      outputTokens: tokenCount(fieldsOf(message.usage_metadata).output_tokens),
-      reasoningTokens: tokenCount(fieldsOf(fieldsOf(message.usage_metadata).output_token_details).reasoning),
+      outputTokens: kit.tokenCount(kit.fieldsOf(message.usage_metadata).output_tokens),
+      reasoningTokens: kit.tokenCount(
+        kit.fieldsOf(kit.fieldsOf(message.usage_metadata).output_token_details).reasoning,
+      ),
       maxOutputTokens: cap,
     };
   }
@@ -80,16 +84,16 @@ export class RequestListener {
   }
 }
 
-function reasonIn(metadata: Fields): string | undefined {
+function reasonIn(metadata: kit.Fields): string | undefined {
   return [
-    fieldsOf(metadata.incomplete_details).reason,
+    kit.fieldsOf(metadata.incomplete_details).reason,
     metadata.stop_reason,
     metadata.stopReason,
-    fieldsOf(metadata.messageStop).stopReason,
+    kit.fieldsOf(metadata.messageStop).stopReason,
     metadata.finishReason,
     metadata.done_reason,
     metadata.finish_reason,
   ]
-    .map(nonEmpty)
+    .map(kit.nonEmpty)
     .find(Boolean);
 }

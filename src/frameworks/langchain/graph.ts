@@ -6,7 +6,7 @@ import {
   HumanMessage,
 } from "@langchain/core/messages";
 import { ensureConfig, mergeConfigs, Runnable, type RunnableConfig } from "@langchain/core/runnables";
-import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
 import { toolsOf } from "./tools.js";
@@ -37,7 +37,7 @@ export function gateGraph<Tool extends object>(
     tools,
     bindOptions,
   }: { model: ChatModel; tools: readonly Tool[]; bindOptions?: object | undefined },
-  options?: FrameworkOptions,
+  options?: kit.FrameworkOptions,
 ): GatedGraph<Tool> {
   if (typeof model?.bindTools !== "function" || !Array.isArray(tools))
     throw new TypeError(
@@ -45,14 +45,14 @@ export function gateGraph<Tool extends object>(
     );
   if (!("type" in new HumanMessage("")))
     throw new TypeError("toolgate: gateGraph needs version 1 or later of the package @langchain/core.");
-  const entry = new Entry(options);
+  const entry = new kit.Entry(options);
   const specs = toolsOf(tools);
   entry.checkSetup(
     specs,
     specs.map(([name]) => name),
   );
   const bound = model.bindTools([...tools] as never[], bindOptions as never);
-  const request = { tools, model, toolChoice: fieldsOf(bindOptions).tool_choice };
+  const request = { tools, model, toolChoice: kit.fieldsOf(bindOptions).tool_choice };
   // A graph's reducer may append where it should replace, so held calls are given their names back only for the model.
   const held = entry.isObserving ? [] : [heldTool() as unknown as Tool];
   return { model: new GatedModel(bound, entry, request), tools: [...tools, ...held] };
@@ -64,7 +64,7 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
 
   constructor(
     private readonly bound: Runnable,
-    private readonly entry: Entry,
+    private readonly entry: kit.Entry,
     private readonly request: ConstructorParameters<typeof ModelCall>[2],
   ) {
     super();

@@ -3,16 +3,7 @@
 // real tool. Its result gives it its own name back.
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
-import {
-  type Fields,
-  failureCount,
-  fieldsOf,
-  type Note,
-  objectsIn,
-  readNote,
-  strictObject,
-  toCall,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { type Body, type Rewrite, rewritten, withBody } from "./rewrite.js";
 
 export const HELD = "toolgate_not_run";
@@ -25,11 +16,11 @@ const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
  */
 export function heldTool(
   update?: (messages: BaseMessage[]) => Promise<unknown>,
-): RunnableLambda<Fields, unknown> {
-  const tool = RunnableLambda.from(async ({ id, args }: Fields, config) => {
-    const note = readNote(args);
+): RunnableLambda<kit.Fields, unknown> {
+  const tool = RunnableLambda.from(async ({ id, args }: kit.Fields, config) => {
+    const note = kit.readNote(args);
     const result = resultOf(`${id}`, note);
-    const turn = (fieldsOf(fieldsOf(config).state).messages as BaseMessage[] | undefined)?.findLast(
+    const turn = (kit.fieldsOf(kit.fieldsOf(config).state).messages as BaseMessage[] | undefined)?.findLast(
       AIMessage.isInstance,
     );
     const replies = note?.call ? [result] : feedbackOf(note);
@@ -38,7 +29,7 @@ export function heldTool(
   return Object.assign(tool, { name: HELD });
 }
 
-function resultOf(id: string, note: Note | undefined): ToolMessage {
+function resultOf(id: string, note: kit.Note | undefined): ToolMessage {
   return new ToolMessage({
     tool_call_id: id,
     name: note?.call?.name ?? HELD,
@@ -48,19 +39,19 @@ function resultOf(id: string, note: Note | undefined): ToolMessage {
 }
 
 /** With no call to answer, feedback is a user message. Its note tells it from a person's. */
-function feedbackOf(note: Note | undefined): HumanMessage[] {
+function feedbackOf(note: kit.Note | undefined): HumanMessage[] {
   return note?.feedback
     ? [new HumanMessage({ content: note.feedback, response_metadata: { toolgate: countOf(note) } })]
     : [];
 }
 
-function countOf({ format, failedRounds, reminders, notice }: Note): Note {
+function countOf({ format, failedRounds, reminders, notice }: kit.Note): kit.Note {
   return { format, failedRounds, reminders, ...(notice && { notice }) };
 }
 
-function heldCalls({ tool_calls = [] }: AIMessage): { id: string; note: Note }[] {
+function heldCalls({ tool_calls = [] }: AIMessage): { id: string; note: kit.Note }[] {
   return tool_calls.flatMap(({ id = "", name, args }) => {
-    const note = name === HELD ? readNote(args) : undefined;
+    const note = name === HELD ? kit.readNote(args) : undefined;
     return note ? [{ id, note }] : [];
   });
 }
@@ -71,16 +62,22 @@ function released(message: AIMessage): AIMessage {
   const rewrites = (message.tool_calls ?? [])
     .filter(({ name }) => name !== HELD)
     .map(
-      ({ id = "", name, args }): Rewrite => ({ sent: toCall(id, name, args), id, name, args, isKept: true }),
+      ({ id = "", name, args }): Rewrite => ({
+        sent: kit.toCall(id, name, args),
+        id,
+        name,
+        args,
+        isKept: true,
+      }),
     );
   for (const { id, note } of held) {
     if (!note.call) continue;
     const { name, arguments: text, index = rewrites.length } = note.call;
     rewrites.splice(index, 0, {
-      sent: toCall(id, HELD, text),
+      sent: kit.toCall(id, HELD, text),
       id,
       name,
-      args: strictObject(text) ?? {},
+      args: kit.strictObject(text) ?? {},
       isKept: true,
     });
   }
@@ -123,17 +120,17 @@ function stillHeld(message: AIMessage): Release | undefined {
 
 /** Format 1 takes held calls out of the message, and keeps them and their results in its metadata. */
 function stillHeldInFormat1(message: AIMessage): Release | undefined {
-  const { held, ...stored } = fieldsOf(fieldsOf(message.response_metadata).toolgate);
-  const { body, results, ...said } = fieldsOf(held);
-  const note = readNote({ ...stored, ...said });
+  const { held, ...stored } = kit.fieldsOf(kit.fieldsOf(message.response_metadata).toolgate);
+  const { body, results, ...said } = kit.fieldsOf(held);
+  const note = kit.readNote({ ...stored, ...said });
   if (!body || !note) return undefined;
   // A person may have edited a call that was not held.
   const tool_calls = (body as Body).tool_calls.map(
     (call) => message.tool_calls?.find(({ id }) => id === call.id) ?? call,
   );
-  const replies = objectsIn(results).map(
-    (result) => new ToolMessage({ ...result, status: "error" } as never),
-  );
+  const replies = kit
+    .objectsIn(results)
+    .map((result) => new ToolMessage({ ...result, status: "error" } as never));
   return {
     turn: withBody(message, { ...(body as Body), tool_calls } as Body, countOf(note)),
     ids: replies.map(({ tool_call_id }) => tool_call_id),
@@ -142,11 +139,11 @@ function stillHeldInFormat1(message: AIMessage): Release | undefined {
 }
 
 /** Where a conversation stands, once `restored`. */
-export function failuresIn(messages: readonly BaseMessage[]): ReturnType<typeof failureCount> {
-  return failureCount(
+export function failuresIn(messages: readonly BaseMessage[]): ReturnType<typeof kit.failureCount> {
+  return kit.failureCount(
     messages.map(({ type, response_metadata }) => ({
       role: ROLES[type] ?? type,
-      note: readNote(fieldsOf(response_metadata).toolgate),
+      note: kit.readNote(kit.fieldsOf(response_metadata).toolgate),
     })),
   );
 }

@@ -1,15 +1,6 @@
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import type { Round, ToolCall } from "../../index.js";
-import {
-  type DecidedCall,
-  type Entry,
-  type Fields,
-  fieldsOf,
-  nonEmpty,
-  noteOf,
-  toCall,
-  toTurn,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { RequestListener } from "./finish.js";
 import { failuresIn, HELD, restored } from "./held.js";
 import { type Rewrite, rewritten, withBody } from "./rewrite.js";
@@ -31,7 +22,7 @@ export class ModelCall {
   private readonly failures: ReturnType<typeof failuresIn>;
 
   constructor(
-    private readonly entry: Entry,
+    private readonly entry: kit.Entry,
     messages: readonly BaseMessage[],
     private readonly request: { tools: readonly unknown[]; model: unknown; toolChoice?: unknown },
   ) {
@@ -57,7 +48,7 @@ export class ModelCall {
     const all = callsIn(message);
     const [answered, sent] = [all.filter(isAnswered), all.filter((call) => !isAnswered(call))];
     const { otherCalls = [], ...said } = saidIn(message);
-    const turn = toTurn({
+    const turn = kit.toTurn({
       // Where no call is wanted, none can be lost.
       ...(request.toolChoice !== "none" && said),
       ...this.listener.finishOf(message, entry.missingReason),
@@ -66,13 +57,13 @@ export class ModelCall {
       isCountSummed: otherCalls.length > 0,
       message,
     });
-    const { model_name, model } = fieldsOf(message.response_metadata);
+    const { model_name, model } = kit.fieldsOf(message.response_metadata);
     const { round, calls } = await entry.decide(toolsOf(request.tools), turn, {
       failedRounds,
       earlierIds: history
         .filter(AIMessage.isInstance)
         .flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),
-      model: nonEmpty(model_name ?? model ?? fieldsOf(request.model).model),
+      model: kit.nonEmpty(model_name ?? model ?? kit.fieldsOf(request.model).model),
     });
     const isClean = round.action === "run" || round.action === "done";
     // LangChain would store the message over an earlier one, and the count of failed rounds with it.
@@ -83,7 +74,7 @@ export class ModelCall {
     const rewrites = calls.map(({ verdict, id, name, arguments: args, text, isSurplus }, index): Rewrite => {
       const call = sent[index] as ToolCall;
       if (verdict.action === "run") return { sent: call, id, name, args, isKept: true };
-      const note = noteOf(round, reminders, {
+      const note = kit.noteOf(round, reminders, {
         call: { name, arguments: text, index },
         feedback: verdict.feedback,
       });
@@ -94,15 +85,15 @@ export class ModelCall {
       // The graph goes on only after a call, so a round that lost its call gets this one.
       const id = `toolgate_${history.length}_${round.failedRounds}`;
       rewrites.push({
-        sent: toCall(id, HELD, {}),
+        sent: kit.toCall(id, HELD, {}),
         id,
         name: HELD,
-        args: { ...noteOf(round, reminders) },
+        args: { ...kit.noteOf(round, reminders) },
         isKept: true,
       });
     }
     const kept = answered.map((call): Rewrite => {
-      const args = fieldsOf(message.tool_calls?.find(({ id }) => id === call.id)?.args);
+      const args = kit.fieldsOf(message.tool_calls?.find(({ id }) => id === call.id)?.args);
       return { sent: call, id: call.id ?? "", name: call.name, args, isKept: true };
     });
     return { round, message: withBody(message, rewritten(message, [...kept, ...rewrites])) };
@@ -112,14 +103,16 @@ export class ModelCall {
 /** Whether the calls that LangChain would run are exactly those that the gate let through. */
 function isAsDecided(
   { tool_calls = [], invalid_tool_calls = [] }: AIMessage,
-  calls: readonly DecidedCall[],
+  calls: readonly kit.DecidedCall[],
   others: number,
 ): boolean {
-  const matches = ({ verdict, id, name, arguments: args }: DecidedCall): boolean =>
+  const matches = ({ verdict, id, name, arguments: args }: kit.DecidedCall): boolean =>
     verdict.repairs.length === 0 &&
     tool_calls.some(
       (call) =>
-        call.id === id && call.name === name && JSON.stringify(call.args as Fields) === JSON.stringify(args),
+        call.id === id &&
+        call.name === name &&
+        JSON.stringify(call.args as kit.Fields) === JSON.stringify(args),
     );
   return (
     invalid_tool_calls.length === 0 && tool_calls.length === calls.length + others && calls.every(matches)

@@ -1,13 +1,13 @@
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { type EntryTool, fieldsOf, inputJsonSchema, isFields, nonEmpty, objectsIn } from "../../kit.js";
+import * as kit from "../../kit.js";
 
-const specs = new WeakMap<object, EntryTool[1]>();
+const specs = new WeakMap<object, kit.EntryTool[1]>();
 const ANY_OBJECT = { type: "object" };
 
 /** The tools of a request: LangChain's own, and definitions in a provider's form. */
-export function toolsOf(tools: readonly unknown[]): EntryTool[] {
-  return objectsIn(tools).flatMap((tool): EntryTool[] => {
-    const { name, schema, parameters, input_schema } = isFields(tool.function) ? tool.function : tool;
+export function toolsOf(tools: readonly unknown[]): kit.EntryTool[] {
+  return kit.objectsIn(tools).flatMap((tool): kit.EntryTool[] => {
+    const { name, schema, parameters, input_schema } = kit.isFields(tool.function) ? tool.function : tool;
     if (typeof name !== "string") return [];
     // A provider's built-in has a name and no schema, so only the reading of its calls can be checked.
     const given = (schema ?? parameters ?? input_schema ?? ANY_OBJECT) as object;
@@ -17,8 +17,8 @@ export function toolsOf(tools: readonly unknown[]): EntryTool[] {
   });
 }
 
-function specOf(schema: object): EntryTool[1] {
-  if (inputJsonSchema(schema)) return { schema };
+function specOf(schema: object): kit.EntryTool[1] {
+  if (kit.inputJsonSchema(schema)) return { schema };
   const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
   if (jsonSchema !== schema) return { schema, jsonSchema };
   return { schema: Object.keys(schema).length > 0 ? schema : ANY_OBJECT };
@@ -28,8 +28,10 @@ function specOf(schema: object): EntryTool[1] {
 export function isStructuredOutput(name: string, responseFormat: unknown): boolean {
   if (!responseFormat) return false;
   const names = [responseFormat].flat().flatMap((format) => {
-    const { name, title, meta } = fieldsOf(format);
-    return [name, title, typeof meta === "function" && fieldsOf(meta.call(format)).title].map(nonEmpty);
+    const { name, title, meta } = kit.fieldsOf(format);
+    return [name, title, typeof meta === "function" && kit.fieldsOf(meta.call(format)).title].map(
+      kit.nonEmpty,
+    );
   });
   return name.startsWith("extract-") || names.includes(name);
 }

@@ -1,20 +1,12 @@
 import type { AIMessage } from "@langchain/core/messages";
 import type { ToolCall } from "../../index.js";
-import {
-  CallDeltas,
-  type Fields,
-  fieldsOf,
-  joinedText,
-  objectsIn,
-  type TurnFacts,
-  toCall,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 
-export function isCallBlock({ type }: Fields): boolean {
+export function isCallBlock({ type }: kit.Fields): boolean {
   return type === "tool_use" || type === "tool_call" || type === "invalid_tool_call";
 }
 
-export function isCallItem({ type }: Fields): boolean {
+export function isCallItem({ type }: kit.Fields): boolean {
   return type === "function_call";
 }
 
@@ -24,23 +16,26 @@ export function isCallItem({ type }: Fields): boolean {
  */
 export function callsIn(message: AIMessage): ToolCall[] {
   const sources = [
-    chunkedCalls(objectsIn(fieldsOf(message).tool_call_chunks)),
-    objectsIn(message.additional_kwargs.tool_calls)
+    chunkedCalls(kit.objectsIn(kit.fieldsOf(message).tool_call_chunks)),
+    kit
+      .objectsIn(message.additional_kwargs.tool_calls)
       .filter((call) => call.function)
-      .map(({ id, function: body }) => toCall(id, fieldsOf(body).name, fieldsOf(body).arguments)),
-    objectsIn(fieldsOf(message.response_metadata).output)
+      .map(({ id, function: body }) => kit.toCall(id, kit.fieldsOf(body).name, kit.fieldsOf(body).arguments)),
+    kit
+      .objectsIn(kit.fieldsOf(message.response_metadata).output)
       .filter(isCallItem)
       .map((item) => ({
-        ...toCall(item.call_id, item.name, item.arguments),
+        ...kit.toCall(item.call_id, item.name, item.arguments),
         unfinished: item.status === "incomplete",
       })),
-    objectsIn(message.content)
+    kit
+      .objectsIn(message.content)
       .filter(isCallBlock)
-      .map((block) => toCall(block.id, block.name, block.input ?? block.args)),
+      .map((block) => kit.toCall(block.id, block.name, block.input ?? block.args)),
   ];
   const written = sources.map((calls) => calls.filter(isReal)).find((calls) => calls.length > 0) ?? [];
   const parsed = [...(message.tool_calls ?? []), ...(message.invalid_tool_calls ?? [])]
-    .map(({ id, name, args }) => toCall(id, name, args))
+    .map(({ id, name, args }) => kit.toCall(id, name, args))
     .filter(isReal);
   // An integration may have made up an id for a call that came without one, and that is no further call.
   const isWritten = ({ id, name }: ToolCall): boolean =>
@@ -53,8 +48,8 @@ function isReal({ id, name }: ToolCall): boolean {
   return Boolean(id ?? name);
 }
 
-function chunkedCalls(chunks: Fields[]): ToolCall[] {
-  const deltas = new CallDeltas();
+function chunkedCalls(chunks: kit.Fields[]): ToolCall[] {
+  const deltas = new kit.CallDeltas();
   for (const { index, id, name, args, isCustomTool } of chunks)
     deltas.add({ index, id, name, arguments: args, isText: Boolean(isCustomTool) });
   // LangChain gives a free-text tool its text under this key.
@@ -68,12 +63,12 @@ export function saidIn({
   content,
   additional_kwargs,
   response_metadata,
-}: AIMessage): Pick<TurnFacts, "text" | "reasoning" | "otherCalls"> {
-  const blocks = objectsIn(content);
-  const items = objectsIn(fieldsOf(response_metadata).output);
+}: AIMessage): Pick<kit.TurnFacts, "text" | "reasoning" | "otherCalls"> {
+  const blocks = kit.objectsIn(content);
+  const items = kit.objectsIn(kit.fieldsOf(response_metadata).output);
   return {
-    text: joinedText([content, ...blocks.map(({ type, text }) => type === "text" && text)]),
-    reasoning: joinedText([
+    text: kit.joinedText([content, ...blocks.map(({ type, text }) => type === "text" && text)]),
+    reasoning: kit.joinedText([
       additional_kwargs.reasoning_content,
       ...blocks.map(({ thinking, reasoning }) => thinking ?? reasoning),
     ]),

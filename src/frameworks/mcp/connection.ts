@@ -1,17 +1,16 @@
 import type { Verdict } from "../../index.js";
-import type { Entry } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn } from "../../kit.js";
+import * as kit from "../../kit.js";
 
 /** What the transports of both major versions of the SDK share. */
 export interface Transport {
   start(): Promise<void>;
-  send(message: Fields, options?: { relatedRequestId?: unknown }): Promise<void>;
-  onmessage?: ((message: Fields, extra?: unknown) => void) | undefined;
+  send(message: kit.Fields, options?: { relatedRequestId?: unknown }): Promise<void>;
+  onmessage?: ((message: kit.Fields, extra?: unknown) => void) | undefined;
   onerror?: ((error: Error) => void) | undefined;
 }
 
 /** Decides a call, given the tools that the server lists. */
-export type Judge = (params: Fields, tools: Fields[]) => Promise<Verdict>;
+export type Judge = (params: kit.Fields, tools: kit.Fields[]) => Promise<Verdict>;
 
 const INTERNAL_ERROR = -32603;
 
@@ -23,26 +22,26 @@ export class Connection {
   private readonly deliver: NonNullable<Transport["onmessage"]>;
   private readonly send: Transport["send"];
   /** The gate's own requests to the server, each with the call that it serves. */
-  private readonly asked = new Map<unknown, { callId: unknown; resolve(response: Fields): void }>();
+  private readonly asked = new Map<unknown, { callId: unknown; resolve(response: kit.Fields): void }>();
   /** The calls that the server does not know of yet, and so cannot cancel. */
   private readonly waiting = new Set<unknown>();
   private count = 0;
 
   /** Takes over a transport whose handlers the server has set. */
-  static intercept(transport: Transport, judge: Judge, entry: Entry): Connection {
+  static intercept(transport: Transport, judge: Judge, entry: kit.Entry): Connection {
     return new Connection(transport, judge, entry);
   }
 
   private constructor(
     transport: Transport,
     private readonly judge: Judge,
-    private readonly entry: Entry,
+    private readonly entry: kit.Entry,
   ) {
     this.deliver = (transport.onmessage as NonNullable<Transport["onmessage"]>).bind(transport);
     this.send = transport.send.bind(transport);
     transport.onmessage = (message, extra) => {
       if (message.method === "notifications/cancelled")
-        this.waiting.delete(fieldsOf(message.params).requestId);
+        this.waiting.delete(kit.fieldsOf(message.params).requestId);
       if (message.method !== "tools/call" || message.id === undefined) this.deliver(message, extra);
       else if (entry.isObserving)
         this.observe(message, extra).catch((error: Error) => transport.onerror?.(error));
@@ -56,19 +55,19 @@ export class Connection {
     };
   }
 
-  private async observe(call: Fields, extra: unknown): Promise<void> {
+  private async observe(call: kit.Fields, extra: unknown): Promise<void> {
     this.waiting.add(call.id);
     await this.entry.observe(async () => {
       const { tools, error } = await this.listTools(call, extra);
-      if (!error) await this.judge(fieldsOf(call.params), tools);
+      if (!error) await this.judge(kit.fieldsOf(call.params), tools);
     });
     if (this.waiting.delete(call.id)) this.deliver(call, extra);
   }
 
-  private async check(call: Fields, extra: unknown): Promise<void> {
+  private async check(call: kit.Fields, extra: unknown): Promise<void> {
     const { id } = call;
-    const params = fieldsOf(call.params);
-    const answer = (response: Fields): Promise<void> => this.send({ ...response, jsonrpc: "2.0", id });
+    const params = kit.fieldsOf(call.params);
+    const answer = (response: kit.Fields): Promise<void> => this.send({ ...response, jsonrpc: "2.0", id });
     this.waiting.add(id);
     try {
       const { tools, page, error } = await this.listTools(call, extra);
@@ -99,24 +98,24 @@ export class Connection {
 
   /** Reads pages until the called tool has been seen. */
   private async listTools(
-    call: Fields,
+    call: kit.Fields,
     extra: unknown,
-  ): Promise<{ tools: Fields[]; page: Fields; error: unknown }> {
-    const { name, _meta: meta } = fieldsOf(call.params);
-    const { progressToken: _, ..._meta } = fieldsOf(meta);
-    const tools: Fields[] = [];
+  ): Promise<{ tools: kit.Fields[]; page: kit.Fields; error: unknown }> {
+    const { name, _meta: meta } = kit.fieldsOf(call.params);
+    const { progressToken: _, ..._meta } = kit.fieldsOf(meta);
+    const tools: kit.Fields[] = [];
     const cursors = new Set<string | undefined>();
     for (let cursor: string | undefined; ; ) {
       cursors.add(cursor);
       const { result, error } = await this.ask({ _meta, ...(cursor && { cursor }) }, call.id, extra);
-      const page = fieldsOf(result);
-      tools.push(...objectsIn(page.tools));
-      cursor = nonEmpty(page.nextCursor);
+      const page = kit.fieldsOf(result);
+      tools.push(...kit.objectsIn(page.tools));
+      cursor = kit.nonEmpty(page.nextCursor);
       if (cursors.has(cursor) || tools.some((tool) => tool.name === name)) return { tools, page, error };
     }
   }
 
-  private async ask(params: Fields, callId: unknown, extra: unknown): Promise<Fields> {
+  private async ask(params: kit.Fields, callId: unknown, extra: unknown): Promise<kit.Fields> {
     const id = `toolgate/${this.count++}`;
     try {
       return await new Promise((resolve) => {

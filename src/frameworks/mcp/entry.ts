@@ -1,5 +1,5 @@
 import type { ToolSpec } from "../../index.js";
-import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { Connection, type Transport } from "./connection.js";
 import { inputSchemaOf, judgeWith } from "./tools.js";
 
@@ -17,13 +17,13 @@ interface Server {
  */
 export function gateServer<Gated extends { connect(transport: never): Promise<void> }>(
   server: Gated,
-  options?: FrameworkOptions,
+  options?: kit.FrameworkOptions,
 ): Gated {
-  const inner = (fieldsOf(server).server ?? server) as Server;
+  const inner = (kit.fieldsOf(server).server ?? server) as Server;
   if (typeof inner?.connect !== "function") {
     throw new TypeError("toolgate: gateServer takes an McpServer or a Server of the MCP SDK.");
   }
-  const entry = new Entry(options);
+  const entry = new kit.Entry(options);
   const judge = judgeWith(entry, server);
   if (inner.transport) Connection.intercept(inner.transport, judge, entry);
 

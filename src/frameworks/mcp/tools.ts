@@ -1,5 +1,5 @@
 import { createGate, type Verdict } from "../../index.js";
-import { type Entry, type EntryTool, type Fields, fieldsOf, nonEmpty, toCall } from "../../kit.js";
+import * as kit from "../../kit.js";
 import type { Judge } from "./connection.js";
 
 const ANY_OBJECT = { type: "object" };
@@ -7,32 +7,32 @@ const NOT_MEANT = { schema: { type: "object", not: {} }, aliases: {} };
 
 /** Servers leave the schema out, or leave it empty, for a tool without parameters. */
 export function inputSchemaOf(listed: unknown): object {
-  return Object.keys(fieldsOf(listed)).length > 0 ? (listed as object) : ANY_OBJECT;
+  return Object.keys(kit.fieldsOf(listed)).length > 0 ? (listed as object) : ANY_OBJECT;
 }
 
 /** Decides each call as a round of its own, since MCP has no rounds. */
-export function judgeWith(entry: Entry, server: object): Judge {
+export function judgeWith(entry: kit.Entry, server: object): Judge {
   /** A server writes its schemas anew for each list, and the gate knows a schema by its identity. */
   const listed = new Map<string, { text: string; jsonSchema: object }>();
 
-  function specOf(name: string, { inputSchema }: Fields): EntryTool[1] {
+  function specOf(name: string, { inputSchema }: kit.Fields): kit.EntryTool[1] {
     const text = JSON.stringify(inputSchemaOf(inputSchema));
     if (listed.get(name)?.text !== text) listed.set(name, { text, jsonSchema: JSON.parse(text) });
     const jsonSchema = listed.get(name)?.jsonSchema as object;
     // An `McpServer` validates with the tool's own schema, which takes more than its JSON Schema says.
-    const own = fieldsOf(fieldsOf(server)._registeredTools)[name];
-    const schema = fieldsOf(own).inputSchema as object | undefined;
+    const own = kit.fieldsOf(kit.fieldsOf(server)._registeredTools)[name];
+    const schema = kit.fieldsOf(own).inputSchema as object | undefined;
     return schema && "~standard" in schema ? { schema, jsonSchema } : { schema: jsonSchema };
   }
 
   return async (params, tools) => {
-    const call = toCall(undefined, params.name, params.arguments);
-    const byName = new Map(tools.map((tool) => [nonEmpty(tool.name) ?? "", tool]));
+    const call = kit.toCall(undefined, params.name, params.arguments);
+    const byName = new Map(tools.map((tool) => [kit.nonEmpty(tool.name) ?? "", tool]));
     const meant = byName.has(call.name) ? call.name : respelled(call.name, [...byName.keys()]);
     // The others are there only to be suggested, so a broken schema spoils no tool but its own.
     const specs = Array.from(
       byName,
-      ([name, tool]): EntryTool => [name, name === meant ? specOf(name, tool) : NOT_MEANT],
+      ([name, tool]): kit.EntryTool => [name, name === meant ? specOf(name, tool) : NOT_MEANT],
     );
     const { round } = await entry.decide(specs, { calls: [call] }, { failedRounds: 0, model: undefined });
     return round.calls[0] as Verdict;

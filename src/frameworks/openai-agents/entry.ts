@@ -1,13 +1,13 @@
 import type { Agent, AgentOutputType, FunctionToolResult, Model, ToolUseBehavior } from "@openai/agents-core";
 import { toSmartString } from "@openai/agents-core/utils";
-import { Entry, type FrameworkOptions, fieldsOf } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { HELD, heldTool } from "./held.js";
 import { GatedModel } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
 import { listedTools } from "./tools.js";
 
 /** Options of `gateAgent`. */
-export interface GateAgentOptions extends FrameworkOptions {
+export interface GateAgentOptions extends kit.FrameworkOptions {
   /** The model to use. It may be left out if the agent's own `model` is an object and not a name. */
   model?: Model | undefined;
 }
@@ -22,7 +22,7 @@ export function gateAgent<Context, Output extends AgentOutputType>(
   agent: Agent<Context, Output>,
   { model, ...options }: GateAgentOptions = {},
 ): Agent<Context, Output> {
-  if (typeof fieldsOf(agent).hasExplicitModelSettings !== "function")
+  if (typeof kit.fieldsOf(agent).hasExplicitModelSettings !== "function")
     throw new TypeError("toolgate: gateAgent takes an Agent of @openai/agents 0.20 or later.");
   const inner = model ?? agent.model;
   if (typeof inner === "string" || typeof inner?.getResponse !== "function") {
@@ -33,7 +33,7 @@ export function gateAgent<Context, Output extends AgentOutputType>(
   if (agent.model instanceof GatedModel || agent.tools.some(({ name }) => name === HELD)) {
     throw new TypeError(`toolgate: the agent "${agent.name}" has the gate already. Pass the original.`);
   }
-  const entry = new Entry(options);
+  const entry = new kit.Entry(options);
   // MCP tools and handoffs are known only at run time.
   for (const tool of agent.tools)
     if (tool.type === "function") entry.checkSetup(listedTools({ tools: [tool], handoffs: [] }));
@@ -48,7 +48,7 @@ export function gateAgent<Context, Output extends AgentOutputType>(
     }),
   });
   // A clone has no listeners. With one emitter, those added to either agent, before or after, hear of its runs.
-  return Object.assign(gated, { eventEmitter: fieldsOf(agent).eventEmitter });
+  return Object.assign(gated, { eventEmitter: kit.fieldsOf(agent).eventEmitter });
 }
 
 /** Feedback must never become the run's final output. */

@@ -2,16 +2,7 @@
 // The real tool, its approval and its guardrails are never reached, and a resumed run needs no memory of the
 // verdict. The model is not offered this tool, and sees its own call again.
 import { type AgentInputItem, type FunctionTool, type protocol, tool } from "@openai/agents-core";
-import {
-  type Fields,
-  failureCount,
-  fieldsOf,
-  type Note,
-  nonEmpty,
-  objectsIn,
-  readNote,
-  strictObject,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 
 export const HELD = "toolgate_not_run";
 
@@ -21,7 +12,7 @@ const FORMAT_1_TRAILER = /\n\[failed round (\d+)\](?: (.+))?$/;
 
 export function heldCall(
   call: protocol.FunctionCallItem,
-  note: Note,
+  note: kit.Note,
   responseId: string | undefined,
 ): protocol.FunctionCallItem {
   const { namespace: _, ...rest } = call;
@@ -30,7 +21,7 @@ export function heldCall(
 }
 
 /** The runner goes on only after a call, so a round that lost its call gets this one. */
-export function standInCall(note: Note, responseId: string | undefined): protocol.FunctionCallItem {
+export function standInCall(note: kit.Note, responseId: string | undefined): protocol.FunctionCallItem {
   // The runner takes an id that comes again for the same call.
   const callId = `toolgate_${crypto.randomUUID().slice(0, 18)}`;
   return heldCall(
@@ -47,7 +38,7 @@ export function heldTool<Context>(): FunctionTool<Context> {
     parameters: { type: "object", properties: {}, required: [], additionalProperties: true },
     strict: false,
     execute(input) {
-      const { output, feedback = "", call, ...note } = fieldsOf(input);
+      const { output, feedback = "", call, ...note } = kit.fieldsOf(input);
       // Format 1 has the whole result as `output`.
       return output ?? `${feedback}\n[toolgate ${JSON.stringify({ ...note, hasCall: call !== undefined })}]`;
     },
@@ -59,37 +50,38 @@ function heldResult({
   type,
   name,
   output,
-}: Fields): { note: Note; hasCall: boolean; responseId: string | undefined } | undefined {
+}: kit.Fields): { note: kit.Note; hasCall: boolean; responseId: string | undefined } | undefined {
   if (type !== "function_call_result" || name !== HELD) return undefined;
-  const text = nonEmpty(output) ?? nonEmpty(fieldsOf(output).text) ?? "";
+  const text = kit.nonEmpty(output) ?? kit.nonEmpty(kit.fieldsOf(output).text) ?? "";
   const [old, count = 0, notice] = FORMAT_1_TRAILER.exec(text) ?? [];
   const [trailer = old ?? "", json] = TRAILER.exec(text) ?? [];
-  const stored = (json && strictObject(json)) || { failedRounds: Number(count), notice };
-  const note = readNote({ ...stored, feedback: text.slice(0, text.length - trailer.length) });
-  return note && { note, hasCall: stored.hasCall !== false, responseId: nonEmpty(stored.responseId) };
+  const stored = (json && kit.strictObject(json)) || { failedRounds: Number(count), notice };
+  const note = kit.readNote({ ...stored, feedback: text.slice(0, text.length - trailer.length) });
+  return note && { note, hasCall: stored.hasCall !== false, responseId: kit.nonEmpty(stored.responseId) };
 }
 
 /** Where the run stands, and the id of the last response that failed. */
 export function failuresIn(
   input: string | AgentInputItem[],
-): ReturnType<typeof failureCount> & { responseId: string | undefined } {
-  const items = typeof input === "string" ? [{ role: "user" }] : objectsIn(input);
-  const messages = items.map((item: Fields) => {
-    const role = nonEmpty(item.role) ?? (/(?:_result|_output)$/.test(`${item.type}`) ? "tool" : "assistant");
+): ReturnType<typeof kit.failureCount> & { responseId: string | undefined } {
+  const items = typeof input === "string" ? [{ role: "user" }] : kit.objectsIn(input);
+  const messages = items.map((item: kit.Fields) => {
+    const role =
+      kit.nonEmpty(item.role) ?? (/(?:_result|_output)$/.test(`${item.type}`) ? "tool" : "assistant");
     return { role, ...heldResult(item) };
   });
-  return { ...failureCount(messages), responseId: messages.findLast(({ note }) => note)?.responseId };
+  return { ...kit.failureCount(messages), responseId: messages.findLast(({ note }) => note)?.responseId };
 }
 
 /** The input as the model should see it: each held call under its own name, with its feedback alone. */
 export function restored(input: string | AgentInputItem[]): string | AgentInputItem[] {
   if (typeof input === "string") return input;
-  const identities = new Map<unknown, Fields>();
+  const identities = new Map<unknown, kit.Fields>();
   return input.flatMap((item): AgentInputItem[] => {
     if (item.type === "function_call" && item.name === HELD) {
-      const stored = strictObject(item.arguments) ?? {};
+      const stored = kit.strictObject(item.arguments) ?? {};
       // Format 1 has the call's fields at the top.
-      const call = readNote({ failedRounds: 0, call: stored.format ? stored.call : stored })?.call;
+      const call = kit.readNote({ failedRounds: 0, call: stored.format ? stored.call : stored })?.call;
       if (!call) return stored.format ? [] : [item];
       const identity = { name: call.name, ...(call.namespace && { namespace: call.namespace }) };
       identities.set(item.callId, identity);

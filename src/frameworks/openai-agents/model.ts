@@ -7,7 +7,7 @@ import {
   type StreamEvent,
   Usage,
 } from "@openai/agents-core";
-import { type Entry, type Fields, fieldsOf, nonEmpty, objectsIn, tokenCount, toTurn } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { failuresIn, HELD, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
 import { offeredTools } from "./tools.js";
@@ -32,7 +32,7 @@ interface Finished {
 export class GatedModel implements Model {
   constructor(
     private readonly inner: Model,
-    private readonly entry: Entry,
+    private readonly entry: kit.Entry,
     private readonly owner: Owner,
   ) {}
 
@@ -77,7 +77,7 @@ export class GatedModel implements Model {
     } catch (error) {
       const calls = rawCalls(raw.incomplete ?? {});
       if (!(error instanceof ModelBehaviorError) || calls.length === 0) throw error;
-      const retry = await decided(doneEvent(raw.incomplete as Fields, calls));
+      const retry = await decided(doneEvent(raw.incomplete as kit.Fields, calls));
       if (this.entry.isObserving) throw error;
       yield retry;
       return;
@@ -97,7 +97,7 @@ export class GatedModel implements Model {
       const { failedRounds, reminders } = failuresIn(request.input);
       const { maxTokens, toolChoice } = request.modelSettings;
       const facts = factsOf(output);
-      const turn = toTurn({
+      const turn = kit.toTurn({
         ...facts,
         ...raw.finish(providerData, facts.calls.length, entry.missingReason),
         // Where no call is wanted, none can be lost.
@@ -106,7 +106,7 @@ export class GatedModel implements Model {
         maxOutputTokens: maxTokens,
       });
       const tools = await offeredTools({ ...request, tools: ownTools(request) }, this.owner.tools());
-      const earlierIds = objectsIn(request.input).flatMap(({ callId }) => callId ?? []);
+      const earlierIds = kit.objectsIn(request.input).flatMap(({ callId }) => callId ?? []);
       const decision = await entry.decide(tools, turn, { failedRounds, earlierIds, model: raw.model });
       return decidedOutput(output, decision, { reminders, responseId });
     };
@@ -166,12 +166,12 @@ function ownTools({ tools }: ModelRequest): ModelRequest["tools"] {
   return tools.filter(({ name }) => name !== HELD);
 }
 
-function doneEvent({ id, usage }: Fields, output: AgentOutputItem[]): Done {
-  const inputTokens = tokenCount(fieldsOf(usage).input_tokens) ?? 0;
-  const outputTokens = tokenCount(fieldsOf(usage).output_tokens) ?? 0;
+function doneEvent({ id, usage }: kit.Fields, output: AgentOutputItem[]): Done {
+  const inputTokens = kit.tokenCount(kit.fieldsOf(usage).input_tokens) ?? 0;
+  const outputTokens = kit.tokenCount(kit.fieldsOf(usage).output_tokens) ?? 0;
   const counts = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
   return {
     type: "response_done",
-    response: { id: nonEmpty(id) ?? "", usage: counts, output } as Done["response"],
+    response: { id: kit.nonEmpty(id) ?? "", usage: counts, output } as Done["response"],
   };
 }

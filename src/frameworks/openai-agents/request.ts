@@ -1,6 +1,6 @@
 import type { Agent, ModelRequest } from "@openai/agents-core";
 import * as agents from "@openai/agents-core";
-import { fieldsOf } from "../../kit.js";
+import * as kit from "../../kit.js";
 
 /** The SDK leaves the last of these out of its types. */
 export type BareAgent = Pick<Agent, "model" | "hasExplicitToolConfig"> & {
@@ -29,6 +29,6 @@ export function bareRequest(request: ModelRequest, agent: BareAgent): ModelReque
     ...(reasoning && { reasoning: { ...reasoning, ...given.reasoning } }),
     ...(text && { text: { ...text, ...given.text } }),
   };
-  const _internal = { ...fieldsOf(fieldsOf(request)._internal), reasoningEffortImplicit };
+  const _internal = { ...kit.fieldsOf(kit.fieldsOf(request)._internal), reasoningEffortImplicit };
   return { ...bare, modelSettings, _internal } as ModelRequest;
 }

@@ -1,7 +1,6 @@
 import type { FunctionTool, ModelRequest } from "@openai/agents-core";
 import type { StandardSchema } from "../../index.js";
-import type { EntryTool } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, objectsIn } from "../../kit.js";
+import * as kit from "../../kit.js";
 
 type Offered = Pick<ModelRequest, "tools" | "handoffs">;
 type Prepare = (
@@ -17,9 +16,9 @@ let prepareInput: Promise<Prepare | undefined> | undefined;
 export function listedTools(
   { tools, handoffs }: Offered,
   schemaOf?: (parameters: object) => StandardSchema | undefined,
-): EntryTool[] {
+): kit.EntryTool[] {
   return [
-    ...tools.flatMap((tool): EntryTool[] => {
+    ...tools.flatMap((tool): kit.EntryTool[] => {
       if (tool.type !== "function") return [];
       const jsonSchema = tool.strict ? relaxed(tool.parameters) : tool.parameters;
       const schema = schemaOf?.(tool.parameters);
@@ -31,7 +30,7 @@ export function listedTools(
       ];
     }),
     ...handoffs.map(
-      ({ toolName, inputJsonSchema }): EntryTool => [toolName, { schema: relaxed(inputJsonSchema) }],
+      ({ toolName, inputJsonSchema }): kit.EntryTool => [toolName, { schema: relaxed(inputJsonSchema) }],
     ),
   ];
 }
@@ -43,14 +42,14 @@ export function listedTools(
 export async function offeredTools(
   offered: Offered,
   agentTools: readonly { type: string }[],
-): Promise<EntryTool[]> {
+): Promise<kit.EntryTool[]> {
   prepareInput ??= import("@openai/agents-core/utils/internal").then(
-    (internal) => fieldsOf(internal).prepareFunctionToolInput as Prepare | undefined,
+    (internal) => kit.fieldsOf(internal).prepareFunctionToolInput as Prepare | undefined,
     () => undefined,
   );
   const prepare = await prepareInput;
   return listedTools(offered, (parameters) => {
-    const tool = agentTools.find((one) => fieldsOf(one).parameters === parameters) as
+    const tool = agentTools.find((one) => kit.fieldsOf(one).parameters === parameters) as
       | FunctionTool
       | undefined;
     if (!tool || !prepare) return undefined;
@@ -64,7 +63,7 @@ function ownSchemaOf(tool: FunctionTool, prepare: Prepare): StandardSchema | und
   if (prepare(tool, "0")?.result.success !== false) return undefined;
   const validate: StandardSchema["~standard"]["validate"] = (value) => {
     const { success, error } = prepare(tool, JSON.stringify(value))?.result ?? {};
-    const { issues = [{ message: "does not fit the schema" }] } = fieldsOf(error);
+    const { issues = [{ message: "does not fit the schema" }] } = kit.fieldsOf(error);
     return success ? { value } : { issues: issues as [] };
   };
   return { "~standard": { version: 1, vendor: "openai-agents", validate } };
@@ -79,23 +78,25 @@ function relaxed(schema: object): object {
 
 function withOptionalKeys(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withOptionalKeys);
-  if (!isFields(schema)) return schema;
+  if (!kit.isFields(schema)) return schema;
   const copy = { ...schema };
   for (const keyword of ["items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties"])
     if (keyword in schema) copy[keyword] = withOptionalKeys(schema[keyword]);
   for (const keyword of ["properties", "$defs", "definitions"]) {
     const named = schema[keyword];
-    if (isFields(named))
+    if (kit.isFields(named))
       copy[keyword] = Object.fromEntries(
         Object.entries(named).map(([key, one]) => [key, withOptionalKeys(one)]),
       );
   }
   if (Array.isArray(schema.required)) {
-    copy.required = schema.required.filter((key) => !wasOptional(fieldsOf(fieldsOf(schema.properties)[key])));
+    copy.required = schema.required.filter(
+      (key) => !wasOptional(kit.fieldsOf(kit.fieldsOf(schema.properties)[key])),
+    );
   }
   return copy;
 }
 
-function wasOptional(property: Fields): boolean {
-  return "default" in property || objectsIn(property.anyOf).at(-1)?.type === "null";
+function wasOptional(property: kit.Fields): boolean {
+  return "default" in property || kit.objectsIn(property.anyOf).at(-1)?.type === "null";
 }

@@ -1,18 +1,6 @@
 import type { AgentOutputItem, StreamEvent } from "@openai/agents-core";
 import type { Finish } from "../../index.js";
-import {
-  CallDeltas,
-  type Fields,
-  FinishReasons,
-  fieldsOf,
-  firstAnswer,
-  joinedText,
-  nonEmpty,
-  objectsIn,
-  type TurnFacts,
-  toCall,
-  tokenCount,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 
 export const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"];
 
@@ -20,20 +8,20 @@ export const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"
 export class RawResponse {
   model: string | undefined;
   /** A response that was cut, on which the SDK's Responses model throws. */
-  incomplete: Fields | undefined;
-  private readonly reasons = new FinishReasons();
-  private readonly deltas = new CallDeltas({ call: (index) => this.reasons.callGrew(index) });
+  incomplete: kit.Fields | undefined;
+  private readonly reasons = new kit.FinishReasons();
+  private readonly deltas = new kit.CallDeltas({ call: (index) => this.reasons.callGrew(index) });
   private rawFinishReason: string | undefined;
   private reasoningTokens: number | undefined;
   private isChatStream = false;
 
   addEvent(event: StreamEvent): void {
     if (event.type !== "model") return;
-    const raw = fieldsOf(event.event);
+    const raw = kit.fieldsOf(event.event);
     this.isChatStream ||= Array.isArray(raw.choices);
-    this.model ??= nonEmpty(raw.model ?? fieldsOf(raw.response).model);
+    this.model ??= kit.nonEmpty(raw.model ?? kit.fieldsOf(raw.response).model);
     if (raw.choices || raw.type === "finish") this.add(raw);
-    if (fieldsOf(raw.response).status === "incomplete") this.incomplete = fieldsOf(raw.response);
+    if (kit.fieldsOf(raw.response).status === "incomplete") this.incomplete = kit.fieldsOf(raw.response);
   }
 
   /** `providerData` is the SDK's copy of the response. It makes one even of a Chat stream that was dropped. */
@@ -41,49 +29,51 @@ export class RawResponse {
     providerData: unknown,
     callCount: number,
     missingReason: null | undefined,
-  ): Finish & Pick<TurnFacts, "reasoningTokens"> {
+  ): Finish & Pick<kit.TurnFacts, "reasoningTokens"> {
     if (!this.isChatStream) {
       this.reasons.callGrew(callCount - 1);
-      this.add(this.incomplete ?? fieldsOf(providerData));
+      this.add(this.incomplete ?? kit.fieldsOf(providerData));
       this.reasons.end();
     }
     const { rawFinishReason, reasoningTokens } = this;
     return { ...this.reasons.finish(missingReason === null), rawFinishReason, reasoningTokens };
   }
 
-  private add({ choices, status, incomplete_details, finishReason, usage, model }: Fields): void {
-    this.model ??= nonEmpty(model);
-    for (const { delta, message, finish_reason } of firstAnswer(choices)) {
-      for (const { index, id, function: body } of objectsIn(fieldsOf(delta ?? message).tool_calls))
-        this.deltas.add({ index, id, ...fieldsOf(body) });
+  private add({ choices, status, incomplete_details, finishReason, usage, model }: kit.Fields): void {
+    this.model ??= kit.nonEmpty(model);
+    for (const { delta, message, finish_reason } of kit.firstAnswer(choices)) {
+      for (const { index, id, function: body } of kit.objectsIn(kit.fieldsOf(delta ?? message).tool_calls))
+        this.deltas.add({ index, id, ...kit.fieldsOf(body) });
       this.reasons.add(finish_reason);
     }
-    const { unified = finishReason, raw } = fieldsOf(finishReason);
-    this.rawFinishReason ??= nonEmpty(raw);
+    const { unified = finishReason, raw } = kit.fieldsOf(finishReason);
+    this.rawFinishReason ??= kit.nonEmpty(raw);
     // "unknown" is how the AI SDK writes "none".
-    for (const reason of [fieldsOf(incomplete_details).reason, status, unified])
+    for (const reason of [kit.fieldsOf(incomplete_details).reason, status, unified])
       if (reason !== "unknown") this.reasons.add(reason);
-    const { completion_tokens_details, output_tokens_details } = fieldsOf(usage);
-    this.reasoningTokens ??= tokenCount(
-      fieldsOf(completion_tokens_details ?? output_tokens_details).reasoning_tokens,
+    const { completion_tokens_details, output_tokens_details } = kit.fieldsOf(usage);
+    this.reasoningTokens ??= kit.tokenCount(
+      kit.fieldsOf(completion_tokens_details ?? output_tokens_details).reasoning_tokens,
     );
   }
 }
 
 /** The calls of the model's output, and what it says besides. */
-export function factsOf(output: readonly AgentOutputItem[]): TurnFacts {
-  const items = objectsIn(output);
+export function factsOf(output: readonly AgentOutputItem[]): kit.TurnFacts {
+  const items = kit.objectsIn(output);
   const textOf = (type: string): string =>
-    joinedText(
+    kit.joinedText(
       items.flatMap((item) =>
-        item.type === type ? objectsIn([item.content, item.rawContent].flat()).map(({ text }) => text) : [],
+        item.type === type
+          ? kit.objectsIn([item.content, item.rawContent].flat()).map(({ text }) => text)
+          : [],
       ),
     );
   const calls = items
     .filter(({ type }) => type === "function_call")
     .map(({ callId, name, namespace, arguments: text, status }) => ({
       // A tool that is loaded on demand is called in a namespace of its own name.
-      ...toCall(callId, name, text, namespace === name ? undefined : namespace),
+      ...kit.toCall(callId, name, text, namespace === name ? undefined : namespace),
       unfinished: status === "incomplete",
     }));
   const otherCalls = items.filter(
@@ -93,14 +83,15 @@ export function factsOf(output: readonly AgentOutputItem[]): TurnFacts {
 }
 
 /** The calls of a raw response. Without their item ids, the API does not ask for the reasoning before them. */
-export function rawCalls({ output }: Fields): AgentOutputItem[] {
-  return objectsIn(output)
+export function rawCalls({ output }: kit.Fields): AgentOutputItem[] {
+  return kit
+    .objectsIn(output)
     .filter(({ type }) => type === "function_call")
     .map(({ call_id, name, namespace, arguments: text }) => ({
       type: "function_call",
-      callId: nonEmpty(call_id) ?? "",
-      name: nonEmpty(name) ?? "",
-      arguments: nonEmpty(text) ?? "",
-      ...(nonEmpty(namespace) && { namespace: nonEmpty(namespace) }),
+      callId: kit.nonEmpty(call_id) ?? "",
+      name: kit.nonEmpty(name) ?? "",
+      arguments: kit.nonEmpty(text) ?? "",
+      ...(kit.nonEmpty(namespace) && { namespace: kit.nonEmpty(namespace) }),
     }));
 }

@@ -1,4 +1,4 @@
-import { append, extend, type Fields, fieldsOf, isFields, objectsIn } from "../../kit.js";
+import * as kit from "../../kit.js";
 
 const TEXTS = /content|refusal|reasoning|thinking|text|transcript|data/;
 const LABELS = ["id", "type", "name", "role", "format"];
@@ -9,7 +9,7 @@ const DELTA_FIELDS = ["channel", "index", "token_id", "logprobs", "obfuscation"]
  * Merges a delta's fields into a message, those that only one server knows too: reasoning and signatures must
  * come back on the next request. Text is joined, lists grow, and anything else is replaced.
  */
-export function mergeDelta(target: Fields, delta: Fields, depth = 0): void {
+export function mergeDelta(target: kit.Fields, delta: kit.Fields, depth = 0): void {
   for (const [key, value] of Object.entries(delta)) {
     if (
       value === null ||
@@ -22,16 +22,16 @@ export function mergeDelta(target: Fields, delta: Fields, depth = 0): void {
     if (key === "content" && (Array.isArray(value) || Array.isArray(held))) {
       // Mistral sends its thinking as parts, then the answer as plain text.
       if (!Array.isArray(held)) target.content = asParts(held);
-      extend(target, key, asParts(value));
+      kit.extend(target, key, asParts(value));
     } else if (key === "reasoning_details" && Array.isArray(value)) {
-      for (const detail of objectsIn(value)) addDetail(target, detail);
+      for (const detail of kit.objectsIn(value)) addDetail(target, detail);
     } else if (Array.isArray(value)) {
-      extend(target, key, value);
-    } else if (isFields(value) && depth < 8) {
-      target[key] = isFields(held) ? held : {};
-      mergeDelta(target[key] as Fields, value, depth + 1);
+      kit.extend(target, key, value);
+    } else if (kit.isFields(value) && depth < 8) {
+      target[key] = kit.isFields(held) ? held : {};
+      mergeDelta(target[key] as kit.Fields, value, depth + 1);
     } else if (typeof value === "string" && !LABELS.includes(key) && (value !== held || TEXTS.test(key))) {
-      append(target, key, value);
+      kit.append(target, key, value);
     } else {
       target[key] = value;
     }
@@ -39,22 +39,22 @@ export function mergeDelta(target: Fields, delta: Fields, depth = 0): void {
 }
 
 /** An entry of `reasoning_details` comes in fragments, and its signature last. Their `index` is unreliable. */
-function addDetail(target: Fields, detail: Fields): void {
-  const last = fieldsOf((target.reasoning_details as unknown[] | undefined)?.at(-1));
+function addDetail(target: kit.Fields, detail: kit.Fields): void {
+  const last = kit.fieldsOf((target.reasoning_details as unknown[] | undefined)?.at(-1));
   const key =
     detail.type === "reasoning.text" ? "text" : detail.type === "reasoning.summary" ? "summary" : undefined;
   const isOther = last.type !== detail.type || (last.id && detail.id && last.id !== detail.id);
   if (!key || isOther || (last.signature && (detail[key] || detail.signature))) {
-    extend(target, "reasoning_details", [{ ...detail }]);
+    kit.extend(target, "reasoning_details", [{ ...detail }]);
     return;
   }
-  append(last, key, detail[key]);
+  kit.append(last, key, detail[key]);
   for (const [name, value] of Object.entries(detail))
     if (name !== "__proto__" && !last[name] && last[name] !== 0) last[name] = value;
 }
 
 /** A message, less what belongs to a delta. */
-export function withoutDeltaFields(message: Fields): Fields {
+export function withoutDeltaFields(message: kit.Fields): kit.Fields {
   return Object.fromEntries(Object.entries(message).filter(([key]) => !DELTA_FIELDS.includes(key)));
 }
 

@@ -1,27 +1,5 @@
 import type { Result, Round } from "../../index.js";
-import {
-  type Answer,
-  answersOf,
-  assembleTurn,
-  type Dialect,
-  definedTools,
-  type Events,
-  type Fields,
-  feedbackOf,
-  fieldsOf,
-  type HasTools,
-  nonEmpty,
-  objectsIn,
-  type ProviderTurn,
-  patched,
-  type ReadOptions,
-  resultText,
-  type StreamOptions,
-  sendable,
-  toTurn,
-  withAnswers,
-  wrongShape,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { withBytes } from "./bytes.js";
@@ -47,13 +25,13 @@ interface Assistant {
   )[];
 }
 
-const DIALECT: Dialect = { adapter: "converse", schemas: BEDROCK, strict: BEDROCK_STRICT };
+const DIALECT: kit.Dialect = { adapter: "converse", schemas: BEDROCK, strict: BEDROCK_STRICT };
 
 /** The adapter for Amazon Bedrock's Converse API. */
 export const converse = {
   /** The request's `toolConfig.tools`. */
-  tools(gate: HasTools): { toolSpec: Label & { inputSchema: { json: ObjectSchema }; strict?: true } }[] {
-    return definedTools(DIALECT, gate).map(({ label, schema, isStrict }) => ({
+  tools(gate: kit.HasTools): { toolSpec: Label & { inputSchema: { json: ObjectSchema }; strict?: true } }[] {
+    return kit.definedTools(DIALECT, gate).map(({ label, schema, isStrict }) => ({
       toolSpec: {
         ...label,
         inputSchema: { json: schema as ObjectSchema },
@@ -65,59 +43,65 @@ export const converse = {
   /** Reads the output of a `ConverseCommand`. */
   read<Message extends object>(
     response: { output: { message?: Message | undefined } | undefined },
-    options?: ReadOptions,
-  ): ProviderTurn<Message> {
-    const { output, stopReason, usage, $metadata } = fieldsOf(response);
-    if (!fieldsOf(output).message && !nonEmpty(stopReason)) {
-      wrongShape("converse.read", "a Converse response with output.message. For a stream use readStream");
+    options?: kit.ReadOptions,
+  ): kit.ProviderTurn<Message> {
+    const { output, stopReason, usage, $metadata } = kit.fieldsOf(response);
+    if (!kit.fieldsOf(output).message && !kit.nonEmpty(stopReason)) {
+      kit.wrongShape("converse.read", "a Converse response with output.message. For a stream use readStream");
     }
-    const message = fieldsOf(fieldsOf(output).message ?? { role: "assistant", content: [] });
-    const calls = objectsIn(message.content).flatMap((block) => callIn(block) ?? []);
+    const message = kit.fieldsOf(kit.fieldsOf(output).message ?? { role: "assistant", content: [] });
+    const calls = kit.objectsIn(message.content).flatMap((block) => callIn(block) ?? []);
     const facts = factsOf(message, calls, usage);
-    return toTurn(
-      { ...facts, finishReason: nonEmpty(stopReason), responseId: fieldsOf($metadata).requestId },
+    return kit.toTurn(
+      { ...facts, finishReason: kit.nonEmpty(stopReason), responseId: kit.fieldsOf($metadata).requestId },
       options,
     );
   },
 
   /** Reads the `stream` of a `ConverseStreamCommand`'s output. */
   readStream<Event extends object>(
-    events: Events<Event> | undefined,
-    options?: StreamOptions<Event>,
-  ): Promise<ProviderTurn<Assistant>> {
-    return assembleTurn("converse", (report) => new ConverseAssembler(report), events, options);
+    events: kit.Events<Event> | undefined,
+    options?: kit.StreamOptions<Event>,
+  ): Promise<kit.ProviderTurn<Assistant>> {
+    return kit.assembleTurn("converse", (report) => new ConverseAssembler(report), events, options);
   },
 
   /** The messages to append: the assistant's, patched where needed, then one user message with all results. */
-  reply<Message>(turn: ProviderTurn<Message>, round: Round, results: readonly Result[]): (Message | User)[] {
-    const answers = answersOf(DIALECT, turn, round, results);
-    const message = fieldsOf(turn.message);
+  reply<Message>(
+    turn: kit.ProviderTurn<Message>,
+    round: Round,
+    results: readonly Result[],
+  ): (Message | User)[] {
+    const answers = kit.answersOf(DIALECT, turn, round, results);
+    const message = kit.fieldsOf(turn.message);
     // Bedrock rejects blank text blocks and empty messages, although it sends both.
-    const said = objectsIn(message.content).filter(
-      ({ text }) => typeof text !== "string" || text.trim() !== "",
-    );
-    const patchedBlocks = withAnswers(said, isCall, answers, patch);
+    const said = kit
+      .objectsIn(message.content)
+      .filter(({ text }) => typeof text !== "string" || text.trim() !== "");
+    const patchedBlocks = kit.withAnswers(said, isCall, answers, patch);
     const kept = turn.cancelled
       ? withoutTrailing(patchedBlocks, (block) => "reasoningContent" in block || "toolUse" in block)
       : patchedBlocks;
-    const replies = [...answers.map(resultOf), ...feedbackOf(round).map((text) => ({ text }))];
+    const replies = [...answers.map(resultOf), ...kit.feedbackOf(round).map((text) => ({ text }))];
     // Roles must alternate, so feedback needs an assistant turn before it.
     if (kept.length === 0 && replies.length > 0) kept.push({ text: "(a malformed tool call)" });
     const messages = [
       { ...message, role: "assistant", content: kept },
       { role: "user", content: replies },
     ];
-    return sendable(withBytes(messages.filter(({ content }) => content.length > 0)));
+    return kit.sendable(withBytes(messages.filter(({ content }) => content.length > 0)));
   },
-};
+} satisfies kit.Adapter;
 
-function patch(block: Fields, { id, name, arguments: input }: Answer): Fields {
-  return patched(block, { toolUse: patched(fieldsOf(block.toolUse), { toolUseId: id, name, input }) });
+function patch(block: kit.Fields, { id, name, arguments: input }: kit.Answer): kit.Fields {
+  return kit.patched(block, {
+    toolUse: kit.patched(kit.fieldsOf(block.toolUse), { toolUseId: id, name, input }),
+  });
 }
 
-function resultOf({ id, ok, output, blocks }: Answer): Fields {
-  const text = blocks ? "" : resultText(output);
+function resultOf({ id, ok, output, blocks }: kit.Answer): kit.Fields {
+  const text = blocks ? "" : kit.resultText(output);
   // Bedrock rejects blank text and an empty list.
-  const content = blocks?.length ? blocks : [{ text: text.trim() === "" ? resultText(undefined) : text }];
+  const content = blocks?.length ? blocks : [{ text: text.trim() === "" ? kit.resultText(undefined) : text }];
   return { toolResult: { toolUseId: id, content, ...(!ok && { status: "error" }) } };
 }

@@ -1,29 +1,5 @@
 import type { Result, Round } from "../../index.js";
-import {
-  type Answer,
-  answersOf,
-  assembleTurn,
-  type Dialect,
-  definedTools,
-  type Events,
-  type Fields,
-  FinishReasons,
-  feedbackOf,
-  fieldsOf,
-  firstAnswer,
-  type HasTools,
-  hasAlternatives,
-  objectsIn,
-  type ProviderTurn,
-  patched,
-  type ReadOptions,
-  resultText,
-  type StreamOptions,
-  sendable,
-  toTurn,
-  withAnswers,
-  wrongShape,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { GenerateContentAssembler } from "./stream.js";
@@ -36,13 +12,13 @@ type FunctionResponse = {
 };
 type User = { role: "user"; parts: (FunctionResponse | { text: string })[] };
 
-const DIALECT: Dialect = { adapter: "gemini", names: GEMINI_NAMES, needsNoId: true, schemas: GEMINI };
+const DIALECT: kit.Dialect = { adapter: "gemini", names: GEMINI_NAMES, needsNoId: true, schemas: GEMINI };
 
 /** The adapter for Gemini's `generateContent`. */
 export const gemini = {
   /** The request's `config.tools`. */
-  tools(gate: HasTools): { functionDeclarations: (Label & { parametersJsonSchema: ObjectSchema })[] }[] {
-    const functionDeclarations = definedTools(DIALECT, gate).map(({ label, schema }) => ({
+  tools(gate: kit.HasTools): { functionDeclarations: (Label & { parametersJsonSchema: ObjectSchema })[] }[] {
+    const functionDeclarations = kit.definedTools(DIALECT, gate).map(({ label, schema }) => ({
       ...label,
       parametersJsonSchema: schema as ObjectSchema,
     }));
@@ -50,54 +26,66 @@ export const gemini = {
   },
 
   /** Reads the first candidate of a whole response. */
-  read<Content extends object>(response: Response<Content>, options?: ReadOptions): ProviderTurn<Content> {
-    const whole = fieldsOf(response);
+  read<Content extends object>(
+    response: Response<Content>,
+    options?: kit.ReadOptions,
+  ): kit.ProviderTurn<Content> {
+    const whole = kit.fieldsOf(response);
     if (!Array.isArray(whole.candidates) && !whole.promptFeedback && !whole.usageMetadata) {
-      wrongShape("gemini.read", "a generateContent response with candidates. For a stream use readStream");
+      kit.wrongShape(
+        "gemini.read",
+        "a generateContent response with candidates. For a stream use readStream",
+      );
     }
-    const candidates = firstAnswer(whole.candidates);
-    const parts = candidates.flatMap(({ content }) => objectsIn(fieldsOf(content).parts));
+    const candidates = kit.firstAnswer(whole.candidates);
+    const parts = candidates.flatMap(({ content }) => kit.objectsIn(kit.fieldsOf(content).parts));
     const facts = factsOf(
-      { role: "model", ...fieldsOf(candidates[0]?.content), parts },
+      { role: "model", ...kit.fieldsOf(candidates[0]?.content), parts },
       whole,
-      hasAlternatives(whole.candidates),
+      kit.hasAlternatives(whole.candidates),
     );
-    const reasons = new FinishReasons();
+    const reasons = new kit.FinishReasons();
     reasons.callGrew(facts.calls.length - 1);
     for (const { finishReason } of candidates) reasons.add(finishReason);
-    return toTurn({ ...facts, ...reasons.add(blockReason(whole)).end().finish() }, options);
+    return kit.toTurn({ ...facts, ...reasons.add(blockReason(whole)).end().finish() }, options);
   },
 
   /** Reads the chunks of `generateContentStream`, with Vertex AI's streamed arguments too. */
   readStream<Event extends Response>(
-    events: Events<Event>,
-    options?: StreamOptions<Event>,
-  ): Promise<ProviderTurn<ContentOf<Event>>> {
-    return assembleTurn("gemini", (report) => new GenerateContentAssembler(report), events, options);
+    events: kit.Events<Event>,
+    options?: kit.StreamOptions<Event>,
+  ): Promise<kit.ProviderTurn<ContentOf<Event>>> {
+    return kit.assembleTurn("gemini", (report) => new GenerateContentAssembler(report), events, options);
   },
 
   /** The contents to append: the model's, patched where needed, then one with a response for each call. */
-  reply<Content>(turn: ProviderTurn<Content>, round: Round, results: readonly Result[]): (Content | User)[] {
-    const answers = answersOf(DIALECT, turn, round, results);
-    const content = fieldsOf(turn.message);
+  reply<Content>(
+    turn: kit.ProviderTurn<Content>,
+    round: Round,
+    results: readonly Result[],
+  ): (Content | User)[] {
+    const answers = kit.answersOf(DIALECT, turn, round, results);
+    const content = kit.fieldsOf(turn.message);
     // An empty text part is rejected, unless it is there to carry a signature.
-    const said = objectsIn(content.parts).filter((part) => part.text !== "" || Object.keys(part).length > 1);
+    const said = kit
+      .objectsIn(content.parts)
+      .filter((part) => part.text !== "" || Object.keys(part).length > 1);
     const contents = [
-      { ...content, parts: withAnswers(said, isCall, answers, patch) },
-      { role: "user", parts: [...answers.map(resultOf), ...feedbackOf(round).map((text) => ({ text }))] },
+      { ...content, parts: kit.withAnswers(said, isCall, answers, patch) },
+      { role: "user", parts: [...answers.map(resultOf), ...kit.feedbackOf(round).map((text) => ({ text }))] },
     ];
-    return sendable(contents.filter(({ parts }) => parts.length > 0));
+    return kit.sendable(contents.filter(({ parts }) => parts.length > 0));
   },
-};
+} satisfies kit.Adapter;
 
-function patch(part: Fields, { id, name, arguments: args }: Answer): Fields {
+function patch(part: kit.Fields, { id, name, arguments: args }: kit.Answer): kit.Fields {
   const changes = { name, args, ...(id && { id }), willContinue: undefined, partialArgs: undefined };
-  return patched(part, { functionCall: patched(fieldsOf(part.functionCall), changes) });
+  return kit.patched(part, { functionCall: kit.patched(kit.fieldsOf(part.functionCall), changes) });
 }
 
 /** Of the blocks of `content()`, text goes into the response and media into its `parts`. */
-function resultOf({ id, name, ok, output, blocks: given }: Answer): Fields {
-  const blocks = given && objectsIn(given);
+function resultOf({ id, name, ok, output, blocks: given }: kit.Answer): kit.Fields {
+  const blocks = given && kit.objectsIn(given);
   const parts = blocks?.filter((block) => !("text" in block)) ?? [];
   const value = blocks?.flatMap((block) => block.text ?? []).join("\n") ?? resultValue(output);
   const response = ok ? { output: value } : { error: value };
@@ -106,7 +94,7 @@ function resultOf({ id, name, ok, output, blocks: given }: Answer): Fields {
 
 /** A result as a JSON value. Gemini takes a `$ref` key for a reference to a part and rejects it, so that goes as text. */
 function resultValue(output: unknown): unknown {
-  const text = resultText(output);
+  const text = kit.resultText(output);
   const isJson = typeof output !== "string" && !text.startsWith("(");
   return isJson && !text.includes('"$ref":') ? JSON.parse(text) : text;
 }

@@ -1,10 +1,10 @@
-import type { Fields } from "../../kit.js";
+import type * as kit from "../../kit.js";
 
 const STEP = /\.([^.[]+)|\[(\d+)\]|\['((?:[^'\\]|\\.)*)'\]|\["((?:[^"\\]|\\.)*)"\]/y;
 
 /** Builds a call's arguments from the pieces that Vertex AI streams, each a JSONPath and a value. */
 export class PartialArgs {
-  readonly value: Fields = {};
+  readonly value: kit.Fields = {};
   /** A piece did not fit, so `value` may not be what the model said. */
   private isBroken = false;
   /** The strings that are to be continued. */
@@ -14,7 +14,7 @@ export class PartialArgs {
     return !this.isBroken && this.open.size === 0;
   }
 
-  add(piece: Fields): void {
+  add(piece: kit.Fields): void {
     const { jsonPath, stringValue, willContinue } = piece;
     const path = stepsOf(`${jsonPath}`) ?? [];
     const last = path.pop();
@@ -49,7 +49,7 @@ function stepsOf(jsonPath: string): (string | number)[] | undefined {
 }
 
 function held(holder: unknown, key: string | number): unknown {
-  return isContainer(holder) && Object.hasOwn(holder, key) ? (holder as Fields)[key] : undefined;
+  return isContainer(holder) && Object.hasOwn(holder, key) ? (holder as kit.Fields)[key] : undefined;
 }
 
 /** Gives the value back, or nothing if it has no place there. `__proto__` becomes a plain key, for the gate to refuse. */

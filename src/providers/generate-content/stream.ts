@@ -1,45 +1,36 @@
 import type { ToolCall } from "../../index.js";
-import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import {
-  append,
-  type Fields,
-  fieldsOf,
-  firstAnswer,
-  hasAlternatives,
-  objectsIn,
-  tokenCount,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { PartialArgs } from "./partial-args.js";
 import { blockReason, callIn, factsOf, isCall } from "./turn.js";
 
 /** A call that arrives in pieces. */
 interface Pieced {
-  part: Fields;
+  part: kit.Fields;
   args: PartialArgs;
   isOpen: boolean;
   /** Its place among the calls. */
   index: number;
 }
 
-export class GenerateContentAssembler implements Assembler {
-  private readonly parts: Fields[] = [];
+export class GenerateContentAssembler implements kit.Assembler {
+  private readonly parts: kit.Fields[] = [];
   private readonly pieced: Pieced[] = [];
-  private readonly header: Fields = {};
+  private readonly header: kit.Fields = {};
   private callCount = 0;
   private hasAlternatives = false;
 
-  constructor(private readonly report: StreamReport) {}
+  constructor(private readonly report: kit.StreamReport) {}
 
-  add(chunk: Fields): boolean {
+  add(chunk: kit.Fields): boolean {
     const { candidates, usageMetadata, promptFeedback } = chunk;
     this.header.modelVersion ||= chunk.modelVersion;
     this.header.responseId ||= chunk.responseId;
-    const { candidatesTokenCount, thoughtsTokenCount } = fieldsOf(usageMetadata);
-    if (tokenCount(candidatesTokenCount, thoughtsTokenCount) !== undefined)
+    const { candidatesTokenCount, thoughtsTokenCount } = kit.fieldsOf(usageMetadata);
+    if (kit.tokenCount(candidatesTokenCount, thoughtsTokenCount) !== undefined)
       this.header.usageMetadata = usageMetadata;
-    this.hasAlternatives ||= hasAlternatives(candidates);
-    for (const { content, finishReason } of firstAnswer(candidates)) {
-      for (const part of objectsIn(fieldsOf(content).parts)) this.addPart(part);
+    this.hasAlternatives ||= kit.hasAlternatives(candidates);
+    for (const { content, finishReason } of kit.firstAnswer(candidates)) {
+      for (const part of kit.objectsIn(kit.fieldsOf(content).parts)) this.addPart(part);
       // That is how the API writes "none".
       if (finishReason !== "FINISH_REASON_UNSPECIFIED") this.report.reasons.add(finishReason);
     }
@@ -47,23 +38,23 @@ export class GenerateContentAssembler implements Assembler {
     return Boolean(candidates ?? usageMetadata ?? promptFeedback ?? chunk.modelVersion);
   }
 
-  finish(): TurnFacts {
+  finish(): kit.TurnFacts {
     const facts = factsOf({ role: "model", parts: this.parts }, this.header, this.hasAlternatives);
     for (const { isOpen, args, index } of this.pieced)
       if (isOpen || !args.isWhole) (facts.calls[index] as ToolCall).unfinished = true;
     return facts;
   }
 
-  private addPart(part: Fields): void {
+  private addPart(part: kit.Fields): void {
     const last = this.parts.at(-1);
     if (isCall(part)) this.addCall(part);
     else if (last && isPlainText(last) && isPlainText(part) && !last.thought === !part.thought) {
-      append(last, "text", part.text);
+      kit.append(last, "text", part.text);
     } else this.parts.push({ ...part });
   }
 
-  private addCall(part: Fields): void {
-    const { willContinue, partialArgs, ...call } = fieldsOf(part.functionCall);
+  private addCall(part: kit.Fields): void {
+    const { willContinue, partialArgs, ...call } = kit.fieldsOf(part.functionCall);
     let current = this.pieced.at(-1);
     if (call.name || !current?.isOpen) {
       if (!willContinue && !partialArgs) {
@@ -84,7 +75,7 @@ export class GenerateContentAssembler implements Assembler {
     if (part.thoughtSignature) current.part.thoughtSignature ??= part.thoughtSignature;
     // Whole arguments beside pieces have two readings, which an unplaceable piece records.
     if (call.args && (partialArgs || willContinue || !call.name)) current.args.add({});
-    for (const piece of objectsIn(partialArgs)) current.args.add(piece);
+    for (const piece of kit.objectsIn(partialArgs)) current.args.add(piece);
     current.isOpen = Boolean(willContinue);
     const isWhole = !current.isOpen && current.args.isWhole;
     this.report.call(current.index, callIn(current.part), isWhole ? current.args.value : undefined);
@@ -92,7 +83,7 @@ export class GenerateContentAssembler implements Assembler {
 }
 
 /** A part with a signature must go back exactly as it came, so it is never joined to another. */
-function isPlainText(part: Fields): boolean {
+function isPlainText(part: kit.Fields): boolean {
   return (
     typeof part.text === "string" && Object.keys(part).every((key) => key === "text" || key === "thought")
   );

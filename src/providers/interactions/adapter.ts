@@ -1,26 +1,5 @@
 import type { Result, Round } from "../../index.js";
-import {
-  type Answer,
-  answersOf,
-  assembleTurn,
-  type Dialect,
-  definedTools,
-  type Events,
-  type Fields,
-  feedbackOf,
-  fieldsOf,
-  type HasTools,
-  nonEmpty,
-  objectsIn,
-  type ProviderTurn,
-  patched,
-  type ReadOptions,
-  type StreamOptions,
-  sendable,
-  toTurn,
-  withAnswers,
-  wrongShape,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
 import { InteractionsAssembler } from "./stream.js";
@@ -32,13 +11,13 @@ type Reply =
   | { type: "function_result"; call_id: string; name: string; result: string | Text[]; is_error?: true }
   | { type: "user_input"; content: Text[] };
 
-const DIALECT: Dialect = { adapter: "interactions", names: GEMINI_NAMES, schemas: GEMINI };
+const DIALECT: kit.Dialect = { adapter: "interactions", names: GEMINI_NAMES, schemas: GEMINI };
 
 /** The adapter for Gemini's Interactions API. */
 export const interactions = {
   /** The request's `tools`. */
-  tools(gate: HasTools): (Label & { type: "function"; parameters: ObjectSchema })[] {
-    return definedTools(DIALECT, gate).map(({ label, schema }) => ({
+  tools(gate: kit.HasTools): (Label & { type: "function"; parameters: ObjectSchema })[] {
+    return kit.definedTools(DIALECT, gate).map(({ label, schema }) => ({
       type: "function",
       ...label,
       parameters: schema as ObjectSchema,
@@ -48,44 +27,44 @@ export const interactions = {
   /** Reads a whole interaction. */
   read<Step extends object>(
     interaction: { steps?: readonly Step[] | undefined },
-    options?: ReadOptions,
-  ): ProviderTurn<Step[]> {
-    const whole = fieldsOf(interaction);
+    options?: kit.ReadOptions,
+  ): kit.ProviderTurn<Step[]> {
+    const whole = kit.fieldsOf(interaction);
     // A failed interaction may have no steps, but a Responses object has a status too.
-    if (!Array.isArray(whole.steps) && (!nonEmpty(whole.status) || whole.output)) {
-      wrongShape("interactions.read", "an interaction with steps. For a stream use readStream");
+    if (!Array.isArray(whole.steps) && (!kit.nonEmpty(whole.status) || whole.output)) {
+      kit.wrongShape("interactions.read", "an interaction with steps. For a stream use readStream");
     }
-    const steps = modelSteps(objectsIn(whole.steps));
-    return toTurn({ ...factsOf(steps, whole), finishReason: nonEmpty(whole.status) }, options);
+    const steps = modelSteps(kit.objectsIn(whole.steps));
+    return kit.toTurn({ ...factsOf(steps, whole), finishReason: kit.nonEmpty(whole.status) }, options);
   },
 
   /** Reads the events of `create({ stream: true })`. */
   readStream<Event extends object>(
-    events: Events<Event>,
-    options?: StreamOptions<Event>,
-  ): Promise<ProviderTurn<StepOf<Event>[]>> {
-    return assembleTurn("interactions", (report) => new InteractionsAssembler(report), events, options);
+    events: kit.Events<Event>,
+    options?: kit.StreamOptions<Event>,
+  ): Promise<kit.ProviderTurn<StepOf<Event>[]>> {
+    return kit.assembleTurn("interactions", (report) => new InteractionsAssembler(report), events, options);
   },
 
   /**
    * The steps to append: all of `turn.message`, patched where needed, then a result for each call.
    * With `previous_interaction_id`, send only those after the first `turn.message.length`.
    */
-  reply<Step>(turn: ProviderTurn<Step[]>, round: Round, results: readonly Result[]): (Step | Reply)[] {
-    const answers = answersOf(DIALECT, turn, round, results);
-    return sendable([
-      ...withAnswers(objectsIn(turn.message), isCall, answers, patch),
+  reply<Step>(turn: kit.ProviderTurn<Step[]>, round: Round, results: readonly Result[]): (Step | Reply)[] {
+    const answers = kit.answersOf(DIALECT, turn, round, results);
+    return kit.sendable([
+      ...kit.withAnswers(kit.objectsIn(turn.message), isCall, answers, patch),
       ...answers.map(resultOf),
-      ...feedbackOf(round).map((text) => ({ type: "user_input", content: [{ type: "text", text }] })),
+      ...kit.feedbackOf(round).map((text) => ({ type: "user_input", content: [{ type: "text", text }] })),
     ]);
   },
-};
+} satisfies kit.Adapter;
 
-function patch(step: Fields, { id, name, arguments: input }: Answer): Fields {
-  return patched(step, { id, name, arguments: input });
+function patch(step: kit.Fields, { id, name, arguments: input }: kit.Answer): kit.Fields {
+  return kit.patched(step, { id, name, arguments: input });
 }
 
-function resultOf(answer: Answer): Fields {
+function resultOf(answer: kit.Answer): kit.Fields {
   const { id, name, ok } = answer;
   return {
     type: "function_result",

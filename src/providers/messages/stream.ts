@@ -1,41 +1,41 @@
-import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { append, extend, type Fields, fieldsOf, objectsIn, ownCopy, tokenCount } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { Blocks, type OpenBlock, sentCall, withInput } from "../shared/blocks.js";
 import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
 
-export class MessagesAssembler implements Assembler {
+export class MessagesAssembler implements kit.Assembler {
   container: string | undefined;
   private readonly blocks: Blocks;
   /** The blocks that the API itself marks as incomplete. */
   private readonly incomplete = new Set<OpenBlock | undefined>();
-  private header: Fields = {};
+  private header: kit.Fields = {};
   /** They count only once `message_stop` has come. */
   private readonly stopReasons: unknown[] = [];
 
-  constructor(private readonly report: StreamReport) {
+  constructor(private readonly report: kit.StreamReport) {
     this.blocks = new Blocks(report, callIn);
   }
 
-  add(event: Fields): boolean {
+  add(event: kit.Fields): boolean {
     const { type, index } = event;
     if (type === "message_start") {
-      this.header = { ...fieldsOf(event.message) };
+      this.header = { ...kit.fieldsOf(event.message) };
       this.noteEnd(this.header);
-      for (const [at, block] of objectsIn(this.header.content).entries()) {
-        this.blocks.start(at, ownCopy(block));
+      for (const [at, block] of kit.objectsIn(this.header.content).entries()) {
+        this.blocks.start(at, kit.ownCopy(block));
         this.blocks.stop(at);
       }
     } else if (type === "content_block_start") {
-      const { block } = this.blocks.start(index, ownCopy(fieldsOf(event.content_block)));
-      if (block.type === "fallback") this.header.model = fieldsOf(block.to).model ?? this.header.model;
+      const { block } = this.blocks.start(index, kit.ownCopy(kit.fieldsOf(event.content_block)));
+      if (block.type === "fallback") this.header.model = kit.fieldsOf(block.to).model ?? this.header.model;
     } else if (type === "content_block_delta") {
-      this.addDelta(index, fieldsOf(event.delta));
+      this.addDelta(index, kit.fieldsOf(event.delta));
     } else if (type === "content_block_stop") {
       this.blocks.stop(index);
       if (event.incomplete) this.incomplete.add(this.blocks.at(index));
     } else if (type === "message_delta") {
-      this.noteEnd(fieldsOf(event.delta));
-      if (tokenCount(fieldsOf(event.usage).output_tokens) !== undefined) this.header.usage = event.usage;
+      this.noteEnd(kit.fieldsOf(event.delta));
+      if (kit.tokenCount(kit.fieldsOf(event.usage).output_tokens) !== undefined)
+        this.header.usage = event.usage;
     } else if (type === "message_stop") {
       for (const reason of this.stopReasons) this.report.reasons.add(reason);
     } else if (type === "error") {
@@ -46,7 +46,7 @@ export class MessagesAssembler implements Assembler {
     return true;
   }
 
-  finish(isOpen: boolean): TurnFacts {
+  finish(isOpen: boolean): kit.TurnFacts {
     const kept = this.blocks.all.filter((open) => {
       // An unfinished call is still answered, so that the model learns why it did not run.
       if (isCall(open.block)) return true;
@@ -64,18 +64,18 @@ export class MessagesAssembler implements Assembler {
     return factsOf(content, calls, this.header);
   }
 
-  private noteEnd(fields: Fields): void {
+  private noteEnd(fields: kit.Fields): void {
     this.stopReasons.push(fields.stop_reason);
     this.container = containerIn(fields) ?? this.container;
   }
 
-  private addDelta(index: unknown, { type, ...delta }: Fields): void {
+  private addDelta(index: unknown, { type, ...delta }: kit.Fields): void {
     const block = this.blocks.at(index)?.block ?? {};
     if (type === "input_json_delta") this.blocks.addText(index, delta.partial_json);
-    else if (type === "citations_delta") extend(block, "citations", [delta.citation]);
-    else if (type === "text_delta") append(block, "text", delta.text);
-    else if (type === "thinking_delta") append(block, "thinking", delta.thinking);
-    else if (type === "signature_delta") append(block, "signature", delta.signature);
+    else if (type === "citations_delta") kit.extend(block, "citations", [delta.citation]);
+    else if (type === "text_delta") kit.append(block, "text", delta.text);
+    else if (type === "thinking_delta") kit.append(block, "thinking", delta.thinking);
+    else if (type === "signature_delta") kit.append(block, "signature", delta.signature);
     else if (type === `${block.type}_delta`) Object.assign(block, delta);
   }
 }

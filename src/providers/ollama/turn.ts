@@ -1,20 +1,20 @@
 import type { ToolCall } from "../../index.js";
-import { type Fields, fieldsOf, nonEmpty, objectsIn, type TurnFacts, toCall, tokenCount } from "../../kit.js";
+import * as kit from "../../kit.js";
 
-export function callsIn({ tool_calls }: Fields): ToolCall[] {
-  return objectsIn(tool_calls).map(({ id, function: body }) =>
-    toCall(id, fieldsOf(body).name, fieldsOf(body).arguments),
-  );
+export function callsIn({ tool_calls }: kit.Fields): ToolCall[] {
+  return kit
+    .objectsIn(tool_calls)
+    .map(({ id, function: body }) => kit.toCall(id, kit.fieldsOf(body).name, kit.fieldsOf(body).arguments));
 }
 
 /** `last` is the whole response, or a stream's last part. */
-export function factsOf(message: Fields, last: Fields): TurnFacts {
+export function factsOf(message: kit.Fields, last: kit.Fields): kit.TurnFacts {
   return {
     calls: callsIn(message),
     message,
-    text: nonEmpty(message.content),
-    reasoning: nonEmpty(message.thinking),
-    outputTokens: tokenCount(last.eval_count),
+    text: kit.nonEmpty(message.content),
+    reasoning: kit.nonEmpty(message.thinking),
+    outputTokens: kit.tokenCount(last.eval_count),
     model: last.model,
     responseId: last.created_at,
   };

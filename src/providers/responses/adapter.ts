@@ -1,28 +1,5 @@
 import type { Result, Round, ToolCall } from "../../index.js";
-import {
-  type Answer,
-  answersOf,
-  assembleTurn,
-  type Dialect,
-  definedTools,
-  type Events,
-  type Fields,
-  FinishReasons,
-  feedbackOf,
-  fieldsOf,
-  type HasTools,
-  isFields,
-  nonEmpty,
-  objectsIn,
-  type ProviderTurn,
-  patched,
-  type ReadOptions,
-  type StreamOptions,
-  sendable,
-  toTurn,
-  withAnswers,
-  wrongShape,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { OPENAI, OPENAI_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
 import { ResponsesAssembler } from "./stream.js";
@@ -31,7 +8,7 @@ import { factsOf, isCall, isOtherCall, noteEnd, type OtherCallType, withoutLoneR
 type Single = Label & ({ type: "function"; parameters: ObjectSchema; strict: boolean } | { type: "custom" });
 type Namespace = { type: "namespace"; name: string; description: string; tools: Single[] };
 
-type ResponsesTurn<Item> = ProviderTurn<Item[], Extract<Item, { type: OtherCallType }>>;
+type ResponsesTurn<Item> = kit.ProviderTurn<Item[], Extract<Item, { type: OtherCallType }>>;
 type ItemOf<Event> = Event extends { type: "response.output_item.done"; item: infer Item } ? Item : never;
 
 /** The SDK types a few output items too loosely for its own input. They are passed on all the same. */
@@ -49,7 +26,7 @@ type Reply =
     }
   | { type: "message"; role: "user"; content: string };
 
-const DIALECT: Dialect = {
+const DIALECT: kit.Dialect = {
   adapter: "responses",
   hasNamespaces: true,
   hasTextTools: true,
@@ -61,8 +38,8 @@ const DIALECT: Dialect = {
 /** The adapter for OpenAI's Responses API. */
 export const responses = {
   /** The request's `tools`. A tool named `crm.lookup` goes into the namespace `crm`. */
-  tools(gate: HasTools): (Single | Namespace)[] {
-    const singles = definedTools(DIALECT, gate).map(
+  tools(gate: kit.HasTools): (Single | Namespace)[] {
+    const singles = kit.definedTools(DIALECT, gate).map(
       ({ label, schema, isStrict }): Single =>
         // Left out, `strict` makes the API rewrite the schema so that every key is required.
         schema
@@ -88,26 +65,26 @@ export const responses = {
   /** Reads a whole response. Its own `max_output_tokens` is the default cap. */
   read<Item extends object>(
     response: { output: readonly Item[] },
-    options?: ReadOptions,
+    options?: kit.ReadOptions,
   ): ResponsesTurn<Item> {
-    const whole = fieldsOf(response);
+    const whole = kit.fieldsOf(response);
     if (!Array.isArray(whole.output)) {
-      wrongShape("responses.read", "a response with an output array. For a stream use readStream");
+      kit.wrongShape("responses.read", "a response with an output array. For a stream use readStream");
     }
-    const items = objectsIn(whole.output);
+    const items = kit.objectsIn(whole.output);
     const facts = factsOf(items, whole);
-    const reasons = new FinishReasons();
+    const reasons = new kit.FinishReasons();
     reasons.callGrew(facts.calls.length - 1);
     noteEnd(reasons.end(), whole, items);
-    return toTurn({ ...facts, ...reasons.finish() }, options);
+    return kit.toTurn({ ...facts, ...reasons.finish() }, options);
   },
 
   /** Reads the events of `create({ stream: true })`. */
   readStream<Event extends object>(
-    events: Events<Event>,
-    options?: StreamOptions<Event>,
+    events: kit.Events<Event>,
+    options?: kit.StreamOptions<Event>,
   ): Promise<ResponsesTurn<ItemOf<Event>>> {
-    return assembleTurn("responses", (report) => new ResponsesAssembler(report), events, options);
+    return kit.assembleTurn("responses", (report) => new ResponsesAssembler(report), events, options);
   },
 
   /**
@@ -115,32 +92,33 @@ export const responses = {
    * With `previous_response_id`, send only those after the first `turn.message.length`.
    */
   reply<Item>(
-    turn: ProviderTurn<Item[], unknown>,
+    turn: kit.ProviderTurn<Item[], unknown>,
     round: Round,
     results: readonly Result[],
   ): (Replayed<Item> | Reply)[] {
-    const answers = answersOf(DIALECT, turn, round, results);
-    const said = objectsIn(turn.message)
+    const answers = kit.answersOf(DIALECT, turn, round, results);
+    const said = kit
+      .objectsIn(turn.message)
       .filter((item) => !turn.cancelled || !isOtherCall(item))
       .map(withoutSdkFields);
     const calls = clientCallsAmong(said, turn.calls);
-    const items = withoutLoneReasoning(withAnswers(said, (item) => calls.includes(item), answers, patch));
+    const items = withoutLoneReasoning(kit.withAnswers(said, (item) => calls.includes(item), answers, patch));
     const outputs = answers.map((answer, index) => {
       const { type, caller } = calls[index] ?? {};
       return {
         type: `${type}_output`,
         call_id: answer.id,
         output: textOrBlocks(answer),
-        ...(isFields(caller) && { caller }),
+        ...(kit.isFields(caller) && { caller }),
       };
     });
-    const feedback = feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
-    return sendable([...items, ...outputs, ...feedback]);
+    const feedback = kit.feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
+    return kit.sendable([...items, ...outputs, ...feedback]);
   },
-};
+} satisfies kit.Adapter;
 
 /** The items that the turn's calls came from. Any other that looks like a call is the server's own. */
-function clientCallsAmong(items: readonly Fields[], calls: readonly ToolCall[]): Fields[] {
+function clientCallsAmong(items: readonly kit.Fields[], calls: readonly ToolCall[]): kit.Fields[] {
   let next = 0;
   return items.filter((item) => {
     const isClientCall = item.type === "function_call" || (isCall(item) && item.name === calls[next]?.name);
@@ -149,14 +127,20 @@ function clientCallsAmong(items: readonly Fields[], calls: readonly ToolCall[]):
   });
 }
 
-function patch(item: Fields, { id, name, namespace, arguments: text }: Answer): Fields {
-  const body = item.type === "function_call" ? { arguments: text } : { input: nonEmpty(item.input) ?? "" };
-  return patched(item, { call_id: id, name, ...(nonEmpty(item.namespace) && { namespace }), ...body });
+function patch(item: kit.Fields, { id, name, namespace, arguments: text }: kit.Answer): kit.Fields {
+  const body =
+    item.type === "function_call" ? { arguments: text } : { input: kit.nonEmpty(item.input) ?? "" };
+  return kit.patched(item, {
+    call_id: id,
+    name,
+    ...(kit.nonEmpty(item.namespace) && { namespace }),
+    ...body,
+  });
 }
 
 /** The API rejects what the SDK's `parse` and `stream` helpers add, and its own `created_by`. */
-function withoutSdkFields(item: Fields): Fields {
-  const parts = item.type === "message" ? objectsIn(item.content) : [];
+function withoutSdkFields(item: kit.Fields): kit.Fields {
+  const parts = item.type === "message" ? kit.objectsIn(item.content) : [];
   if (parts.some((part) => "parsed" in part))
     return { ...item, content: parts.map(({ parsed: _, ...part }) => part) };
   if (!("parsed_arguments" in item || "created_by" in item)) return item;

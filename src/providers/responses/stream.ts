@@ -1,9 +1,8 @@
-import type { Assembler, StreamReport, TurnFacts } from "../../kit.js";
-import { type Fields, fieldsOf, isFields, nonEmpty, objectsIn } from "../../kit.js";
+import * as kit from "../../kit.js";
 import { callIn, clientCallTest, factsOf, isCall, noteEnd, textKey } from "./turn.js";
 
 interface Slot {
-  item: Fields;
+  item: kit.Fields;
   isDone: boolean;
   /** A call's arguments or a message's text, as its deltas spell it. */
   text?: string;
@@ -13,21 +12,21 @@ interface Slot {
 
 const ONLY_CLOSERS = /^[\s"\]}]+$/;
 
-export class ResponsesAssembler implements Assembler {
+export class ResponsesAssembler implements kit.Assembler {
   private readonly slots: Slot[] = [];
   private readonly byIndex = new Map<unknown, Slot>();
   private readonly byId = new Map<unknown, Slot>();
-  private response: Fields = {};
+  private response: kit.Fields = {};
   private callCount = 0;
 
-  constructor(private readonly report: StreamReport) {}
+  constructor(private readonly report: kit.StreamReport) {}
 
-  add(event: Fields): boolean {
-    const type = nonEmpty(event.type) ?? "";
-    if (isFields(event.response)) this.response = event.response;
+  add(event: kit.Fields): boolean {
+    const type = kit.nonEmpty(event.type) ?? "";
+    if (kit.isFields(event.response)) this.response = event.response;
     switch (type) {
       case "response.output_item.added":
-        this.open(fieldsOf(event.item), event.output_index);
+        this.open(kit.fieldsOf(event.item), event.output_index);
         break;
       case "response.function_call_arguments.delta":
       case "response.custom_tool_call_input.delta":
@@ -41,12 +40,13 @@ export class ResponsesAssembler implements Assembler {
         break;
       }
       case "response.output_item.done":
-        this.close(fieldsOf(event.item), event.output_index, false);
+        this.close(kit.fieldsOf(event.item), event.output_index, false);
         break;
       case "response.completed":
       case "response.incomplete":
       case "response.failed":
-        for (const [index, item] of objectsIn(this.response.output).entries()) this.close(item, index, true);
+        for (const [index, item] of kit.objectsIn(this.response.output).entries())
+          this.close(item, index, true);
         noteEnd(this.report.reasons, this.response, this.items);
         // Either the status or the event's own name can carry the bad news.
         this.report.reasons.add(type.slice("response.".length));
@@ -57,11 +57,11 @@ export class ResponsesAssembler implements Assembler {
     return type.startsWith("response.") || type === "error";
   }
 
-  finish(): TurnFacts {
+  finish(): kit.TurnFacts {
     return factsOf(this.items, this.response);
   }
 
-  private get items(): Fields[] {
+  private get items(): kit.Fields[] {
     return this.slots.flatMap(itemOf);
   }
 
@@ -77,7 +77,7 @@ export class ResponsesAssembler implements Assembler {
     return indexed && indexed.item.id === id ? indexed : (this.byId.get(id) ?? indexed);
   }
 
-  private open(item: Fields, index: unknown): Slot {
+  private open(item: kit.Fields, index: unknown): Slot {
     const isClientCall = isCall(item) && clientCallTest(this.response, [])(item);
     const slot: Slot = { item, isDone: false, callIndex: isClientCall ? this.callCount++ : undefined };
     if (slot.callIndex !== undefined) this.report.call(slot.callIndex, callIn(item));
@@ -87,7 +87,7 @@ export class ResponsesAssembler implements Assembler {
     return slot;
   }
 
-  private close(item: Fields, index: unknown, isFinal: boolean): void {
+  private close(item: kit.Fields, index: unknown, isFinal: boolean): void {
     const isSame = (slot: Slot | undefined): boolean =>
       slot !== undefined && slot.item.type === item.type && (isFinal || !slot.isDone);
     let slot = this.find(index, item.id);
@@ -106,7 +106,7 @@ export class ResponsesAssembler implements Assembler {
 }
 
 /** An item that never finished is kept only if it is a call, which needs its answer, or text. */
-function itemOf({ item, isDone, text }: Slot): Fields[] {
+function itemOf({ item, isDone, text }: Slot): kit.Fields[] {
   if (!isCall(item)) {
     if (isDone) return [item];
     if (item.type !== "message" || !text) return [];

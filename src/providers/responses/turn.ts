@@ -1,14 +1,5 @@
 import type { ToolCall } from "../../index.js";
-import {
-  type Fields,
-  type FinishReasons,
-  fieldsOf,
-  joinedText,
-  objectsIn,
-  type TurnFacts,
-  toCall,
-  tokenCount,
-} from "../../kit.js";
+import * as kit from "../../kit.js";
 import { withoutTrailing } from "../shared/replies.js";
 
 /** The items that the client may have to answer, other than function and custom calls. */
@@ -22,60 +13,67 @@ export type OtherCallType =
   | "video_metadata_call"
   | "video_read_call";
 
-const RUNS_ON_CLIENT: Record<OtherCallType, (item: Fields) => boolean> = {
+const RUNS_ON_CLIENT: Record<OtherCallType, (item: kit.Fields) => boolean> = {
   computer_call: () => true,
   local_shell_call: () => true,
   apply_patch_call: () => true,
   mcp_approval_request: () => true,
-  shell_call: ({ environment }) => (fieldsOf(environment).type ?? "local") === "local",
+  shell_call: ({ environment }) => (kit.fieldsOf(environment).type ?? "local") === "local",
   tool_search_call: ({ execution }) => execution === "client",
   video_metadata_call: ({ execution }) => execution === "client",
   video_read_call: ({ execution, file_id }) => (execution ?? (file_id ? "server" : "client")) === "client",
 };
 
 /** Goes by type, not by shape: a hosted `mcp_call` has a name and arguments too. */
-export function isCall({ type }: Fields): boolean {
+export function isCall({ type }: kit.Fields): boolean {
   return type === "function_call" || type === "custom_tool_call";
 }
 
 /** The field that holds a call's text. */
-export function textKey({ type }: Fields): "arguments" | "input" {
+export function textKey({ type }: kit.Fields): "arguments" | "input" {
   return type === "custom_tool_call" ? "input" : "arguments";
 }
 
-export function isOtherCall(item: Fields): boolean {
+export function isOtherCall(item: kit.Fields): boolean {
   const type = item.type as OtherCallType;
   return Object.hasOwn(RUNS_ON_CLIENT, type) && RUNS_ON_CLIENT[type](item);
 }
 
-export function callIn(item: Fields): ToolCall {
-  const call = toCall(item.call_id, item.name, item[textKey(item)], item.namespace);
+export function callIn(item: kit.Fields): ToolCall {
+  const call = kit.toCall(item.call_id, item.name, item[textKey(item)], item.namespace);
   return isUnfinished(item) ? { ...call, unfinished: true } : call;
 }
 
 /** A call that a hosted program makes stays `in_progress` until it is answered, although it is whole. */
-function isUnfinished({ status, caller }: Fields): boolean {
-  return status === "incomplete" || (status === "in_progress" && fieldsOf(caller).type !== "program");
+function isUnfinished({ status, caller }: kit.Fields): boolean {
+  return status === "incomplete" || (status === "in_progress" && kit.fieldsOf(caller).type !== "program");
 }
 
 /** Tells the client's calls from xAI's own searches, which come as custom calls to no tool that the response lists. */
-export function clientCallTest({ tools }: Fields, items: readonly Fields[]): (item: Fields) => boolean {
+export function clientCallTest(
+  { tools }: kit.Fields,
+  items: readonly kit.Fields[],
+): (item: kit.Fields) => boolean {
   if (!Array.isArray(tools)) return isCall;
-  const listed = [tools, ...items.map((item) => item.tools)].flatMap(objectsIn);
+  const listed = [tools, ...items.map((item) => item.tools)].flatMap(kit.objectsIn);
   const names = new Set(
-    [...listed, ...listed.flatMap((tool) => objectsIn(tool.tools))].map(({ name }) => name),
+    [...listed, ...listed.flatMap((tool) => kit.objectsIn(tool.tools))].map(({ name }) => name),
   );
   return (item) => isCall(item) && (item.type === "function_call" || names.has(item.name));
 }
 
 /** Notes all that a response says of its end. An item can say that it is unfinished although its response does not. */
-export function noteEnd(reasons: FinishReasons, response: Fields, items: readonly Fields[]): void {
-  if (response.status === "incomplete") reasons.add(fieldsOf(response.incomplete_details).reason);
+export function noteEnd(
+  reasons: kit.FinishReasons,
+  response: kit.Fields,
+  items: readonly kit.Fields[],
+): void {
+  if (response.status === "incomplete") reasons.add(kit.fieldsOf(response.incomplete_details).reason);
   reasons.add(response.status);
   for (const item of unansweredOtherCalls(items)) if (isUnfinished(item)) reasons.add(item.status);
 }
 
-function unansweredOtherCalls(items: readonly Fields[]): Fields[] {
+function unansweredOtherCalls(items: readonly kit.Fields[]): kit.Fields[] {
   const answered = new Set(
     items.filter(({ type }) => `${type}`.endsWith("_output")).map((item) => item.call_id),
   );
@@ -83,15 +81,17 @@ function unansweredOtherCalls(items: readonly Fields[]): Fields[] {
 }
 
 /** The API rejects a reasoning item without the item that followed it. */
-export function withoutLoneReasoning(items: Fields[]): Fields[] {
+export function withoutLoneReasoning(items: kit.Fields[]): kit.Fields[] {
   return withoutTrailing(items, ({ type }) => type === "reasoning");
 }
 
-export function factsOf(items: Fields[], response: Fields): TurnFacts {
-  const { output_tokens, output_tokens_details } = fieldsOf(response.usage);
+export function factsOf(items: kit.Fields[], response: kit.Fields): kit.TurnFacts {
+  const { output_tokens, output_tokens_details } = kit.fieldsOf(response.usage);
   const textOf = (type: string): string =>
-    joinedText(
-      items.flatMap((item) => (item.type === type ? objectsIn(item.content).map(({ text }) => text) : [])),
+    kit.joinedText(
+      items.flatMap((item) =>
+        item.type === type ? kit.objectsIn(item.content).map(({ text }) => text) : [],
+      ),
     );
   return {
     calls: items.filter(clientCallTest(response, items)).map(callIn),
@@ -100,10 +100,10 @@ export function factsOf(items: Fields[], response: Fields): TurnFacts {
     text: textOf("message"),
     reasoning:
       textOf("reasoning") ||
-      joinedText(items.flatMap(({ summary }) => objectsIn(summary).map(({ text }) => text))),
-    outputTokens: tokenCount(output_tokens),
-    reasoningTokens: tokenCount(fieldsOf(output_tokens_details).reasoning_tokens),
-    maxOutputTokens: tokenCount(response.max_output_tokens),
+      kit.joinedText(items.flatMap(({ summary }) => kit.objectsIn(summary).map(({ text }) => text))),
+    outputTokens: kit.tokenCount(output_tokens),
+    reasoningTokens: kit.tokenCount(kit.fieldsOf(output_tokens_details).reasoning_tokens),
+    maxOutputTokens: kit.tokenCount(response.max_output_tokens),
     model: response.model,
     responseId: response.id,
   };

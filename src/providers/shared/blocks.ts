@@ -1,10 +1,9 @@
 import type { ToolCall } from "../../index.js";
-import type { StreamReport } from "../../kit.js";
-import { type Fields, fieldsOf, nonEmpty, strictObject } from "../../kit.js";
+import * as kit from "../../kit.js";
 
 /** A content block as it is being streamed. */
 export interface OpenBlock {
-  block: Fields;
+  block: kit.Fields;
   /** A call's arguments, which these providers stream as text although they otherwise send them parsed. */
   text: string;
   isStopped: boolean;
@@ -20,11 +19,11 @@ export class Blocks {
 
   /** @param callIn Gives the call that a block holds, if it holds one for the client. */
   constructor(
-    private readonly report: StreamReport,
-    private readonly callIn: (block: Fields) => ToolCall | undefined,
+    private readonly report: kit.StreamReport,
+    private readonly callIn: (block: kit.Fields) => ToolCall | undefined,
   ) {}
 
-  start(index: unknown, block: Fields): OpenBlock {
+  start(index: unknown, block: kit.Fields): OpenBlock {
     const call = this.callIn(block);
     const started = call && { call, index: this.callCount++ };
     const open: OpenBlock = { block, text: "", isStopped: false, started };
@@ -41,7 +40,7 @@ export class Blocks {
   addText(index: unknown, fragment: unknown): void {
     const open = this.at(index);
     if (!open || !fragment) return;
-    const text = nonEmpty(fragment) ?? JSON.stringify(fragment);
+    const text = kit.nonEmpty(fragment) ?? JSON.stringify(fragment);
     open.text += text;
     if (open.started) this.report.call(open.started.index, open.started.call, text);
   }
@@ -52,14 +51,14 @@ export class Blocks {
     open.isStopped = true;
     const { started, text } = open;
     // With no deltas, the arguments are those that the block started with.
-    if (started && !text) this.report.call(started.index, started.call, fieldsOf(started.call.arguments));
+    if (started && !text) this.report.call(started.index, started.call, kit.fieldsOf(started.call.arguments));
   }
 }
 
 /** The call for the gate: with the text as it came or, if none came, with what the block started with. */
 export function sentCall(
   { block, text }: OpenBlock,
-  callIn: (block: Fields) => ToolCall | undefined,
+  callIn: (block: kit.Fields) => ToolCall | undefined,
 ): ToolCall[] {
   const call = callIn(block);
   return call ? [{ ...call, arguments: text || call.arguments }] : [];
@@ -67,11 +66,11 @@ export function sentCall(
 
 /** What the message should hold, which must be an object. Broken text is never closed to make one. */
 export function storedInput({ text }: OpenBlock, initial: unknown): unknown {
-  return (text ? strictObject(text) : initial) ?? {};
+  return (text ? kit.strictObject(text) : initial) ?? {};
 }
 
 /** The block with its input under `key`, if it has one. */
-export function withInput(open: OpenBlock, key: string): Fields {
+export function withInput(open: OpenBlock, key: string): kit.Fields {
   const { block, text, started } = open;
   return text || started ? { ...block, [key]: storedInput(open, block[key]) } : block;
 }

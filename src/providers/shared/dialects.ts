@@ -1,7 +1,7 @@
 // What each provider rejects in a tool's schema. `docs/providers.md` says which of these rest only on reports.
-import type { Dialect, SchemaRules } from "../../kit.js";
+import type * as kit from "../../kit.js";
 
-type StrictRules = NonNullable<Dialect["strict"]>;
+type StrictRules = NonNullable<kit.Dialect["strict"]>;
 
 const LOOKAROUND = /\(\?<?[=!]/;
 const STRUCTURE = ["type", "description", "title", "properties", "required", "additionalProperties", "items"];
@@ -11,7 +11,7 @@ const COMMON_FORMATS = ["email", "hostname", "ipv4", "ipv6", "uuid"];
 const TIME_FORMATS = ["date-time", "date", "time", "duration"];
 
 /** What OpenAI, xAI, DeepSeek and Moonshot all take. */
-export const OPENAI: SchemaRules = {
+export const OPENAI: kit.SchemaRules = {
   badPatterns: /\\[pP]\{|\(\?<?[=!]/,
   needsItems: true,
   needsTypeInBranches: true,
@@ -44,10 +44,10 @@ export const ANTHROPIC_STRICT: StrictRules = {
 
 export const GEMINI_NAMES = /^[a-z_][\w.:-]{0,127}$/i;
 
-export const GEMINI: SchemaRules = { needsLoopExit: true };
+export const GEMINI: kit.SchemaRules = { needsLoopExit: true };
 
 /** Nova may ignore a tool whose root has anything more, `$defs` included. */
-export const BEDROCK: SchemaRules = {
+export const BEDROCK: kit.SchemaRules = {
   rootKeywords: ["type", "properties", "required"],
   inlinesReferences: true,
 };
@@ -58,7 +58,7 @@ export const BEDROCK_STRICT: StrictRules = {
 };
 
 /** Ollama drops every other keyword, and says nothing. */
-export const OLLAMA: SchemaRules = {
+export const OLLAMA: kit.SchemaRules = {
   rootKeywords: ["type", "properties", "required"],
   keywords: ["type", "description", "enum", "items", "anyOf", "properties", "required"],
   inlinesReferences: true,

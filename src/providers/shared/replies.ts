@@ -1,11 +1,11 @@
-import { type Answer, type DefinedTool, resultText } from "../../kit.js";
+import * as kit from "../../kit.js";
 
-export type Label = DefinedTool["label"];
-export type ObjectSchema = NonNullable<DefinedTool["schema"]>;
+export type Label = kit.DefinedTool["label"];
+export type ObjectSchema = NonNullable<kit.DefinedTool["schema"]>;
 
 /** A result for a provider that takes text or its own blocks. */
-export function textOrBlocks({ blocks, output }: Answer): string | unknown[] {
-  return blocks ?? resultText(output);
+export function textOrBlocks({ blocks, output }: kit.Answer): string | unknown[] {
+  return blocks ?? kit.resultText(output);
 }
 
 /** The blocks without those at the end that cannot stand last, such as a thought whose call was left out. */
