@@ -1,5 +1,5 @@
 import { type CallContext, refuseFault, refuseProblems, refuseUnknownTool } from "../feedback/refusal.js";
-import { fault } from "../json/fault.js";
+import { fault } from "../json/problem.js";
 import type { Refuse, Run } from "../types.js";
 import { coerce } from "./coerce/coerce.js";
 import type { Policy } from "./policy.js";

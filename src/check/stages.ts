@@ -1,7 +1,7 @@
 // The stages of `pipeline.ts` that are too small for a file of their own.
 import type { Findings } from "../feedback/refusal.js";
 import { impreciseNumerals, readArguments } from "../json/arguments.js";
-import { type Fault, fault } from "../json/fault.js";
+import { type Fault, fault } from "../json/problem.js";
 import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
 import type { JsonObject } from "../json/value.js";

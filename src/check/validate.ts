@@ -5,7 +5,7 @@ import {
   refuseProblems,
   repairsOf,
 } from "../feedback/refusal.js";
-import { fault } from "../json/fault.js";
+import { fault } from "../json/problem.js";
 import { copyJson, isStackOverflow } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
 import { MOST_PROBLEMS } from "../schema/problem.js";

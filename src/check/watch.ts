@@ -1,7 +1,7 @@
 import { withTrueCause } from "../json/arguments.js";
 import { pathOf } from "../json/builder.js";
 import { CONTROL, decode } from "../json/escapes.js";
-import { type Fault, fault } from "../json/fault.js";
+import { type Fault, fault } from "../json/problem.js";
 import { Reader } from "../json/reader.js";
 import { respellings, undeclaredKey } from "../schema/keys.js";
 import type { Problem } from "../schema/problem.js";

@@ -1,4 +1,4 @@
-import type { Fault, FaultCode } from "../json/fault.js";
+import type { Fault, FaultCode } from "../json/problem.js";
 import type { AllLimits } from "../json/rules.js";
 import type { Issue, RepairKind } from "../types.js";
 

@@ -1,5 +1,5 @@
 import { argumentLength } from "../json/arguments.js";
-import type { Fault } from "../json/fault.js";
+import type { Fault } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
 import type { AllLimits } from "../json/rules.js";
 import type { JsonObject } from "../json/value.js";

@@ -3,7 +3,7 @@
 import type { Ending } from "../check/stages.js";
 import { CallWatch } from "../check/watch.js";
 import { refuseFault, refuseProblems, refuseUnknownTool } from "../feedback/refusal.js";
-import { fault } from "../json/fault.js";
+import { fault } from "../json/problem.js";
 import { isStackOverflow } from "../json/value.js";
 import type { Refuse, Run, ToolCall } from "../types.js";
 import type { Checker } from "./checker.js";

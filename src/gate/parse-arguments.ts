@@ -3,7 +3,7 @@ import { callError, safeName } from "../feedback/errors.js";
 import { adviceFor, faultIssue } from "../feedback/faults.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
-import type { Fault } from "../json/fault.js";
+import type { Fault } from "../json/problem.js";
 import { rulesOf } from "../json/rules.js";
 import type { CallError, Finish, Limits, Repair, RepairKind } from "../types.js";
 import { endingOf } from "./finish.js";

@@ -1,8 +1,8 @@
 import type { Limits, Repair, RepairKind } from "../types.js";
 import { mayHoldPath } from "./doubt.js";
 import { readValid } from "./fast-path.js";
-import { type Fault, fault } from "./fault.js";
 import type { Numeral } from "./numbers.js";
+import { type Fault, fault } from "./problem.js";
 import { Reader, type Reading } from "./reader.js";
 import { logRepair } from "./repairs.js";
 import type { Rules } from "./rules.js";

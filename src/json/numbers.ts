@@ -1,4 +1,4 @@
-import type { Fault } from "./fault.js";
+import type { Fault } from "./problem.js";
 
 export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 

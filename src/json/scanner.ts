@@ -1,7 +1,7 @@
 import type { RepairKind } from "../types.js";
 import { BacktickString } from "./backticks.js";
-import type { FaultCode } from "./fault.js";
 import { JSON_NUMBER } from "./numbers.js";
+import type { FaultCode } from "./problem.js";
 import {
   closingQuote,
   isBlank,

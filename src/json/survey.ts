@@ -1,5 +1,5 @@
 import type { Limits } from "../types.js";
-import { type Fault, fault } from "./fault.js";
+import { type Fault, fault } from "./problem.js";
 import { isContainer, type JsonObject, owns } from "./value.js";
 
 /** What one walk over a parsed value found. */

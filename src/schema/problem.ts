@@ -1,4 +1,4 @@
-import type { Fault } from "../json/fault.js";
+import type { Fault } from "../json/problem.js";
 import type { Path, ScreenName } from "../types.js";
 import type { Shape, Variant } from "./shape.js";
 

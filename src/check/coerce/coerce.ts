@@ -1,6 +1,6 @@
 import type { Findings } from "../../feedback/refusal.js";
 import { impreciseNumerals } from "../../json/arguments.js";
-import type { Fault } from "../../json/fault.js";
+import type { Fault } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { survey } from "../../json/survey.js";
 import type { JsonObject } from "../../json/value.js";

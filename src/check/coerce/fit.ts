@@ -1,6 +1,6 @@
 import { impreciseNumerals } from "../../json/arguments.js";
-import type { Fault } from "../../json/fault.js";
 import type { Numeral } from "../../json/numbers.js";
+import type { Fault } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { logRepair } from "../../json/repairs.js";
 import { isContainer } from "../../json/value.js";

@@ -1,4 +1,4 @@
-import { type Fault, fault } from "../../json/fault.js";
+import { type Fault, fault } from "../../json/problem.js";
 import { opensContainer } from "../../json/tokens.js";
 import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
 import { branchesFor } from "../../schema/branches.js";

@@ -1,6 +1,6 @@
 import { readNested } from "../../json/arguments.js";
-import type { Fault } from "../../json/fault.js";
 import type { Numeral } from "../../json/numbers.js";
+import type { Fault } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import type { Rules } from "../../json/rules.js";
 import type { JsonObject } from "../../json/value.js";
