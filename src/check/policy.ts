@@ -13,14 +13,12 @@ export interface Fallback {
 /** Longer text is never shown to the fallback. */
 export const LONGEST_GUESS = 16_384;
 
-export interface CoercionRules extends Rules {
+/** All that decides a call to one tool: its own options, over the gate's. */
+export interface Policy extends Rules {
   readonly refusesUnknownKeys: boolean;
   /** Under `strict` a model must write null for a key that it leaves out, whatever `repairs` allows. */
   readonly isStrict: boolean;
-}
-
-/** All that decides a call to one tool: its own options, over the gate's. */
-export interface Policy extends CoercionRules {
+  readonly ignoresFormats: boolean;
   /** None for a free-text tool. */
   readonly schema: CompiledSchema | undefined;
   readonly aliases: ReadonlyMap<string, string>;

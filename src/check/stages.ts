@@ -1,21 +1,14 @@
 // The stages of `pipeline.ts` that are too small for a file of their own.
-import type { Findings } from "../feedback/refusal.js";
+
 import { impreciseNumerals, readArguments } from "../json/arguments.js";
-import { type Fault, fault } from "../json/problem.js";
+import { categoryOf, type Problem, problem } from "../json/problem.js";
 import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
 import type { JsonObject } from "../json/value.js";
 import type { ToolCall } from "../types.js";
+import type { Ending } from "./context.js";
 import { LONGEST_GUESS, type Policy } from "./policy.js";
-
-/** How a turn ended, as the gate has judged its finish reasons. */
-export interface Ending {
-  readonly kind: "normal" | "cut" | "malformed" | "interrupted";
-  /** The reason that decided it. */
-  readonly reason: string | null | undefined;
-  /** For a cut: the number of calls that had started, if more may have followed. */
-  readonly callCount?: number | undefined;
-}
+import type { Findings } from "./verdict.js";
 
 /** A cut spoils the call that was being written, which may parse all the same: servers close cut text. */
 export function checkEnding(
@@ -23,20 +16,20 @@ export function checkEnding(
   call: ToolCall | undefined,
   index: number,
   count: number,
-): Fault | undefined {
+): Problem | undefined {
   const { kind, reason, callCount = count } = ending;
   if (kind === "interrupted" || kind === "malformed")
-    return fault(reason === null ? "no-finish-reason" : "interrupted");
-  if (kind === "cut" && index >= Math.min(callCount, count) - 1) return fault("cut-turn");
-  return call?.unfinished ? fault("unfinished-call") : undefined;
+    return problem(reason === null ? "no-finish-reason" : "interrupted");
+  if (kind === "cut" && index >= Math.min(callCount, count) - 1) return problem("cut-turn");
+  return call?.unfinished ? problem("unfinished-call") : undefined;
 }
 
 /** Size, strict parse, truncation and recovery, and then the fallback. */
-export function read(input: unknown, policy: Policy): Reading<JsonObject> | Fault {
+export function read(input: unknown, policy: Policy): Reading<JsonObject> | Problem {
   const reading = readArguments(input, policy);
   if (
     reading.ok ||
-    reading.category !== "syntax" ||
+    categoryOf(reading) !== "syntax" ||
     typeof input !== "string" ||
     input.length > LONGEST_GUESS
   )

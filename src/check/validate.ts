@@ -1,30 +1,24 @@
-import {
-  type CallContext,
-  type Findings,
-  refuseFault,
-  refuseProblems,
-  repairsOf,
-} from "../feedback/refusal.js";
-import { fault } from "../json/problem.js";
+import { MOST_PROBLEMS, problem } from "../json/problem.js";
 import { copyJson, isStackOverflow } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
-import { MOST_PROBLEMS } from "../schema/problem.js";
 import { type LibraryResult, validationOf } from "../schema/standard.js";
 import type { Refuse, Run } from "../types.js";
 import type { Coerced } from "./coerce/coerce.js";
+import type { Context } from "./context.js";
+import { refuse, run } from "./verdict.js";
 
 /** The last stage: the schema runs once, and has the last word. */
 export function validate(
-  context: CallContext,
+  context: Context,
   coerced: Coerced,
   schema: CompiledSchema,
-  isSync: boolean,
 ): Run | Refuse | Promise<Run | Refuse> {
   const { value, problems, isHopeless } = coerced;
-  if (problems.length > 0 && isSettled(coerced)) return refuseProblems(context, problems, coerced);
+  const { isSync } = context.turn;
+  if (problems.length > 0 && isSettled(coerced)) return refuse(context, problems, coerced);
   // A library would build an issue for each of those places, and that can fill the heap.
   const explained = isHopeless ? schema.structure?.explain(value) : undefined;
-  if (explained?.length) return refuseProblems(context, [...problems, ...explained], coerced);
+  if (explained?.length) return refuse(context, [...problems, ...explained], coerced);
 
   // The schema gets a copy, so that neither a transform nor a handler can change `replay`.
   const result = isSync ? schema.validateNow(copyJson(value)) : schema.validate(copyJson(value));
@@ -46,12 +40,12 @@ export function validate(
 function isSettled({ problems }: Coerced): boolean {
   return (
     problems.length >= MOST_PROBLEMS ||
-    problems.some(({ code }) => code === "unreadable" || code === "conflicting-keys")
+    problems.some(({ code, isInString }) => isInString || code === "conflicting-keys")
   );
 }
 
 function conclude(
-  context: CallContext,
+  context: Context,
   coerced: Coerced,
   schema: CompiledSchema,
   result: LibraryResult,
@@ -59,27 +53,16 @@ function conclude(
   const { value, problems } = coerced;
   const validation = validationOf(result);
   if (!validation.issues)
-    return problems.length > 0
-      ? refuseProblems(context, problems, coerced)
-      : run(context, validation.value, coerced);
+    return problems.length > 0 ? refuse(context, problems, coerced) : run(context, validation.value, coerced);
   try {
-    return refuseProblems(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
+    return refuse(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
   } catch (error) {
     return refuseOverflow(context, error);
   }
 }
 
 /** A huge string can overflow a schema's regex, and that is the model's doing. Any other error is the user's. */
-export function refuseOverflow(context: CallContext, error: unknown): Refuse {
+export function refuseOverflow(context: Context, error: unknown): Refuse {
   if (!isStackOverflow(error)) throw error;
-  return refuseFault(context, fault("too-complex"));
-}
-
-export function run(context: CallContext, args: unknown, findings: Findings): Run {
-  const { call, name } = context;
-  const repairs = repairsOf(context, findings.repairs);
-  const replay = findings.value;
-  return call.id === undefined
-    ? { action: "run", name, args, repairs, replay }
-    : { action: "run", id: call.id, name, args, repairs, replay };
+  return refuse(context, [problem("too-complex")]);
 }

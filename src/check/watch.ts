@@ -1,10 +1,9 @@
 import { withTrueCause } from "../json/arguments.js";
 import { pathOf } from "../json/builder.js";
 import { CONTROL, decode } from "../json/escapes.js";
-import { type Fault, fault } from "../json/problem.js";
+import { categoryOf, type Problem, problem } from "../json/problem.js";
 import { Reader } from "../json/reader.js";
 import { respellings, undeclaredKey } from "../schema/keys.js";
-import type { Problem } from "../schema/problem.js";
 import { type Shape, shapesAt } from "../schema/shape.js";
 import type { Path } from "../types.js";
 import { WRAPPERS } from "./coerce/keys.js";
@@ -37,11 +36,11 @@ export class CallWatch extends Reader {
   }
 
   /** Why the call is lost for certain, if it is. */
-  get cause(): Fault | Problem | undefined {
+  get cause(): Problem | undefined {
     const { limits, fallback, allowed } = this.policy;
-    if (this.length > limits.length) return fault("too-long");
-    const stopped = this.scannerFault();
-    if (stopped?.category === "too-large") return stopped;
+    if (this.length > limits.length) return problem("too-long");
+    const stopped = this.scannerProblem();
+    if (stopped && categoryOf(stopped) === "too-large") return stopped;
     // Only the whole text shows what the fallback makes of it.
     if (fallback && this.length <= LONGEST_GUESS) return undefined;
     const imprecise = allowed.has("number-to-string") ? undefined : this.imprecise;
@@ -62,7 +61,7 @@ export class CallWatch extends Reader {
   }
 
   override open(isArray: boolean, position: number): void {
-    if (isArray && this.builder.depth === 0) this.hazard ??= fault("not-object");
+    if (isArray && this.builder.depth === 0) this.hazard ??= problem("not-object");
     this.checkKey();
     super.open(isArray, position);
   }

@@ -1,3 +1,4 @@
+import { categoryOf, type Problem } from "../json/problem.js";
 import type { CallError, Category } from "../types.js";
 
 const MESSAGES: Record<Category, string> = {
@@ -13,19 +14,15 @@ const MESSAGES: Record<Category, string> = {
   schema: "The arguments do not fit the schema.",
 };
 
-export interface Cause {
-  category: Category;
-  code: string;
-  position?: number | undefined;
-}
-
 /** Builds the loggable error. It takes no argument text, so it cannot leak any. */
 export function callError(
-  { category, code, position }: Cause,
+  cause: Problem,
   toolName: string,
   argumentLength: number,
   finishReason: string | null | undefined,
 ): CallError {
+  const { code, position } = cause;
+  const category = categoryOf(cause);
   const error: CallError = { category, code, message: MESSAGES[category], toolName, argumentLength };
   if (finishReason !== undefined) error.finishReason = finishReason;
   if (position !== undefined) error.position = position;

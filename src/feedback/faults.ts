@@ -1,4 +1,4 @@
-import type { Fault, FaultCode } from "../json/problem.js";
+import { categoryOf, type Problem, type ProblemCode } from "../json/problem.js";
 import type { AllLimits } from "../json/rules.js";
 import type { Issue, RepairKind } from "../types.js";
 
@@ -19,8 +19,8 @@ const FORBIDDEN: Partial<Record<RepairKind, string>> = {
   "stream-artifact": "there is more than one object; send exactly one",
 };
 
-/** For each fault: what is wrong at its place, and what to do. */
-const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
+/** For each problem: what is wrong at its place, and what to do. */
+const WORDING: Partial<Record<ProblemCode, [problem: string, advice: string]>> = {
   "cut-turn": ["your response reached its output limit, so this call may be incomplete", SEND_LESS],
   "cut-text": [
     "the JSON stops before its end",
@@ -87,7 +87,7 @@ const WORDING: Record<FaultCode, [problem: string, advice: string]> = {
   "too-complex": ["a value is too long or too deeply nested to be checked", SEND_LESS],
 };
 
-const LIMITED_BY: Partial<Record<FaultCode, keyof AllLimits>> = {
+const LIMITED_BY: Partial<Record<ProblemCode, keyof AllLimits>> = {
   "too-long": "length",
   "too-deep": "depth",
   "too-many-values": "values",
@@ -95,18 +95,18 @@ const LIMITED_BY: Partial<Record<FaultCode, keyof AllLimits>> = {
   "too-much-whitespace": "whitespace",
 };
 
-export function describeFault({ code, repair }: Fault, limits: AllLimits): string {
+/** The issue and the advice for a problem that is found without a schema. */
+export function readingWords(
+  found: Problem,
+  limits: AllLimits,
+): { issue: Issue; advice: string } | undefined {
+  const { code, repair } = found;
+  const [wrong, advice] = WORDING[code] ?? [];
+  if (!wrong || !advice) return undefined;
   const limit = LIMITED_BY[code];
-  const problem = (repair && FORBIDDEN[repair]) ?? WORDING[code][0];
-  return limit ? problem.replace("#", String(limits[limit])) : problem;
-}
-
-export function adviceFor({ code }: Fault): string {
-  return WORDING[code][1];
-}
-
-export function faultIssue(cause: Fault, limits: AllLimits): Issue {
+  const message =
+    (repair && FORBIDDEN[repair]) ?? (limit ? wrong.replace("#", String(limits[limit])) : wrong);
   // The path to a limit is long and says nothing.
-  const path = cause.category === "too-large" ? [] : cause.path;
-  return { path, code: cause.code, message: describeFault(cause, limits) };
+  const path = categoryOf(found) === "too-large" ? [] : found.path;
+  return { issue: { path, code, message }, advice };
 }

@@ -1,10 +1,9 @@
-import type { AllLimits } from "../json/rules.js";
-import { MOST_PROBLEMS, type Problem } from "../schema/problem.js";
-import type { Variant } from "../schema/shape.js";
+import { type Expected, MOST_PROBLEMS, type Problem } from "../json/problem.js";
+import { type AllLimits, DEFAULT_LIMITS } from "../json/rules.js";
 import type { Issue, Path } from "../types.js";
-import { describeFault } from "./faults.js";
+import { readingWords } from "./faults.js";
 import { list, oneLine, quote, shorten } from "./quoting.js";
-import { SCREEN_WORDING } from "./screens.js";
+import { isScreenName, SCREEN_WORDING } from "./screens.js";
 
 const LONGEST_MESSAGE = 700;
 
@@ -46,45 +45,49 @@ export function issuesOf(problems: readonly Problem[], limits: AllLimits): Issue
   const issues = new Map<string, Issue>();
   for (const problem of problems) {
     if (issues.size === MOST_PROBLEMS) break;
-    const message = shorten(oneLine(shorten(describe(problem, limits), LONGEST_MESSAGE)), LONGEST_MESSAGE);
-    const code = problem.code === "unreadable" ? problem.fault.code : problem.code;
-    issues.set(JSON.stringify([problem.path, message]), { path: problem.path, code, message });
+    const { path, code } = problem;
+    const issue = readingWords(problem, limits)?.issue ?? {
+      path,
+      code,
+      message: shorten(oneLine(shorten(describe(problem), LONGEST_MESSAGE)), LONGEST_MESSAGE),
+    };
+    issues.set(JSON.stringify([issue.path, issue.message]), issue);
   }
   return [...issues.values()];
 }
 
-function describe(problem: Problem, limits: AllLimits): string {
-  switch (problem.code) {
+/** What the model should do about a problem. */
+export function adviceFor(problem: Problem): string {
+  const { code, isInString } = problem;
+  if (isScreenName(code)) return SCREEN_WORDING[code][1];
+  const advice = readingWords(problem, DEFAULT_LIMITS)?.advice ?? "Correct this and send the call again.";
+  const wasStringified = isInString && code !== "imprecise-number";
+  return wasStringified ? `${advice} Send arrays and objects as they are, not inside a string.` : advice;
+}
+
+function describe({ code, expected, keys = [], keyword = "", bound, message = "" }: Problem): string {
+  const quoted = (): string => list(keys.map((key) => quote(`${key}`)));
+  switch (code) {
     case "wrong-value":
-      return problem.variants.length > 0
-        ? `expected ${expectation(problem.variants)}`
-        : "is not allowed; leave it out";
+      return expected?.length ? `expected ${expectation(expected)}` : "is not allowed; leave it out";
     case "missing-key":
-      return `is required but missing${problem.shape.isOpen ? "" : `; expected ${expectation(problem.shape.variants)}`}`;
-    case "undeclared-key": {
-      const { keys } = problem.variant;
-      return `is not a known key${keys.length > 0 ? `; the keys here are ${list(keys.map(quote))}` : "; leave it out"}`;
-    }
+      return `is required but missing${expected ? `; expected ${expectation(expected)}` : ""}`;
+    case "undeclared-key":
+      return `is not a known key${keys.length > 0 ? `; the keys here are ${quoted()}` : "; leave it out"}`;
     case "flattened-key":
-      return `is a path, not a key; nest the value, as in ${nested(problem.nesting.slice(0, 8))}`;
+      return `is a path, not a key; nest the value, as in ${nested(keys.slice(0, 8))}`;
     case "constraint": {
-      const { keyword, bound } = problem;
       const example =
         keyword === "format" && Object.hasOwn(FORMATS, `${bound}`) ? `, such as ${FORMATS[`${bound}`]}` : "";
       const shown = bound instanceof RegExp ? bound.source : bound;
       return (CONSTRAINTS[keyword] as string).replace("#", () => JSON.stringify(shown)) + example;
     }
     case "conflicting-keys":
-      return `means the same as ${quote(problem.target)} but has another value; send only ${quote(problem.target)}`;
-    case "unreadable":
-      return describeFault(problem.fault, limits);
-    case "rejected-by-schema":
-    case "custom-screen":
-      return problem.message;
+      return `means the same as ${quoted()} but has another value; send only ${quoted()}`;
     case "not-text":
       return "expected plain text, not JSON arguments";
     default:
-      return SCREEN_WORDING[problem.code][0];
+      return isScreenName(code) ? SCREEN_WORDING[code][0] : message;
   }
 }
 
@@ -96,7 +99,7 @@ function nested(path: Path): string {
   );
 }
 
-function expectation(variants: readonly Variant[], isInner = false): string {
+function expectation(variants: readonly Expected[], isInner = false): string {
   const members = new Set(
     variants.flatMap((variant) => variant.members ?? []).map((member) => JSON.stringify(member)),
   );
@@ -116,7 +119,7 @@ function expectation(variants: readonly Variant[], isInner = false): string {
   return [...new Set([...kinds, ...listed])].join(" or ");
 }
 
-function itemsOf(variant: Variant, type: string): string {
+function itemsOf(variant: Expected, type: string): string {
   const item = variant.item(0);
   const isUniform =
     type === "array" && item === variant.item(Infinity) && !item.isOpen && item.variants.length > 0;

@@ -1,4 +1,5 @@
-import type { Ending } from "../check/stages.js";
+import type { Ending } from "../check/context.js";
+import { checkCall } from "../check/pipeline.js";
 import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../types.js";
 import { Checker } from "./checker.js";
 import { checkStoppedTurn, TurnWatch } from "./early-stop.js";
@@ -71,10 +72,12 @@ export function createGate(
     isSync: boolean,
   ): Decision | Promise<Decision> {
     requireCall(call);
-    if (finish === undefined || finish === null) return checker.check(call, NOT_KNOWN, 0, 1, isSync);
-    requireFinish(finish);
-    const { kind, reason } = endingOf(finish, settings.normalFinishReasons);
-    return checker.check(call, { kind, reason }, 0, 1, isSync);
+    let ending = NOT_KNOWN;
+    if (finish !== undefined && finish !== null) {
+      requireFinish(finish);
+      ending = endingOf(finish, settings.normalFinishReasons);
+    }
+    return checkCall(checker.contextOf(call, 0, { ending, callCount: 1, isSync }));
   }
 
   /** The round itself if it has no calls to wait for, and otherwise their verdicts. */
@@ -89,9 +92,9 @@ export function createGate(
     if (calls.length === 0 || turn.cancelled)
       return roundWithoutCalls(turn, ending, state.failedRounds, settings, checker.names);
     if (turn.stoppedEarly) return checkStoppedTurn(checker, calls, isSync);
-    const decide = (call: ToolCall, index: number): Decision | Promise<Decision> =>
-      checker.check(call, ending, index, calls.length, isSync);
-    return calls.map(isSync ? decide : (call, index) => promised(() => decide(call, index)));
+    const shared = { ending, callCount: calls.length, isSync };
+    const contexts = calls.map((call, index) => checker.contextOf(call, index, shared));
+    return contexts.map(isSync ? checkCall : (context) => promised(() => checkCall(context)));
   }
 
   const check: Gate["check"] = (call, finish) => promised(() => decideCall(call, finish, false));

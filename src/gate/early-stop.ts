@@ -1,9 +1,11 @@
 // Stopping a stream whose round is already lost. The turn records only that it was stopped: the gate finds the
 // cause again from the same text, so a stored turn gives the same verdicts.
-import type { Ending } from "../check/stages.js";
+import type { Ending } from "../check/context.js";
+import { checkCall } from "../check/pipeline.js";
+import { refuse } from "../check/verdict.js";
 import { CallWatch } from "../check/watch.js";
-import { refuseFault, refuseProblems, refuseUnknownTool } from "../feedback/refusal.js";
-import { fault } from "../json/problem.js";
+
+import { problem } from "../json/problem.js";
 import { isStackOverflow } from "../json/value.js";
 import type { Refuse, Run, ToolCall } from "../types.js";
 import type { Checker } from "./checker.js";
@@ -21,7 +23,11 @@ export class TurnWatch {
     if (call.name === "") return false;
     let watch = this.calls.get(index);
     if (!watch) {
-      const { isKnown, policy } = this.checker.targetOf(call);
+      const { isKnown, policy } = this.checker.contextOf(call, index, {
+        ending: STOPPED,
+        callCount: index + 1,
+        isSync: true,
+      });
       if (!isKnown && !runsSiblings) return true;
       watch = new CallWatch(policy);
       this.calls.set(index, watch);
@@ -40,26 +46,22 @@ export function checkStoppedTurn(
   calls: readonly ToolCall[],
   isSync: boolean,
 ): (Run | Refuse | Promise<Run | Refuse>)[] {
-  const verdicts = calls.map((call, index) => {
-    const target = checker.targetOf(call);
-    const context = checker.contextOf(call, target, STOPPED, index, calls.length, isSync);
-    if (calls.length > context.mostCalls) return { cause: refuseFault(context, fault("too-many-calls")) };
-    if (!target.isKnown) return { cause: refuseUnknownTool(context) };
-    const watch = new CallWatch(target.policy);
+  const turn = { ending: STOPPED, callCount: calls.length, isSync };
+  const watched = calls.map((call, index) => {
+    const context = checker.contextOf(call, index, turn);
+    if (calls.length > checker.mostCalls) return { context, cause: problem("too-many-calls") };
+    if (!context.isKnown) return { context, cause: problem("unknown-tool") };
+    const watch = new CallWatch(context.policy);
     watch.push(textOf(call.arguments));
-    const { cause, isWhole } = watch;
-    if (cause)
-      return { cause: "ok" in cause ? refuseFault(context, cause) : refuseProblems(context, [cause]) };
-    return { call, isWhole: isWhole && !call.unfinished, context };
+    return { context, cause: watch.cause, isWhole: watch.isWhole && !call.unfinished };
   });
   // With no cause, another gate stopped the stream, and nothing vouches for any of it.
-  const hasCause = verdicts.some(({ cause }) => cause);
-  return verdicts.map((found, index) => {
-    if (found.cause) return found.cause;
-    return found.isWhole && hasCause
-      ? checker.check(found.call, STOPPED, index, calls.length, isSync)
-      : refuseFault(found.context, fault("stream-stopped"));
-  });
+  const hasCause = watched.some(({ cause }) => cause);
+  return watched.map(({ context, cause, isWhole }) =>
+    !cause && isWhole && hasCause
+      ? checkCall(context)
+      : refuse(context, [cause ?? problem("stream-stopped")]),
+  );
 }
 
 /** Arguments as the text that a watch reads. Some providers send them parsed. */

@@ -1,4 +1,4 @@
-import type { Ending } from "../check/stages.js";
+import type { Ending } from "../check/context.js";
 import type { Finish } from "../types.js";
 
 /** The normal reasons that say that the turn holds calls. */

@@ -38,14 +38,9 @@ export interface GateOptions extends ToolOptions {
   onInvalidTool?: ((name: string, error: Error) => void) | undefined;
 }
 
-/** A policy before it has a tool. */
-export interface BasePolicy extends Policy {
-  readonly ignoresFormats: boolean;
-}
-
 export interface Settings {
   /** What a tool's own options override. */
-  readonly policy: BasePolicy;
+  readonly policy: Policy;
   readonly runsSiblings: boolean;
   readonly maxFailedRounds: number;
   /** In lower case. */
@@ -103,7 +98,7 @@ export function settingsOf(options: GateOptions): Settings {
   };
 }
 
-function defaultPolicy(): BasePolicy {
+function defaultPolicy(): Policy {
   return {
     ...rulesOf(),
     schema: undefined,
@@ -118,7 +113,7 @@ function defaultPolicy(): BasePolicy {
 }
 
 /** Checks some options, and takes the others from `base`. */
-export function policyOf(options: ToolOptions, base: BasePolicy): BasePolicy {
+export function policyOf(options: ToolOptions, base: Policy): Policy {
   if (TOOL_OPTIONS.every((name) => options[name] === undefined)) return base;
   const { repairs = [...base.allowed], screens = base.screens } = options;
   const isScreen = (one: Screen): boolean => typeof one === "function" || strictScreens.includes(one);

@@ -1,9 +1,9 @@
 import { checkEnding } from "../check/stages.js";
 import { callError, safeName } from "../feedback/errors.js";
-import { adviceFor, faultIssue } from "../feedback/faults.js";
+import { readingWords } from "../feedback/faults.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
-import type { Fault } from "../json/problem.js";
+import { categoryOf, type Problem } from "../json/problem.js";
 import { rulesOf } from "../json/rules.js";
 import type { CallError, Finish, Limits, Repair, RepairKind } from "../types.js";
 import { endingOf } from "./finish.js";
@@ -41,11 +41,16 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
   const { toolName = "", repairs, limits } = options;
   const rules = repairs === undefined && limits === undefined ? DEFAULT_RULES : rulesOf(repairs, limits);
   const ending = endingOf(options);
-  const refuse = (cause: Fault): ParseResult => ({
-    ok: false,
-    error: callError(cause, safeName(toolName), argumentLength(input, rules.limits), ending.reason),
-    feedback: refusalFeedback(toolName, cause.category, [faultIssue(cause, rules.limits)], adviceFor(cause)),
-  });
+  const refuse = (cause: Problem): ParseResult => {
+    const { issue, advice } = readingWords(cause, rules.limits) as NonNullable<
+      ReturnType<typeof readingWords>
+    >;
+    return {
+      ok: false,
+      error: callError(cause, safeName(toolName), argumentLength(input, rules.limits), ending.reason),
+      feedback: refusalFeedback(toolName, categoryOf(cause), [issue], advice),
+    };
+  };
   const reading = checkEnding(ending, undefined, 0, 1) ?? readArguments(input, rules);
   if (!reading.ok) return refuse(reading);
   const imprecise = impreciseNumerals(reading)[0]?.imprecise;
@@ -55,5 +60,5 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
 /** Whether text is an unfinished payload: it ends inside an open string, array, object or fence. */
 export function looksTruncated(text: string): boolean {
   const reading = readArguments(text, UNLIMITED);
-  return !reading.ok && reading.category === "truncated";
+  return !reading.ok && categoryOf(reading) === "truncated";
 }

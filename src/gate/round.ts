@@ -1,4 +1,4 @@
-import type { Ending } from "../check/stages.js";
+import type { Ending } from "../check/context.js";
 import { type NoCallCode, noCallFeedback, skipFeedback, stopNotice } from "../feedback/messages.js";
 import type { Refuse, Round, Run, Skip, Turn } from "../types.js";
 import { lostCall } from "./lost-calls.js";

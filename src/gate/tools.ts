@@ -2,7 +2,7 @@ import type { Policy } from "../check/policy.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import { compile, type Structure } from "../schema/compile.js";
 import { isLibrarySchema, type StandardSchema } from "../schema/standard.js";
-import { type BasePolicy, policyOf, TOOL_OPTIONS, type ToolOptions } from "./options.js";
+import { policyOf, TOOL_OPTIONS, type ToolOptions } from "./options.js";
 
 /** A Standard Schema (zod, valibot, arktype and others), or a plain JSON Schema that describes an object. */
 export type Schema = StandardSchema | object;
@@ -40,7 +40,7 @@ export interface Tool {
 
 export function compileTools(
   specs: Readonly<Record<string, ToolSpec>>,
-  base: BasePolicy,
+  base: Policy,
   onInvalidTool: ((name: string, error: Error) => void) | undefined,
 ): Map<string, Tool> {
   if (!isObject(specs) || isLibrarySchema(specs) || Symbol.iterator in specs) {
@@ -62,7 +62,7 @@ export function compileTools(
   return tools;
 }
 
-function compileTool(name: string, spec: unknown, base: BasePolicy): Tool {
+function compileTool(name: string, spec: unknown, base: Policy): Tool {
   const isDescribed =
     isObject(spec) && !isLibrarySchema(spec) && !("type" in spec) && ("schema" in spec || spec.text === true);
   const fields: JsonObject = isDescribed ? spec : { schema: spec };

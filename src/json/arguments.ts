@@ -2,7 +2,7 @@ import type { Limits, Repair, RepairKind } from "../types.js";
 import { mayHoldPath } from "./doubt.js";
 import { readValid } from "./fast-path.js";
 import type { Numeral } from "./numbers.js";
-import { type Fault, fault } from "./problem.js";
+import { type Problem, problem } from "./problem.js";
 import { Reader, type Reading } from "./reader.js";
 import { logRepair } from "./repairs.js";
 import type { Rules } from "./rules.js";
@@ -14,20 +14,20 @@ import { copyJson, isObject, isStackOverflow, type JsonObject } from "./value.js
 export const DOUBLE_ENCODED = /^\s*(?:\{|```)/;
 
 /** Reads text of any JSON type. */
-export function readJson(text: string, rules: Rules): Reading | Fault {
+export function readJson(text: string, rules: Rules): Reading | Problem {
   return readValid(text, rules) ?? new Reader(rules).end(text);
 }
 
 /** Reads the JSON that a string held. Positions are left out, since they are not those of the text that was sent. */
-export function readNested(text: string, rules: Rules): Reading | Fault {
+export function readNested(text: string, rules: Rules): Reading | Problem {
   const reading =
     (mayHoldPath(text) ? undefined : readValid(text, rules)) ?? new Reader(rules, true).end(text);
   return withoutPositions(reading);
 }
 
-export function withoutPositions<Value>(reading: Reading<Value> | Fault): Reading<Value> | Fault {
+export function withoutPositions<Value>(reading: Reading<Value> | Problem): Reading<Value> | Problem {
   if (!reading.ok) return { ...reading, position: undefined };
-  for (const { imprecise } of impreciseNumerals(reading)) (imprecise as Fault).position = undefined;
+  for (const { imprecise } of impreciseNumerals(reading)) (imprecise as Problem).position = undefined;
   return reading;
 }
 
@@ -40,25 +40,25 @@ export function impreciseNumerals({ numerals }: Reading): Numeral[] {
 }
 
 /** Reads a call's arguments, text or parsed, into an object that shares nothing with the input. */
-export function readArguments(input: unknown, rules: Rules): Reading<JsonObject> | Fault {
+export function readArguments(input: unknown, rules: Rules): Reading<JsonObject> | Problem {
   try {
     return typeof input === "string" ? readPayload(input, rules) : readParsed(input ?? {}, rules.limits);
   } catch (error) {
-    if (isStackOverflow(error)) return fault("too-complex");
+    if (isStackOverflow(error)) return problem("too-complex");
     throw error;
   }
 }
 
-function readParsed(input: unknown, limits: Limits): Reading<JsonObject> | Fault {
-  if (!isObject(input)) return fault("not-object");
+function readParsed(input: unknown, limits: Limits): Reading<JsonObject> | Problem {
+  if (!isObject(input)) return problem("not-object");
   const found = survey(input, limits);
-  if (found.fault) return found.fault;
+  if (found.problem) return found.problem;
   const value = copyJson(input);
   return { ok: true, value, repairs: [], size: found.values, isText: false, numerals: undefined };
 }
 
-function readPayload(text: string, rules: Rules): Reading<JsonObject> | Fault {
-  if (text.length > rules.limits.length) return fault("too-long");
+function readPayload(text: string, rules: Rules): Reading<JsonObject> | Problem {
+  if (text.length > rules.limits.length) return problem("too-long");
   if (isBlank(text)) return readParsed({}, rules.limits);
   const reading = readJson(text, rules);
   if (!reading.ok) return withTrueCause(reading, text);
@@ -66,18 +66,18 @@ function readPayload(text: string, rules: Rules): Reading<JsonObject> | Fault {
   if (isObject(value)) return reading as Reading<JsonObject>;
   if (value === null && repairs.length === 0) return readParsed({}, rules.limits);
   if (typeof value !== "string" || !rules.allowed.has("double-encoded") || !DOUBLE_ENCODED.test(value)) {
-    return fault("not-object");
+    return problem("not-object");
   }
   const inner = readNested(value, rules);
   if (!inner.ok) return inner;
-  if (!isObject(inner.value)) return fault("not-object");
+  if (!isObject(inner.value)) return problem("not-object");
   return withRepair(repairs, "double-encoded", inner as Reading<JsonObject>);
 }
 
 const MOST_RESTARTS_TRIED = 8;
 
 /** A server that sends all the text so far as each delta leaves a syntax fault for which no quote is to blame. */
-export function withTrueCause(found: Fault, text: string): Fault {
+export function withTrueCause(found: Problem, text: string): Problem {
   const { code, position = 0 } = found;
   if (!code.startsWith("expected-") || code === "expected-end" || text[0] !== "{") return found;
   for (
@@ -85,7 +85,7 @@ export function withTrueCause(found: Fault, text: string): Fault {
     at !== -1 && at <= position;
     at = text.indexOf("{", at + 1)
   ) {
-    if (text.startsWith(text.slice(0, at), at)) return fault("repeated-start", [], at);
+    if (text.startsWith(text.slice(0, at), at)) return problem("repeated-start", [], { position: at });
     if (++tried === MOST_RESTARTS_TRIED) break;
   }
   return found;
@@ -108,7 +108,7 @@ export function argumentLength(input: unknown, limits: Limits): number {
   if (typeof input === "string") return input.length;
   if (input === undefined || input === null) return 0;
   try {
-    return survey(input, limits).fault ? 0 : JSON.stringify(input).length;
+    return survey(input, limits).problem ? 0 : JSON.stringify(input).length;
   } catch {
     // Only a raised depth limit leads here, by a stack overflow.
     return 0;

@@ -25,7 +25,8 @@ export function readValid(text: string, { allowed, limits }: Rules): Reading | u
     return undefined;
   }
   const found = survey(value, limits);
-  if (found.fault || found.hasUnsafeInteger || (found.hasZero && MAY_UNDERFLOW.test(text))) return undefined;
+  if (found.problem || found.hasUnsafeInteger || (found.hasZero && MAY_UNDERFLOW.test(text)))
+    return undefined;
   if (found.hasNumber && allowed.has("number-to-string") && NOT_PLAIN_INTEGER.test(text)) return undefined;
   if (found.keys > 0 && countKeys(text) !== found.keys) return undefined;
   return { ok: true, value, repairs: [], size: found.values, isText: true, numerals: undefined };

@@ -1,4 +1,4 @@
-import type { Fault } from "./problem.js";
+import type { Problem } from "./problem.js";
 
 export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
@@ -20,7 +20,7 @@ export function isImprecise(numeral: string, value: number): boolean {
 export interface Numeral {
   readonly text: string;
   /** Set if its value is not what was written. */
-  readonly imprecise: Fault | undefined;
+  readonly imprecise: Problem | undefined;
 }
 
 /** Such numbers, by their container and key. */

@@ -30,21 +30,68 @@ const CATEGORIES = {
   "too-many-calls": "too-large",
   "too-much-whitespace": "too-large",
   "too-complex": "too-large",
+  "unknown-tool": "unknown-tool",
+  "wrong-value": "schema",
+  "missing-key": "schema",
+  "undeclared-key": "schema",
+  "flattened-key": "schema",
+  constraint: "schema",
+  "rejected-by-schema": "schema",
+  "not-text": "schema",
+  "conflicting-keys": "ambiguous",
+  "leaked-markup": "ambiguous",
+  "garbled-text": "ambiguous",
+  "double-escaped": "ambiguous",
+  autolink: "ambiguous",
+  "over-escaped": "ambiguous",
+  placeholder: "ambiguous",
+  "stringified-branch": "ambiguous",
+  "custom-screen": "ambiguous",
 } as const satisfies Record<string, Category>;
 
-export type FaultCode = keyof typeof CATEGORIES;
+export type ProblemCode = keyof typeof CATEGORIES;
 
-/** Why arguments could not be read. It holds a code: the wording is in `feedback/`. */
-export interface Fault {
-  ok: false;
-  code: FaultCode;
-  category: Category;
-  path: Path;
-  position?: number | undefined;
-  /** For `forbidden-repair`: the kind that the text needs. */
-  repair?: RepairKind;
+/** The most problems worth finding: feedback lists no more. */
+export const MOST_PROBLEMS = 10;
+
+/** One kind of value that a schema takes at some place, as far as feedback describes it. */
+export interface Expected {
+  readonly types: readonly string[];
+  readonly members: readonly unknown[] | undefined;
+  readonly required: readonly string[];
+  item(index: number): { readonly isOpen: boolean; readonly variants: readonly Expected[] };
 }
 
-export function fault(code: FaultCode, path: Path = [], position?: number): Fault {
-  return { ok: false, code, category: CATEGORIES[code], path, position };
+/** What the wording of some codes needs. */
+interface Details {
+  /** The offset in the argument text. */
+  position?: number | undefined;
+  /** It was met while a string was read as JSON or as a number. */
+  isInString?: boolean;
+  /** `forbidden-repair`: the kind that the text needs. */
+  repair?: RepairKind;
+  /** `wrong-value`, `missing-key` */
+  expected?: readonly Expected[] | undefined;
+  /** The declared keys for `undeclared-key`, the steps of a `flattened-key`, or the target of `conflicting-keys`. */
+  keys?: Path;
+  /** `constraint`: the schema's keyword, and its value. */
+  keyword?: string;
+  bound?: unknown;
+  /** The words of a schema library or a custom screen. */
+  message?: string;
+}
+
+/** One reason to refuse a call, from any stage. It holds a code: the wording is in `feedback/`. */
+export interface Problem extends Details {
+  ok: false;
+  code: ProblemCode;
+  path: Path;
+}
+
+export function problem(code: ProblemCode, path: Path = [], details?: Details): Problem {
+  return { ok: false, code, path, ...details };
+}
+
+export function categoryOf({ code }: Problem): Category {
+  return CATEGORIES[code];
 }

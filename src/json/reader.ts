@@ -4,7 +4,7 @@ import { Builder, type Container, type Place, pathOf } from "./builder.js";
 import { type EscapedString, findDoubtful } from "./doubt.js";
 import { CONTROL, decode, isDrivePath } from "./escapes.js";
 import { isImprecise, type Numerals } from "./numbers.js";
-import { type Fault, type FaultCode, fault } from "./problem.js";
+import { type Problem, type ProblemCode, problem } from "./problem.js";
 import { logRepair } from "./repairs.js";
 import type { Rules } from "./rules.js";
 import { type Listener, Scanner } from "./scanner.js";
@@ -36,9 +36,9 @@ interface Root {
 export class Reader implements Listener {
   protected readonly scanner: Scanner;
   protected readonly builder = new Builder();
-  protected forbidden: Fault | undefined = undefined;
-  protected hazard: Fault | undefined = undefined;
-  protected imprecise: Fault | undefined = undefined;
+  protected forbidden: Problem | undefined = undefined;
+  protected hazard: Problem | undefined = undefined;
+  protected imprecise: Problem | undefined = undefined;
 
   private size = 0;
   private root: Root = { start: 0, sizeBefore: 0, repairs: [], numerals: undefined };
@@ -70,10 +70,10 @@ export class Reader implements Listener {
   }
 
   /** Takes the last piece, which may be the whole text. */
-  end(piece = ""): Reading | Fault {
+  end(piece = ""): Reading | Problem {
     this.recent += piece;
     this.scanner.end(piece);
-    const stopped = this.scannerFault();
+    const stopped = this.scannerProblem();
     if (stopped) return stopped;
     const { value, repairs, numerals } = this.accepted as NonNullable<Reader["accepted"]>;
     this.root.repairs = repairs;
@@ -85,9 +85,9 @@ export class Reader implements Listener {
     );
   }
 
-  protected scannerFault(): Fault | undefined {
+  protected scannerProblem(): Problem | undefined {
     const { stopped } = this.scanner;
-    return stopped && this.fault(stopped.code, stopped.position);
+    return stopped && this.problem(stopped.code, stopped.position);
   }
 
   valueStart(position: number): void {
@@ -136,7 +136,7 @@ export class Reader implements Listener {
     const value = Number(text);
     const { container, place, isRepeatedKey } = this.builder;
     if (container && place && String(value) !== text) {
-      const imprecise = isImprecise(text, value) ? this.fault("imprecise-number", position) : undefined;
+      const imprecise = isImprecise(text, value) ? this.problem("imprecise-number", position) : undefined;
       this.imprecise ??= imprecise;
       this.root.numerals ??= new Map();
       const members = this.root.numerals.get(container) ?? new Map();
@@ -162,7 +162,7 @@ export class Reader implements Listener {
     }
     // Two long numbers that differ can round to the same value.
     const hazard = this.imprecise && builder.isRepeatedKey ? "duplicate-key" : builder.store(value);
-    if (hazard) this.hazard ??= this.fault(hazard, this.position);
+    if (hazard) this.hazard ??= this.problem(hazard, this.position);
   }
 
   private startRoot(start: number): void {
@@ -179,7 +179,7 @@ export class Reader implements Listener {
     this.recent = recent.slice(end - recentStart);
     this.recentStart = end;
     if (accepted && !accepted.isEmpty && accepted.text !== text) {
-      this.hazard ??= this.fault("duplicate-object", root.start);
+      this.hazard ??= this.problem("duplicate-object", root.start);
       return;
     }
     if (accepted) this.repeatStart ??= root.start;
@@ -189,7 +189,7 @@ export class Reader implements Listener {
   private verbatim(body: string): string {
     const isInArray = Array.isArray(this.builder.container as Container);
     if (new BacktickString(isInArray).isDoubtful(body))
-      this.hazard ??= this.fault("doubtful-backticks", this.position);
+      this.hazard ??= this.problem("doubtful-backticks", this.position);
     return body;
   }
 
@@ -227,15 +227,15 @@ export class Reader implements Listener {
     const path = pathOf(doubtful.place);
     if (this.rules.allowed.has("doubtful-escape"))
       logRepair(this.root.repairs, "doubtful-escape", () => path);
-    else this.hazard ??= fault("doubtful-escape", path, doubtful.position);
+    else this.hazard ??= problem("doubtful-escape", path, { position: doubtful.position });
   }
 
   protected repair(kind: RepairKind, position: number): void {
     if (this.rules.allowed.has(kind)) logRepair(this.root.repairs, kind, () => pathOf(this.builder.place));
-    else this.forbidden ??= { ...this.fault("forbidden-repair", position), repair: kind };
+    else this.forbidden ??= { ...this.problem("forbidden-repair", position), repair: kind };
   }
 
-  private fault(code: FaultCode, position: number): Fault {
-    return fault(code, pathOf(this.builder.place), position);
+  private problem(code: ProblemCode, position: number): Problem {
+    return problem(code, pathOf(this.builder.place), { position });
   }
 }

@@ -1,7 +1,7 @@
 import type { RepairKind } from "../types.js";
 import { BacktickString } from "./backticks.js";
 import { JSON_NUMBER } from "./numbers.js";
-import type { FaultCode } from "./problem.js";
+import type { ProblemCode } from "./problem.js";
 import {
   closingQuote,
   isBlank,
@@ -61,7 +61,7 @@ const LITERALS = new Map<string, boolean | null>([
  */
 export class Scanner {
   /** Why it stopped, if it has. Further text is ignored. */
-  stopped: { code: FaultCode; position: number } | undefined = undefined;
+  stopped: { code: ProblemCode; position: number } | undefined = undefined;
 
   private expected: Expected = "payload";
   /** For each open container, whether it is an array. A list and not recursion, so no depth overflows the stack. */
@@ -114,7 +114,7 @@ export class Scanner {
   }
 
   /** A listener may call this too. The first reason stands. */
-  stop(code: FaultCode, position: number): void {
+  stop(code: ProblemCode, position: number): void {
     this.stopped ??= { code, position };
   }
 
@@ -351,7 +351,7 @@ export class Scanner {
     else this.stop("expected-value", this.tokenStart);
   }
 
-  private stopAt(code: FaultCode, at: number): number {
+  private stopAt(code: ProblemCode, at: number): number {
     this.stop(code, this.offset + at);
     return at;
   }

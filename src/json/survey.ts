@@ -1,5 +1,5 @@
 import type { Limits } from "../types.js";
-import { type Fault, fault } from "./problem.js";
+import { type Problem, problem } from "./problem.js";
 import { isContainer, type JsonObject, owns } from "./value.js";
 
 /** What one walk over a parsed value found. */
@@ -10,7 +10,7 @@ export interface Survey {
   hasNumber: boolean;
   hasZero: boolean;
   hasUnsafeInteger: boolean;
-  fault: Fault | undefined;
+  problem: Problem | undefined;
 }
 
 /** Whether merging this entry into another object could reach a prototype. */
@@ -27,34 +27,34 @@ export function survey(value: unknown, limits: Limits): Survey {
     hasNumber: false,
     hasZero: false,
     hasUnsafeInteger: false,
-    fault: undefined,
+    problem: undefined,
   };
-  found.fault = visit(value, 1, limits, found);
-  if (found.characters > limits.length) found.fault = fault("too-long");
+  found.problem = visit(value, 1, limits, found);
+  if (found.characters > limits.length) found.problem = problem("too-long");
   return found;
 }
 
-function visit(value: unknown, depth: number, limits: Limits, found: Survey): Fault | undefined {
-  if (++found.values > limits.values) return fault("too-many-values");
+function visit(value: unknown, depth: number, limits: Limits, found: Survey): Problem | undefined {
+  if (++found.values > limits.values) return problem("too-many-values");
   if (typeof value === "string") {
     found.characters += value.length;
   } else if (typeof value === "number") {
-    if (!Number.isFinite(value)) return fault("imprecise-number");
+    if (!Number.isFinite(value)) return problem("imprecise-number");
     found.hasNumber = true;
     if (value === 0) found.hasZero = true;
     else if (Math.abs(value) >= 2 ** 53) found.hasUnsafeInteger = true;
   } else if (isContainer(value)) {
-    if (depth > limits.depth) return fault("too-deep");
+    if (depth > limits.depth) return problem("too-deep");
     return Array.isArray(value)
       ? visitItems(value, depth, limits, found)
       : visitKeys(value, depth, limits, found);
   } else if (value !== null && typeof value !== "boolean") {
-    return fault("not-json");
+    return problem("not-json");
   }
   return undefined;
 }
 
-function visitItems(items: unknown[], depth: number, limits: Limits, found: Survey): Fault | undefined {
+function visitItems(items: unknown[], depth: number, limits: Limits, found: Survey): Problem | undefined {
   for (let index = 0; index < items.length; index++) {
     const inner = visit(items[index], depth + 1, limits, found);
     if (inner) return under(index, inner);
@@ -62,15 +62,15 @@ function visitItems(items: unknown[], depth: number, limits: Limits, found: Surv
   return undefined;
 }
 
-function visitKeys(object: JsonObject, depth: number, limits: Limits, found: Survey): Fault | undefined {
+function visitKeys(object: JsonObject, depth: number, limits: Limits, found: Survey): Problem | undefined {
   // A Date or a Map has no keys, and would pass as `{}`. The first test spares plain objects the slower one.
   if (object.constructor !== Object && Object.prototype.toString.call(object) !== "[object Object]") {
-    return fault("not-json");
+    return problem("not-json");
   }
   for (const key in object) {
     if (!owns(object, key)) continue;
     const member = object[key];
-    if (isUnsafeEntry(key, member)) return fault("unsafe-key", [key]);
+    if (isUnsafeEntry(key, member)) return problem("unsafe-key", [key]);
     if (member === undefined) continue;
     found.keys++;
     found.characters += key.length;
@@ -80,7 +80,7 @@ function visitKeys(object: JsonObject, depth: number, limits: Limits, found: Sur
   return undefined;
 }
 
-function under(key: string | number, inner: Fault): Fault {
+function under(key: string | number, inner: Problem): Problem {
   inner.path.unshift(key);
   return inner;
 }

@@ -34,17 +34,21 @@ export interface Attempt {
   /** Places that the schema will refuse. */
   readonly misfits: number;
   /** Places that the gate refuses itself. */
-  readonly faults: number;
+  readonly problemCount: number;
 }
 
 /** The attempts that fit must agree. If none fits, the nearest is chosen. */
 export function chooseAttempt<One extends Attempt>(
   attempts: readonly One[],
 ): One | "disagreement" | undefined {
-  const [first, ...others] = attempts.filter(({ misfits, faults }) => misfits === 0 && faults === 0);
+  const [first, ...others] = attempts.filter(
+    ({ misfits, problemCount }) => misfits === 0 && problemCount === 0,
+  );
   if (first) return others.every((other) => sameJson(other.value, first.value)) ? first : "disagreement";
-  // One that the schema would accept comes first, since its faults are all that keeps the call from running.
-  return leastBy(attempts, ({ misfits, faults }) => (misfits === 0 ? -1 / faults : misfits + faults));
+  // One that the schema would accept comes first, since its problems are all that keeps the call from running.
+  return leastBy(attempts, ({ misfits, problemCount }) =>
+    misfits === 0 ? -1 / problemCount : misfits + problemCount,
+  );
 }
 
 /** A key whose value is none of those that this branch lists for it, as with another branch's discriminator. */

@@ -1,9 +1,9 @@
+import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { isContainer, isObject, type JsonObject } from "../json/value.js";
 import { explain } from "./explain.js";
 import { noteHints } from "./hints.js";
 import type { SchemaNode, Validator } from "./node.js";
 import { normalize } from "./normalize.js";
-import { MOST_PROBLEMS, type Problem } from "./problem.js";
 import { type Shape, Shapes } from "./shape.js";
 import {
   inputJsonSchema,
@@ -118,7 +118,7 @@ function fromLibrary(
 }
 
 function reported(issue: StandardIssue): Problem {
-  return { path: pathOfIssue(issue), code: "rejected-by-schema", message: String(issue.message) };
+  return problem("rejected-by-schema", pathOfIssue(issue), { message: String(issue.message) });
 }
 
 /** zod's stock words for a wrong type, a missing key or a failed union say less than the shape can. */

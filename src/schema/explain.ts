@@ -1,10 +1,10 @@
+import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import type { Path } from "../types.js";
 import { branchesFor, nearestByKeys, unmatchedDiscriminator } from "./branches.js";
 import { undeclaredKey } from "./keys.js";
 import { ASSERTIONS } from "./keywords.js";
 import type { SchemaNode } from "./node.js";
-import { MOST_PROBLEMS, type Problem } from "./problem.js";
 import type { Shape, Shapes, Variant } from "./shape.js";
 import { acceptsOnce, validatorOf } from "./validator.js";
 
@@ -22,7 +22,7 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     const before = problems.length;
     const candidates = branchesFor(shape, value);
     const variant = isObject(value) ? closest(candidates, value, path) : candidates[0];
-    if (candidates.length === 0) problems.push({ path, code: "wrong-value", variants: shape.variants });
+    if (candidates.length === 0) problems.push(problem("wrong-value", path, { expected: shape.variants }));
     if (!variant) return;
     for (const part of variant.parts) visitKeywords(part, value, path);
     if (isObject(value)) visitKeys(variant, value, path);
@@ -31,7 +31,7 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
         visit(variant.item(index), value[index], [...path, index]);
     if (problems.length > before) return;
     const keyword = variant.parts.some((part) => part.oneOf) ? "oneOf" : "schema";
-    problems.push({ path, code: "constraint", keyword, bound: undefined });
+    problems.push(problem("constraint", path, { keyword }));
   }
 
   /** If a discriminator matches no branch, that alone is reported. */
@@ -39,14 +39,15 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     const key = unmatchedDiscriminator(candidates, object);
     if (key === undefined) return nearestByKeys(candidates, object);
     const variants = candidates.flatMap((one) => one.property(key).variants);
-    problems.push({ path: [...path, key], code: "wrong-value", variants });
+    problems.push(problem("wrong-value", [...path, key], { expected: variants }));
     return undefined;
   }
 
   function visitKeys(variant: Variant, object: JsonObject, path: Path): void {
     for (const key of variant.required) {
-      if (!Object.hasOwn(object, key) && problems.length < MOST_PROBLEMS)
-        problems.push({ path: [...path, key], code: "missing-key", shape: variant.property(key) });
+      if (Object.hasOwn(object, key) || problems.length >= MOST_PROBLEMS) continue;
+      const { isOpen, variants } = variant.property(key);
+      problems.push(problem("missing-key", [...path, key], { expected: isOpen ? undefined : variants }));
     }
     for (const key of Object.keys(object)) {
       if (problems.length >= MOST_PROBLEMS) return;
@@ -62,7 +63,7 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
       if (!isAssertion && !["not", "contains", "propertyNames"].includes(keyword)) continue;
       const { minContains, maxContains } = part;
       if (!acceptsOnce({ [keyword]: bound, minContains, maxContains }, value)) {
-        problems.push({ path, code: "constraint", keyword, bound });
+        problems.push(problem("constraint", path, { keyword, bound }));
       }
     }
     const applying = Object.entries(part.dependentSchemas ?? {})

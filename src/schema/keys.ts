@@ -1,7 +1,8 @@
 // What an undeclared key may stand for, when it is harmless, and what to report when it is not.
+
+import { type Problem, problem } from "../json/problem.js";
 import { isObject } from "../json/value.js";
 import type { Path } from "../types.js";
-import type { Problem } from "./problem.js";
 import type { Variant } from "./shape.js";
 
 /** No declared key is spelled this long, and folding millions of characters would fill the heap. */
@@ -37,8 +38,8 @@ export function undeclaredKey(variant: Variant, key: string): Problem {
   const nesting = key.length > LONGEST_SPELLING ? [] : stepsOf(key);
   const isFlattened = nesting.length > 1 && variant.declares(nesting[0] as string);
   return isFlattened
-    ? { path: [key], code: "flattened-key", nesting }
-    : { path: [key], code: "undeclared-key", variant };
+    ? problem("flattened-key", [key], { keys: nesting })
+    : problem("undeclared-key", [key], { keys: variant.keys });
 }
 
 /** `edits[0].old` as a path. */

@@ -1,12 +1,11 @@
-import type { Findings } from "../../feedback/refusal.js";
 import { impreciseNumerals } from "../../json/arguments.js";
-import type { Fault } from "../../json/problem.js";
+import type { Problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { survey } from "../../json/survey.js";
 import type { JsonObject } from "../../json/value.js";
 import type { Structure } from "../../schema/compile.js";
-import type { Problem } from "../../schema/problem.js";
 import type { Policy } from "../policy.js";
+import type { Findings } from "../verdict.js";
 import type { Fit } from "./fit.js";
 import { Fitter } from "./fitter.js";
 import { fitsPlainly } from "./plain.js";
@@ -17,7 +16,7 @@ export interface Coerced extends Findings {
   /** What the gate refuses, whatever the schema says. */
   readonly problems: readonly Problem[];
   /** With one, the value cannot even be stored. */
-  readonly hazard: Fault | undefined;
+  readonly hazard: Problem | undefined;
   /** The value misses its shape in more places than a call may have values. */
   readonly isHopeless: boolean;
 }
@@ -42,7 +41,7 @@ export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
   const value = fit.value as JsonObject;
   const { repairs, problems, lostNumber } = fit.report(reading);
   // Coercion can bring stringified hazards to light, and was the last chance for a number that lost digits.
-  const hazard = lostNumber ?? (fit.isChanged ? survey(value, policy.limits).fault : undefined);
+  const hazard = lostNumber ?? (fit.isChanged ? survey(value, policy.limits).problem : undefined);
   return { value, repairs, problems, hazard, isHopeless: fit.misfits > 0 && misses > MOST_MISSES };
 }
 
@@ -54,14 +53,14 @@ function fitWhole(
   structure: Structure,
   policy: Policy,
 ): { fit: Fit | undefined; misses: number } {
-  const fitter = new Fitter(policy, policy.aliases, structure);
+  const fitter = new Fitter(policy, structure);
   const fit = fitter.fitRoot(reading.value, new Source(reading, policy));
-  if (fit && fit.faults === 0 && fitter.metUnion) {
+  if (fit && fit.problemCount === 0 && fitter.metUnion) {
     // A change made for one branch, or taken back, can leave a key undeclared in the branch that the schema then
     // accepts. So the result must stand without repairs. Its numbers have been judged, as those of text are.
     const rules = { ...policy, allowed: new Set<never>(), isStrict: false };
     const result = new Source({ ...reading, isText: true, numerals: undefined }, rules);
-    fit.include(new Fitter(rules, policy.aliases, structure).fitRoot(fit.value as JsonObject, result));
+    fit.include(new Fitter(rules, structure).fitRoot(fit.value as JsonObject, result));
   }
   return { fit, misses: fitter.misses };
 }

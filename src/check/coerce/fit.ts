@@ -1,14 +1,13 @@
 import { impreciseNumerals } from "../../json/arguments.js";
 import type { Numeral } from "../../json/numbers.js";
-import type { Fault } from "../../json/problem.js";
+import { MOST_PROBLEMS, type Problem, problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { logRepair } from "../../json/repairs.js";
 import { isContainer } from "../../json/value.js";
 import { chooseAttempt } from "../../schema/branches.js";
-import { MOST_PROBLEMS, type Problem } from "../../schema/problem.js";
 import type { Path, Repair, RepairKind } from "../../types.js";
 
-type Note =
+type Finding =
   | Repair
   | Problem
   | { key: string | number | undefined; inner: Fit }
@@ -20,7 +19,7 @@ interface Report {
   repairs: Repair[];
   problems: Problem[];
   /** The numbers whose value is not what was written, less those that became text. */
-  lost: Map<Numeral, Fault> | undefined;
+  lost: Map<Numeral, Problem> | undefined;
 }
 
 /**
@@ -31,15 +30,15 @@ export class Fit {
   /** Places that the schema will refuse. Saying why is its job. */
   misfits = 0;
   /** Places that the gate refuses itself, whatever the schema says. */
-  faults = 0;
+  problemCount = 0;
   isChanged = false;
   /** Made on first use and no larger than needed, since most fits hold one note or none. */
-  private notes: Note[] | undefined = undefined;
+  private notes: Finding[] | undefined = undefined;
 
   constructor(public value: unknown) {}
 
   get isClean(): boolean {
-    return this.misfits === 0 && this.faults === 0;
+    return this.misfits === 0 && this.problemCount === 0;
   }
 
   misfit(): this {
@@ -47,8 +46,8 @@ export class Fit {
     return this;
   }
 
-  fault(problem: Problem): this {
-    if (this.faults++ < MOST_PROBLEMS) this.note(problem);
+  refuse(found: Problem): this {
+    if (this.problemCount++ < MOST_PROBLEMS) this.note(found);
     return this;
   }
 
@@ -75,21 +74,21 @@ export class Fit {
   include(inner: Fit | undefined, key?: string | number): this {
     if (!inner) return this;
     this.misfits += inner.misfits;
-    this.faults += inner.faults;
+    this.problemCount += inner.problemCount;
     this.isChanged ||= inner.isChanged;
     if (inner.notes) this.note({ key, inner });
     return this;
   }
 
-  private note(note: Note): void {
+  private note(note: Finding): void {
     if (this.notes) this.notes.push(note);
     else this.notes = [note];
   }
 
   /** What reading and fitting came to, together. */
-  report(reading: Reading): { repairs: Repair[]; problems: Problem[]; lostNumber: Fault | undefined } {
+  report(reading: Reading): { repairs: Repair[]; problems: Problem[]; lostNumber: Problem | undefined } {
     const lost =
-      reading.numerals && new Map(impreciseNumerals(reading).map((one) => [one, one.imprecise as Fault]));
+      reading.numerals && new Map(impreciseNumerals(reading).map((one) => [one, one.imprecise as Problem]));
     const report: Report = { repairs: reading.repairs.slice(), problems: [], lost };
     this.collect(report, []);
     return {
@@ -110,7 +109,7 @@ export class Fit {
         // Most repairs are at the fit's own place, where a slice is cheaper than a spread.
         logRepair(repairs, note.kind, () => (note.path.length > 0 ? [...at, ...note.path] : at.slice()));
       } else if ("lost" in note) {
-        const cause = note.lost.imprecise as Fault;
+        const cause = note.lost.imprecise as Problem;
         report.lost ??= new Map();
         report.lost.set(note.lost, { ...cause, path: [...at, ...cause.path] });
       } else if ("keptAsText" in note) {
@@ -131,14 +130,14 @@ export function agreed(fits: Fit[], original: unknown): Fit | undefined {
   if (fits.length < 2) return fits[0];
   const chosen = chooseAttempt(fits) as Fit | "disagreement";
   if (chosen === "disagreement") return disagreement(original);
-  // Without faults a call that fits no branch may yet run, and then no branch's changes are safe to keep.
-  return chosen.isClean || chosen.faults > 0 ? chosen : new Fit(original).misfit();
+  // Without problems a call that fits no branch may yet run, and then no branch's changes are safe to keep.
+  return chosen.isClean || chosen.problemCount > 0 ? chosen : new Fit(original).misfit();
 }
 
 /** Nothing is coerced. If only keys were at issue the schema might strip them, so the gate refuses itself. */
 function disagreement(original: unknown): Fit {
   const untouched = new Fit(original).misfit();
   return isContainer(original)
-    ? untouched.fault({ path: [], code: "constraint", keyword: "oneOf", bound: undefined })
+    ? untouched.refuse(problem("constraint", [], { keyword: "oneOf" }))
     : untouched;
 }

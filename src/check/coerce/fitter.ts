@@ -1,11 +1,11 @@
-import { type Fault, fault } from "../../json/problem.js";
+import { categoryOf, type Problem, problem } from "../../json/problem.js";
 import { opensContainer } from "../../json/tokens.js";
 import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
 import { branchesFor } from "../../schema/branches.js";
 import type { Structure } from "../../schema/compile.js";
 import type { Shape, Variant } from "../../schema/shape.js";
 import { validatorOf } from "../../schema/validator.js";
-import type { CoercionRules } from "../policy.js";
+import type { Policy } from "../policy.js";
 import { agreed, Fit, fittedValue } from "./fit.js";
 import { type Arrangement, arrangeKeys, wrapperKey } from "./keys.js";
 import { fitsPlainly } from "./plain.js";
@@ -31,8 +31,8 @@ export class Fitter {
   private unions: Map<Shape, { asItem: Fits; asProperty: Fits }> | undefined;
 
   constructor(
-    private readonly rules: CoercionRules,
-    private readonly aliases: ReadonlyMap<string, string>,
+    private readonly rules: Policy,
+
     private readonly structure: Structure,
   ) {}
 
@@ -63,7 +63,7 @@ export class Fitter {
       const mayBeRounded =
         !origin.source.reading.isText && Number.isInteger(value) && !Number.isSafeInteger(value);
       return mayBeRounded && !shape.wants("number")
-        ? unreadable(value, fault("imprecise-number"))
+        ? unreadable(value, problem("imprecise-number"))
         : undefined;
     }
     if (typeof value === "string" && shape.wantsContainer) {
@@ -91,7 +91,7 @@ export class Fitter {
     const proposals: Fit[] = [];
     if (typeof value === "string") {
       const scalar = allowed.has("stringified-scalar") ? stringifiedScalar(value, shape) : undefined;
-      if (scalar === "imprecise") return [unreadable(value, fault("imprecise-number"))];
+      if (scalar === "imprecise") return [unreadable(value, problem("imprecise-number"))];
       if (scalar !== undefined) proposals.push(new Fit(scalar).repair("stringified-scalar"));
       for (const member of allowed.has("enum-case") ? enumCases(value, shape) : []) {
         if (member !== value) proposals.push(new Fit(member).repair("enum-case"));
@@ -126,10 +126,10 @@ export class Fitter {
   }
 
   /** Reads text as stringified JSON. Gives nothing for text that is no JSON at all, which may be a single value. */
-  private openLayer(text: string, { source, holder, key }: Origin): Source | Fault | undefined {
+  private openLayer(text: string, { source, holder, key }: Origin): Source | Problem | undefined {
     if (!this.rules.allowed.has("stringified-json") || !opensContainer(text)) return undefined;
     const layer = source.open(text, holder, key);
-    return layer instanceof Source || layer?.category !== "syntax" ? layer : undefined;
+    return layer instanceof Source || (layer && categoryOf(layer) !== "syntax") ? layer : undefined;
   }
 
   private fitLayer(shape: Shape, text: string, layer: Source, origin: Origin, mayWrap: boolean): Fit {
@@ -225,12 +225,19 @@ export class Fitter {
     source: Source,
     isTop: boolean,
   ): Arrangement | undefined {
-    return arrangeKeys(variant, holder, keys, isTop ? this.aliases : undefined, this.rules, (key, target) => {
-      const value = holder[key];
-      // Fitting a container here and again below would be exponential in the depth.
-      if (isContainer(value)) return undefined;
-      return this.fit(variant.property(target), value, { source, holder, key }, true);
-    });
+    return arrangeKeys(
+      variant,
+      holder,
+      keys,
+      isTop ? this.rules.aliases : undefined,
+      this.rules,
+      (key, target) => {
+        const value = holder[key];
+        // Fitting a container here and again below would be exponential in the depth.
+        if (isContainer(value)) return undefined;
+        return this.fit(variant.property(target), value, { source, holder, key }, true);
+      },
+    );
   }
 
   /** Whether an optional key holds null, `""` or `{}`, and its schema rejects that. */
@@ -253,6 +260,6 @@ export class Fitter {
   }
 }
 
-function unreadable(value: unknown, cause: Fault): Fit {
-  return new Fit(value).fault({ path: cause.path, code: "unreadable", fault: cause });
+function unreadable(value: unknown, cause: Problem): Fit {
+  return new Fit(value).refuse({ ...cause, position: undefined, isInString: true });
 }

@@ -1,8 +1,8 @@
+import { MOST_PROBLEMS, problem } from "../../json/problem.js";
 import { type JsonObject, sameJson } from "../../json/value.js";
 import { isHarmless, respellings, undeclaredKey } from "../../schema/keys.js";
-import { MOST_PROBLEMS } from "../../schema/problem.js";
 import type { Variant } from "../../schema/shape.js";
-import type { CoercionRules } from "../policy.js";
+import type { Policy } from "../policy.js";
 import { Fit, fittedValue } from "./fit.js";
 
 /** An object with its keys in place. `origins` gives, for each key, the one that held its value. */
@@ -36,7 +36,7 @@ export function arrangeKeys(
   object: JsonObject,
   keys: readonly string[],
   aliases: ReadonlyMap<string, string> | undefined,
-  { allowed, refusesUnknownKeys, isStrict }: CoercionRules,
+  { allowed, refusesUnknownKeys, isStrict }: Policy,
   fitAs: (key: string, target: string) => Fit | undefined,
 ): Arrangement | undefined {
   const fit = new Fit(object);
@@ -82,12 +82,13 @@ export function arrangeKeys(
         : "left";
     if (outcome === "conflict") {
       // One conflict settles it, and comparing every further spelling with a large value would be quadratic.
-      fit.fault({ path: [key], code: "conflicting-keys", target: target as string });
+      fit.refuse(problem("conflicting-keys", [key], { keys: [target as string] }));
       break;
     }
     if (outcome === "left" && refusesUnknownKeys && !isHarmless(variant, key, object[key])) {
       // Feedback lists no more, so the rest of the object need not be looked at.
-      if (fit.fault(undeclaredKey(variant, key)).faults >= MOST_PROBLEMS) return { fit, origins: new Map() };
+      if (fit.refuse(undeclaredKey(variant, key)).problemCount >= MOST_PROBLEMS)
+        return { fit, origins: new Map() };
     }
   }
   if (fit.isClean && !fit.isChanged) return undefined;

@@ -1,6 +1,6 @@
 import { readNested } from "../../json/arguments.js";
 import type { Numeral } from "../../json/numbers.js";
-import type { Fault } from "../../json/problem.js";
+import type { Problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import type { Rules } from "../../json/rules.js";
 import type { JsonObject } from "../../json/value.js";
@@ -12,8 +12,8 @@ export type Holder = JsonObject | unknown[];
 
 /** Where values came from: the call's arguments, or a layer of stringified JSON inside them. */
 export class Source {
-  private first: { holder: Holder; key: string | number; layer: Source | Fault } | undefined;
-  private nested: Map<Holder, Map<string | number, Source | Fault>> | undefined;
+  private first: { holder: Holder; key: string | number; layer: Source | Problem } | undefined;
+  private nested: Map<Holder, Map<string | number, Source | Problem>> | undefined;
 
   constructor(
     readonly reading: Reading,
@@ -35,20 +35,20 @@ export class Source {
   }
 
   /** Reads a string as one more layer. Each string is read once, however many branches ask. */
-  open(text: string, holder: Holder, key: string | number): Source | Fault | undefined {
+  open(text: string, holder: Holder, key: string | number): Source | Problem | undefined {
     if (this.layer >= MOST_LAYERS) return undefined;
     // Most calls open one string, once, and maps would cost more than reading it.
     this.first ??= { holder, key, layer: this.read(text) };
     if (this.first.holder === holder && this.first.key === key) return this.first.layer;
     this.nested ??= new Map();
-    const opened = this.nested.get(holder) ?? new Map<string | number, Source | Fault>();
+    const opened = this.nested.get(holder) ?? new Map<string | number, Source | Problem>();
     this.nested.set(holder, opened);
     const layer = opened.get(key) ?? this.read(text);
     opened.set(key, layer);
     return layer;
   }
 
-  private read(text: string): Source | Fault {
+  private read(text: string): Source | Problem {
     const { allowed, limits } = this.rules;
     // The string itself was counted as one value, which its content replaces.
     const values = limits.values - this.total.values + 1;

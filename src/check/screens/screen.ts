@@ -1,5 +1,5 @@
+import { type Problem, problem } from "../../json/problem.js";
 import { isContainer, type JsonObject, owns } from "../../json/value.js";
-import type { Problem } from "../../schema/problem.js";
 import type { Path, Screen, ScreenName } from "../../types.js";
 import type { Policy } from "../policy.js";
 import { isDoubleEscaped, isOverEscaped } from "./escaping.js";
@@ -68,9 +68,9 @@ function visit(value: unknown, site: Site, look: (text: string) => Problem | und
   if (!isContainer(value)) return typeof value === "string" ? look(value) : undefined;
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     site.path.push(key);
-    const problem = visit((value as JsonObject)[key], site, look);
+    const found = visit((value as JsonObject)[key], site, look);
     site.path.pop();
-    if (problem) return problem;
+    if (found) return found;
   }
   return undefined;
 }
@@ -84,11 +84,11 @@ function firstObjection(
   const path = (): Path => site.path.slice();
   for (const one of screens) {
     if (typeof one === "string") {
-      if (BUILT_IN[one](text, site)) return { path: path(), code: one };
+      if (BUILT_IN[one](text, site)) return problem(one, path());
     } else {
       const message = one(text, { toolName, path: path() });
       if (message !== undefined && message !== null && (message as unknown) !== false)
-        return { path: path(), code: "custom-screen", message: String(message) };
+        return problem("custom-screen", path(), { message: String(message) });
     }
   }
   return undefined;

@@ -1,0 +1,31 @@
+import type { Refuse, ToolCall } from "../types.js";
+import type { Policy } from "./policy.js";
+
+/** How a turn ended, as the gate has judged its finish reasons. */
+export interface Ending {
+  readonly kind: "normal" | "cut" | "malformed" | "interrupted";
+  /** The reason that decided it. */
+  readonly reason: string | null | undefined;
+  /** For a cut: the number of calls that had started, if more may have followed. */
+  readonly callCount?: number | undefined;
+}
+
+/** One call, with all that the stages need to know about its tool, its turn and its gate. */
+export interface Context {
+  readonly call: ToolCall;
+  /** Its place in its turn. */
+  readonly index: number;
+  /** The tool's own name or, if there is no such tool, the name as sent. */
+  readonly name: string;
+  readonly isKnown: boolean;
+  /** The name as sent needed the repair `tool-name`. */
+  readonly isRespelled: boolean;
+  /** The tool's or, without one, the gate's. */
+  readonly policy: Policy;
+  readonly turn: { readonly ending: Ending; readonly callCount: number; readonly isSync: boolean };
+  readonly gate: {
+    readonly names: { readonly all: readonly string[] };
+    readonly mostCalls: number;
+    readonly feedback: ((refusal: Refuse) => string | undefined) | undefined;
+  };
+}

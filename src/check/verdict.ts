@@ -1,0 +1,58 @@
+import { callError, safeName } from "../feedback/errors.js";
+import { adviceFor, issuesOf } from "../feedback/issues.js";
+import { refusalFeedback } from "../feedback/refusal-text.js";
+import { unknownToolAdvice } from "../feedback/suggest.js";
+import { argumentLength } from "../json/arguments.js";
+import { categoryOf, type Problem, problem } from "../json/problem.js";
+import { logRepair } from "../json/repairs.js";
+import type { JsonObject } from "../json/value.js";
+import type { Refuse, Repair, Run } from "../types.js";
+import type { Context } from "./context.js";
+
+/** Arguments that could be read, and what that took. */
+export interface Findings {
+  readonly value: JsonObject;
+  readonly repairs: Repair[];
+}
+
+export function run(context: Context, args: unknown, findings: Findings): Run {
+  const { call, name } = context;
+  const repairs = repairsOf(context, findings.repairs);
+  const replay = findings.value;
+  return call.id === undefined
+    ? { action: "run", name, args, repairs, replay }
+    : { action: "run", id: call.id, name, args, repairs, replay };
+}
+
+/** Every refusal is made here. */
+export function refuse(context: Context, problems: readonly Problem[], findings?: Findings): Refuse {
+  const { call, name, isKnown, policy, turn, gate } = context;
+  const decisive =
+    problems.find(({ isInString }) => isInString) ??
+    problems.find(({ code }) => code === "conflicting-keys") ??
+    problems[0] ??
+    problem("rejected-by-schema");
+  const isUnknown = decisive.code === "unknown-tool";
+  const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
+  const advice = isUnknown ? unknownToolAdvice(name, gate.names.all) : adviceFor(decisive);
+  const loggedName = isKnown ? name : safeName(name, gate.names.all);
+  const verdict: Refuse = {
+    action: "refuse",
+    name,
+    repairs: repairsOf(context, findings?.repairs ?? []),
+    replay: findings?.value ?? {},
+    error: callError(decisive, loggedName, argumentLength(call.arguments, policy.limits), turn.ending.reason),
+    issues,
+    feedback: refusalFeedback(name, categoryOf(decisive), issues, advice),
+  };
+  if (call.id !== undefined) verdict.id = call.id;
+  const feedback = gate.feedback?.(verdict);
+  return typeof feedback === "string" && feedback !== "" ? { ...verdict, feedback } : verdict;
+}
+
+function repairsOf({ isRespelled }: Context, repairs: Repair[]): Repair[] {
+  if (!isRespelled) return repairs;
+  const all: Repair[] = [{ kind: "tool-name", path: [] }];
+  for (const { kind, path } of repairs) logRepair(all, kind, () => path);
+  return all;
+}
