@@ -90,16 +90,26 @@ export interface Finish {
   /** Every reason of a stream that gave several, each with the number of calls that had started by then. */
   finishReasons?: readonly { reason: string; callCount: number }[] | undefined;
   outputTokens?: number | undefined;
-  /** The request's cap. A turn that reached it was cut, whatever its reason says. */
+  /** The part of `outputTokens` that was reasoning, which some servers leave out of the cap. */
+  reasoningTokens?: number | undefined;
+  /** `outputTokens` is a sum over several answers or steps, each of which had the whole cap. */
+  isCountSummed?: boolean | undefined;
+  /** The request's cap. A turn that ended at it was cut, whatever its reason says. */
   maxOutputTokens?: number | undefined;
 }
 
 /** The calls of one model turn, and how it ended. */
 export interface Turn extends Finish {
   calls: readonly ToolCall[];
-  /** The model's reply, where a lost call may have been written. */
+  /** The model's reply, where a lost call may have been written. `""`: it gave none. `undefined`: not known. */
   text?: string | undefined;
   reasoning?: string | undefined;
+  /** It holds reasoning that cannot be read, such as an encrypted block. */
+  hasHiddenReasoning?: boolean | undefined;
+  /** It holds something besides text, reasoning and calls, such as audio, an image or a refusal. */
+  hasOtherOutput?: boolean | undefined;
+  /** The request's tool choice. With `"none"`, no call was lost. */
+  toolChoice?: string | undefined;
   /** Calls that are not for the gate, such as a provider's built-ins. With one, no call was lost. */
   otherCalls?: readonly unknown[] | undefined;
   /** The caller aborted the stream. That is no failure of the model's, and nothing runs. */

@@ -51,9 +51,23 @@ export function kindOfReason(reason: unknown, alsoNormal: readonly string[] = []
   return MALFORMED.includes(lower) ? "malformed" : "interrupted";
 }
 
-/** Judges all that a turn says of its end. */
+/** Judges all that a turn says of its end. Some servers label a turn that hit the cap as a normal end. */
 export function endingOf(finish: Finish, alsoNormal?: readonly string[]): Ending {
-  const { finishReason, rawFinishReason, finishReasons, outputTokens, maxOutputTokens } = finish;
+  const stated = statedEnding(finish, alsoNormal);
+  return stated.kind === "normal" && isAtCap(finish) ? { kind: "cut", reason: stated.reason } : stated;
+}
+
+/** A turn that the cap stopped passes it by a few tokens at most. One far beyond it was not held to it. */
+function isAtCap({ outputTokens, reasoningTokens, isCountSummed, maxOutputTokens: cap }: Finish): boolean {
+  // Local servers write -1 for no cap.
+  if (!outputTokens || !cap || cap < 0 || isCountSummed) return false;
+  const counts = [outputTokens, outputTokens - (reasoningTokens ?? 0)];
+  return counts.some((count) => count >= cap && count <= cap + Math.max(4, cap / 100));
+}
+
+/** The same by its reasons alone. */
+export function statedEnding(finish: Finish, alsoNormal?: readonly string[]): Ending {
+  const { finishReason, rawFinishReason, finishReasons } = finish;
   let ending: Ending = { kind: kindOfReason(finishReason, alsoNormal), reason: finishReason };
   if (rawFinishReason !== undefined) {
     // A word that the gate does not know is left to the framework's translation.
@@ -67,9 +81,7 @@ export function endingOf(finish: Finish, alsoNormal?: readonly string[]): Ending
       kind === "cut" && ending.kind === "cut" && callCount < (ending.callCount ?? Infinity);
     if (SEVERITY[kind] > SEVERITY[ending.kind] || isEarlierCut) ending = { kind, reason, callCount };
   }
-  // Some servers label a turn that hit the cap as a normal end.
-  const isAtCap = (outputTokens ?? -1) >= (maxOutputTokens ?? Infinity);
-  return ending.kind === "normal" && isAtCap ? { kind: "cut", reason: finishReason } : ending;
+  return ending;
 }
 
 export function announcesCalls({ finishReason }: Finish): boolean {

@@ -56,6 +56,7 @@ function failureOf(
   settings: Settings,
   names: ToolNames,
 ): NoCallCode | undefined {
+  if (turn.toolChoice?.toLowerCase() === "none") return undefined;
   if (kind === "malformed") return "malformed-call";
   // Asking again would not get past a filter or a broken connection.
   return kind !== "interrupted" && settings.retriesLostCalls ? lostCall(turn, names) : undefined;

@@ -1,10 +1,12 @@
-import type { Finish, ToolCall, Turn } from "../types.js";
-import { nonEmpty } from "./fields.js";
+import type { ToolCall, Turn } from "../types.js";
+import { fieldsOf, nonEmpty } from "./fields.js";
 
 /** Options of an adapter's `read`. */
 export interface ReadOptions {
   /** The request's cap on output. With it, a cut is seen even if the finish reason hides it. */
   maxOutputTokens?: number | null | undefined;
+  /** The request's tool choice, such as `"none"` or `{ type: "none" }`. With that, no call can be lost. */
+  toolChoice?: string | object | null | undefined;
 }
 
 /** A provider's response as the gate takes it. It is plain data, so it can be stored until `reply`. */
@@ -19,54 +21,42 @@ export interface ProviderTurn<Message, Other = never> extends Turn {
 }
 
 /** What an adapter found in a response, or assembled from a stream. */
-export interface TurnFacts extends Finish {
+export interface TurnFacts extends Omit<Turn, "cancelled" | "stoppedEarly"> {
   calls: ToolCall[];
   message: unknown;
   otherCalls?: unknown[] | undefined;
-  text?: string | undefined;
-  reasoning?: string | undefined;
-  /** The part of `outputTokens` that was reasoning, which some servers leave out of the cap. */
-  reasoningTokens?: number | undefined;
-  /** The count is a sum over several answers or steps, each of which had the whole cap. */
-  isCountSummed?: boolean | undefined;
   model?: unknown;
   responseId?: unknown;
 }
 
-/** A turn from an adapter's facts. It has the cap only if the token count measures the same thing. */
+/** A turn from an adapter's facts. What the caller says of the request outranks what the response echoes. */
 export function toTurn<Message, Other = never>(
   facts: TurnFacts,
   options?: ReadOptions,
 ): ProviderTurn<Message, Other> {
   const { calls, finishReason, finishReasons, rawFinishReason, text, reasoning } = facts;
+  const { reasoningTokens, isCountSummed, hasHiddenReasoning, hasOtherOutput } = facts;
+  const choice = options?.toolChoice ?? facts.toolChoice;
+  const toolChoice = nonEmpty(choice) ?? nonEmpty(fieldsOf(choice).type);
   return {
     calls,
     finishReason,
     ...(finishReasons && { finishReasons }),
     ...(rawFinishReason && { rawFinishReason }),
-    ...countAndCap(facts, options?.maxOutputTokens ?? facts.maxOutputTokens),
-    ...(text && { text }),
+    outputTokens: facts.outputTokens,
+    maxOutputTokens: options?.maxOutputTokens ?? facts.maxOutputTokens,
+    ...(reasoningTokens && { reasoningTokens }),
+    ...(isCountSummed && { isCountSummed }),
+    ...(toolChoice && { toolChoice }),
+    ...(hasHiddenReasoning && { hasHiddenReasoning }),
+    ...(hasOtherOutput && { hasOtherOutput }),
+    ...(text !== undefined && { text }),
     ...(reasoning && { reasoning }),
     model: nonEmpty(facts.model),
     responseId: nonEmpty(facts.responseId),
     message: facts.message as Message,
     otherCalls: (facts.otherCalls ?? []) as Other[],
   };
-}
-
-function countAndCap(
-  { outputTokens, reasoningTokens = 0, isCountSummed }: TurnFacts,
-  cap: number | undefined,
-): Pick<Finish, "outputTokens" | "maxOutputTokens"> {
-  // Local servers write -1 for no cap.
-  if (!cap || cap < 0 || isCountSummed) return { outputTokens, maxOutputTokens: undefined };
-  // A turn that the cap stopped passes it by a few tokens at most. One far beyond it was not held to it.
-  const most = cap + Math.max(4, cap / 100);
-  if (outputTokens === undefined || outputTokens <= most) return { outputTokens, maxOutputTokens: cap };
-  const answerTokens = outputTokens - reasoningTokens;
-  return answerTokens >= cap && answerTokens <= most
-    ? { outputTokens: answerTokens, maxOutputTokens: cap }
-    : { outputTokens, maxOutputTokens: undefined };
 }
 
 /** A call from fields that may be missing or of any type. */

@@ -79,8 +79,8 @@ export class Step {
       reasonsOf(finish);
     const sent = parts.filter(isClientCall).map((part) => callOf(part, tools.get(part.toolName)));
     const turn = kit.toTurn({
-      // Where no call is wanted, none can be lost.
-      ...(toolChoice?.type !== "none" && said),
+      ...said,
+      toolChoice: toolChoice?.type,
       ...countsOf(finish),
       calls: sent,
       message: undefined,

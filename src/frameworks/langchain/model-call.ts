@@ -49,8 +49,8 @@ export class ModelCall {
     const [answered, sent] = [all.filter(isAnswered), all.filter((call) => !isAnswered(call))];
     const { otherCalls = [], ...said } = saidIn(message);
     const turn = kit.toTurn({
-      // Where no call is wanted, none can be lost.
-      ...(request.toolChoice !== "none" && said),
+      ...said,
+      toolChoice: kit.nonEmpty(kit.fieldsOf(request.toolChoice).type ?? request.toolChoice),
       ...this.listener.finishOf(message, entry.missingReason),
       calls: sent,
       otherCalls: [...otherCalls, ...answered],

@@ -100,8 +100,7 @@ export class GatedModel implements Model {
       const turn = kit.toTurn({
         ...facts,
         ...raw.finish(providerData, facts.calls.length, entry.missingReason),
-        // Where no call is wanted, none can be lost.
-        ...(toolChoice === "none" && { text: undefined, reasoning: undefined }),
+        toolChoice,
         outputTokens: usage.outputTokens,
         maxOutputTokens: maxTokens,
       });
