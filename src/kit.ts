@@ -1,4 +1,5 @@
-// What the author of an adapter or a framework entry needs. The built-in ones use nothing else from the core.
+// All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
+export { NO_REPLY } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
@@ -28,6 +29,7 @@ export { append, extend, ownCopy } from "./kit/growing.js";
 export type { PreviewEvent } from "./kit/live-calls.js";
 export { failureCount, type HeldCall, type Note, noteOf, readNote } from "./kit/notes.js";
 export { resultText } from "./kit/output.js";
+export { parseErrorReason } from "./kit/server-errors.js";
 export {
   type Assembler,
   assembleTurn,
@@ -35,5 +37,12 @@ export {
   type StreamOptions,
   type StreamReport,
 } from "./kit/stream.js";
-export { type ProviderTurn, type ReadOptions, type TurnFacts, toCall, toTurn } from "./kit/turn.js";
+export {
+  factsOfError,
+  type ProviderTurn,
+  type ReadOptions,
+  type TurnFacts,
+  toCall,
+  toTurn,
+} from "./kit/turn.js";
 export { inputJsonSchema } from "./schema/standard.js";

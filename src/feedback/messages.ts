@@ -9,6 +9,9 @@ export function skipFeedback(name: string, isStopping: boolean): string {
   return `The call to ${quote(name)} did not run, because another call in the same response was refused. ${next}`;
 }
 
+/** Stands in the history for a turn that said nothing. Some chat templates reject two user messages in a row. */
+export const NO_REPLY = "(no reply)";
+
 /** Why a round can fail with no call to refuse. */
 export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text";
 

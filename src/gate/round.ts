@@ -1,6 +1,7 @@
 import type { Ending } from "../check/context.js";
 import { type NoCallCode, noCallFeedback, skipFeedback, stopNotice } from "../feedback/messages.js";
 import type { Refuse, Round, Run, Skip, Turn } from "../types.js";
+import { endingOf } from "./finish.js";
 import { lostCall } from "./lost-calls.js";
 import type { ToolNames } from "./names.js";
 import type { Settings } from "./options.js";
@@ -15,15 +16,19 @@ export function roundOf(
   const refused = verdicts.findLast((verdict) => verdict.action === "refuse");
   if (!refused) return { action: "run", calls: verdicts as Run[], failedRounds: 0 };
 
+  const ending = endingOf(turn, settings.normalFinishReasons);
   const failedRounds = failedBefore + 1;
   const isStopping = failedRounds >= settings.maxFailedRounds;
   const held = verdicts.map((verdict) => (verdict.action === "run" ? skip(verdict, isStopping) : verdict));
+  // A server may stream the start of a call before it finds that it cannot parse the rest.
+  const why = ending.kind === "malformed" && { code: "malformed-call" };
   if (isStopping)
-    return { action: "stop", calls: held, notice: stopNotice(failedRounds, refused), failedRounds };
+    return { action: "stop", calls: held, notice: stopNotice(failedRounds, refused), ...why, failedRounds };
   // A turn that was stopped never gave its finish reason, so none of it may run.
   return {
     action: "retry",
     calls: settings.runsSiblings && !turn.stoppedEarly ? verdicts : held,
+    ...why,
     failedRounds,
   };
 }

@@ -3,6 +3,11 @@ import { wrongShape } from "./fields.js";
 /** A provider's raw stream, or its events as they were recorded. */
 export type Events<Event> = AsyncIterable<Event> | Iterable<Event>;
 
+/** A request that failed before there was a stream, as a stream that fails. */
+export function failing<Event>(error: Error): Events<Event> {
+  return { [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(error) }) };
+}
+
 /** How the SDKs let a caller end the request behind a stream. */
 interface Abortable {
   controller?: { abort?(): void };

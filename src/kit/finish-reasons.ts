@@ -1,5 +1,6 @@
 import { kindOfReason } from "../gate/finish.js";
 import type { Finish } from "../types.js";
+import { parseErrorReason } from "./server-errors.js";
 
 /** Collects what a response says of its end, for the gate to judge under its own options. */
 export class FinishReasons {
@@ -33,9 +34,11 @@ export class FinishReasons {
     return this;
   }
 
-  /** Notes an error. No later reason undoes it. */
-  fail(): void {
-    this.hasFailed = true;
+  /** Notes an error. No later reason undoes it. If it is a server's parse error, the turn is a malformed one. */
+  fail(error?: unknown): void {
+    const reason = parseErrorReason(error);
+    if (reason) this.add(reason);
+    else this.hasFailed = true;
   }
 
   /** The fields for a turn. Without an end, the reason is `null`, or not known if none is required. */

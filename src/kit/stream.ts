@@ -1,10 +1,12 @@
 import type { WatchingGate } from "../gate/create-gate.js";
+import { kindOfReason } from "../gate/finish.js";
 import type { ToolCall } from "../types.js";
 import type { HasTools } from "./definitions.js";
-import { EventSource, type Events } from "./event-source.js";
+import { EventSource, type Events, failing } from "./event-source.js";
 import { type Fields, isFields, wrongShape } from "./fields.js";
 import { FinishReasons } from "./finish-reasons.js";
 import { LiveCalls, type PreviewEvent } from "./live-calls.js";
+import { parseErrorReason } from "./server-errors.js";
 import { type ProviderTurn, type ReadOptions, type TurnFacts, toTurn } from "./turn.js";
 
 export type { Events };
@@ -49,14 +51,14 @@ export interface Assembler {
 export async function assembleTurn<Event, Message, Other = never>(
   adapter: string,
   createAssembler: (report: StreamReport) => Assembler,
-  events: Events<Event> | undefined,
+  events: Events<Event> | Error | undefined,
   options: StreamOptions<Event> = {},
 ): Promise<ProviderTurn<Message, Other>> {
   const method = `${adapter}.readStream`;
   const { onEvent, onPreview, signal } = options;
   const gate = options.gate as Partial<WatchingGate> | undefined;
   if (gate !== undefined && !gate?.["~watch"]) wrongShape(method, 'as "gate" what createGate gives');
-  const source = new EventSource(method, events, signal);
+  const source = new EventSource(method, events instanceof Error ? failing<Event>(events) : events, signal);
   const live = onPreview || gate ? new LiveCalls(onPreview !== undefined, gate?.["~watch"]?.()) : undefined;
   const reasons = new FinishReasons();
   const assembler = createAssembler({
@@ -80,7 +82,8 @@ export async function assembleTurn<Event, Message, Other = never>(
       if (onPreview) for (const preview of live?.takePreviews() ?? []) await onPreview(preview);
     }
   } catch (error) {
-    if (!signal?.aborted && !assembler.recover?.(error)) throw error;
+    if (parseErrorReason(error)) reasons.fail(error);
+    else if (!signal?.aborted && !assembler.recover?.(error)) throw error;
   } finally {
     // Read first, since `onStop` may abort this very signal.
     isCancelled = signal?.aborted === true;
@@ -92,7 +95,9 @@ export async function assembleTurn<Event, Message, Other = never>(
   // Nothing of such a turn may run, even for a caller who passes on only its calls and its finish reason.
   if (outcome) reasons.fail();
   const finish = reasons.finish(options.requireFinishReason);
-  const facts = assembler.finish(finish.finishReason === null);
+  const facts = assembler.finish(
+    finish.finishReason === null || kindOfReason(finish.finishReason) === "malformed",
+  );
   const otherCalls = outcome?.cancelled ? [] : facts.otherCalls;
   return { ...toTurn<Message, Other>({ ...facts, ...finish, otherCalls }, options), ...outcome };
 }

@@ -1,5 +1,6 @@
 import type { ToolCall, Turn } from "../types.js";
 import { fieldsOf, nonEmpty } from "./fields.js";
+import { parseErrorReason } from "./server-errors.js";
 
 /** Options of an adapter's `read`. */
 export interface ReadOptions {
@@ -57,6 +58,16 @@ export function toTurn<Message, Other = never>(
     message: facts.message as Message,
     otherCalls: (facts.otherCalls ?? []) as Other[],
   };
+}
+
+/**
+ * The first step of a `read`, for a caller who passes on what the request threw. A server's parse error gives the
+ * facts of a turn that has only its empty `message`. Any other error is thrown again, and a response gives nothing.
+ */
+export function factsOfError(response: unknown, message: unknown): TurnFacts | undefined {
+  const finishReason = parseErrorReason(response);
+  if (response instanceof Error && !finishReason) throw response;
+  return finishReason ? { calls: [], message, finishReason } : undefined;
 }
 
 /** A call from fields that may be missing or of any type. */

@@ -4,7 +4,7 @@ import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
 import { withoutDeltaFields } from "./merge.js";
 import { ChatAssembler } from "./stream.js";
-import { factsOfCompletion, failedCallCode, isCustom, legacyCall } from "./turn.js";
+import { factsOfCompletion, isCustom, legacyCall } from "./turn.js";
 
 type Tool =
   | { type: "function"; function: Label & { parameters: ObjectSchema; strict?: true } }
@@ -55,17 +55,14 @@ export const chat = {
       );
   },
 
-  /** Reads the first answer of a whole completion, or the error with which Groq reports a malformed call. */
+  /** Reads the first answer of a whole completion, or the error with which a server reports a malformed call. */
   read<Message extends object = AssistantMessage>(
     completion: { choices: readonly { message: Message }[] } | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Message> {
-    const finishReason = failedCallCode(completion);
-    if (finishReason)
-      return kit.toTurn({ calls: [], message: { role: "assistant", content: null }, finishReason }, options);
-    // So that `.catch((error) => error)` before this hides no other error.
-    if (completion instanceof Error) throw completion;
-    const facts = factsOfCompletion(kit.fieldsOf(completion));
+    const facts =
+      kit.factsOfError(completion, { role: "assistant", content: null }) ??
+      factsOfCompletion(kit.fieldsOf(completion));
     if (!facts)
       kit.wrongShape("chat.read", "a chat completion with choices[0].message. For a stream use readStream");
     return kit.toTurn(facts, options);
@@ -73,7 +70,7 @@ export const chat = {
 
   /** Reads the chunks of `create({ stream: true })`. Ask for `stream_options.include_usage` to get usage. */
   readStream<Event extends object>(
-    events: kit.Events<Event>,
+    events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<AssistantMessage>> {
     return kit.assembleTurn("chat", (report) => new ChatAssembler(report), events, options);
@@ -104,7 +101,8 @@ export const chat = {
     }
     const isEmpty = answers.length === 0 && !message.content && !message.refusal && !message.audio;
     const feedback = kit.feedbackOf(round).map((content) => ({ role: "user", content }));
-    return kit.sendable([...(isEmpty ? [] : [message]), ...replies, ...feedback]);
+    const said = isEmpty ? feedback.map(() => ({ role: "assistant", content: kit.NO_REPLY })) : [message];
+    return kit.sendable([...said, ...replies, ...feedback]);
   },
 } satisfies kit.Adapter;
 

@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { mergeDelta } from "./merge.js";
-import { factsOf, failedCallCode, isCustom } from "./turn.js";
+import { factsOf, isCustom } from "./turn.js";
 
 export class ChatAssembler implements kit.Assembler {
   private readonly message: kit.Fields = { role: "assistant", content: null };
@@ -32,14 +32,8 @@ export class ChatAssembler implements kit.Assembler {
         this.legacy.add({ index: 0, name: function_call.name, arguments: function_call.arguments });
       report.reasons.add(finish_reason);
     }
-    if (chunk.error && !this.recover(chunk)) report.reasons.fail();
+    if (chunk.error) report.reasons.fail(chunk.error);
     return Array.isArray(chunk.choices) || Boolean(chunk.error);
-  }
-
-  recover(error: unknown): boolean {
-    const code = failedCallCode(error);
-    this.report.reasons.add(code);
-    return code !== undefined;
   }
 
   finish(): kit.TurnFacts {

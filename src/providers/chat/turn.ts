@@ -73,11 +73,3 @@ export function factsOfCompletion(completion: kit.Fields): kit.TurnFacts | undef
     ...reasons.finish(),
   };
 }
-
-/** Groq answers a call that it cannot parse with an error, which the SDKs throw. This gives that error's code. */
-export function failedCallCode(error: unknown): string | undefined {
-  const body = kit.fieldsOf(kit.fieldsOf(error).error);
-  return [kit.fieldsOf(error).code, body.code, kit.fieldsOf(body.error).code].includes("tool_use_failed")
-    ? "tool_use_failed"
-    : undefined;
-}

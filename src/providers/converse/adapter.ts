@@ -42,9 +42,11 @@ export const converse = {
 
   /** Reads the output of a `ConverseCommand`. */
   read<Message extends object>(
-    response: { output: { message?: Message | undefined } | undefined },
+    response: { output: { message?: Message | undefined } | undefined } | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Message> {
+    const failed = kit.factsOfError(response, { role: "assistant", content: [] });
+    if (failed) return kit.toTurn(failed, options);
     const { output, stopReason, usage, $metadata } = kit.fieldsOf(response);
     if (!kit.fieldsOf(output).message && !kit.nonEmpty(stopReason)) {
       kit.wrongShape("converse.read", "a Converse response with output.message. For a stream use readStream");
@@ -60,7 +62,7 @@ export const converse = {
 
   /** Reads the `stream` of a `ConverseStreamCommand`'s output. */
   readStream<Event extends object>(
-    events: kit.Events<Event> | undefined,
+    events: kit.Events<Event> | Error | undefined,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<Assistant>> {
     return kit.assembleTurn("converse", (report) => new ConverseAssembler(report), events, options);
@@ -84,7 +86,7 @@ export const converse = {
       : patchedBlocks;
     const replies = [...answers.map(resultOf), ...kit.feedbackOf(round).map((text) => ({ text }))];
     // Roles must alternate, so feedback needs an assistant turn before it.
-    if (kept.length === 0 && replies.length > 0) kept.push({ text: "(a malformed tool call)" });
+    if (kept.length === 0 && replies.length > 0) kept.push({ text: kit.NO_REPLY });
     const messages = [
       { ...message, role: "assistant", content: kept },
       { role: "user", content: replies },

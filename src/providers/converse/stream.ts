@@ -31,7 +31,7 @@ export class ConverseAssembler implements kit.Assembler {
     this.usage = kit.fieldsOf(metadata).usage ?? this.usage;
     const members = Object.keys(event).filter((key) => event[key] !== undefined);
     // The SDK throws these itself, but a recording of the events may hold one.
-    if (members.some((key) => key.endsWith("Exception"))) this.report.reasons.fail();
+    for (const key of members) if (key.endsWith("Exception")) this.report.reasons.fail(event[key]);
     return members.some((key) => EVENTS.test(key));
   }
 

@@ -27,9 +27,11 @@ export const gemini = {
 
   /** Reads the first candidate of a whole response. */
   read<Content extends object>(
-    response: Response<Content>,
+    response: Response<Content> | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Content> {
+    const failed = kit.factsOfError(response, { role: "model", parts: [] });
+    if (failed) return kit.toTurn(failed, options);
     const whole = kit.fieldsOf(response);
     if (!Array.isArray(whole.candidates) && !whole.promptFeedback && !whole.usageMetadata) {
       kit.wrongShape(
@@ -52,7 +54,7 @@ export const gemini = {
 
   /** Reads the chunks of `generateContentStream`, with Vertex AI's streamed arguments too. */
   readStream<Event extends Response>(
-    events: kit.Events<Event>,
+    events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<ContentOf<Event>>> {
     return kit.assembleTurn("gemini", (report) => new GenerateContentAssembler(report), events, options);

@@ -26,9 +26,11 @@ export const interactions = {
 
   /** Reads a whole interaction. */
   read<Step extends object>(
-    interaction: { steps?: readonly Step[] | undefined },
+    interaction: { steps?: readonly Step[] | undefined } | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Step[]> {
+    const failed = kit.factsOfError(interaction, []);
+    if (failed) return kit.toTurn(failed, options);
     const whole = kit.fieldsOf(interaction);
     // A failed interaction may have no steps, but a Responses object has a status too.
     if (!Array.isArray(whole.steps) && (!kit.nonEmpty(whole.status) || whole.output)) {
@@ -40,7 +42,7 @@ export const interactions = {
 
   /** Reads the events of `create({ stream: true })`. */
   readStream<Event extends object>(
-    events: kit.Events<Event>,
+    events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<StepOf<Event>[]>> {
     return kit.assembleTurn("interactions", (report) => new InteractionsAssembler(report), events, options);

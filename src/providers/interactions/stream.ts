@@ -20,7 +20,7 @@ export class InteractionsAssembler implements kit.Assembler {
     if (type === "step.start") this.steps.start(index, ownStep(kit.fieldsOf(event.step)));
     else if (type === "step.delta") this.addDelta(index, kit.fieldsOf(event.delta));
     else if (type === "step.stop") this.steps.stop(index);
-    else if (type === "error") this.report.reasons.fail();
+    else if (type === "error") this.report.reasons.fail(event);
     else if (type === "interaction.completed") this.complete(kit.fieldsOf(event.interaction));
     return typeof type === "string";
   }

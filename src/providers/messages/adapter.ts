@@ -31,9 +31,11 @@ export const messages = {
 
   /** Reads a whole message. A call in a toolset names the tool `toolset.name`. */
   read<Block extends object>(
-    message: { content: readonly Block[] },
+    message: { content: readonly Block[] } | Error,
     options?: kit.ReadOptions,
   ): MessagesTurn<Block> {
+    const failed = kit.factsOfError(message, { role: "assistant", content: [] });
+    if (failed) return kit.toTurn(failed, options);
     const whole = kit.fieldsOf(message);
     if (!Array.isArray(whole.content)) {
       kit.wrongShape("messages.read", "a message with a content array. For a stream use readStream");
@@ -46,7 +48,7 @@ export const messages = {
 
   /** Reads the events of `create({ stream: true })`. The `stream()` helper closes cut arguments: do not use it. */
   async readStream<Event extends object>(
-    events: kit.Events<Event>,
+    events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<MessagesTurn<BlockOf<Event>>> {
     let assembler: MessagesAssembler | undefined;

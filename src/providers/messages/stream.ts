@@ -38,8 +38,8 @@ export class MessagesAssembler implements kit.Assembler {
         this.header.usage = event.usage;
     } else if (type === "message_stop") {
       for (const reason of this.stopReasons) this.report.reasons.add(reason);
-    } else if (type === "error") {
-      this.report.reasons.fail();
+    } else if (type === "error" || event.error) {
+      this.report.reasons.fail(event);
     } else {
       return type === "ping";
     }

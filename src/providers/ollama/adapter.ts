@@ -27,9 +27,11 @@ export const ollama = {
 
   /** Reads a whole response. Its cap on output is the request's `options.num_predict`. */
   read<Message extends object>(
-    response: { message: Message },
+    response: { message: Message } | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Message> {
+    const failed = kit.factsOfError(response, { role: "assistant", content: "" });
+    if (failed) return kit.toTurn(failed, options);
     const whole = kit.fieldsOf(response);
     if (!kit.isFields(whole.message))
       kit.wrongShape("ollama.read", "a chat response with a message. For a stream use readStream");
@@ -39,7 +41,7 @@ export const ollama = {
 
   /** Reads the parts of `chat({ stream: true })`. */
   readStream<Event extends { message?: object }>(
-    events: kit.Events<Event>,
+    events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<NonNullable<Event["message"]>>> {
     return kit.assembleTurn("ollama", (report) => new OllamaAssembler(report), events, options);

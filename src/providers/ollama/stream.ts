@@ -19,7 +19,7 @@ export class OllamaAssembler implements kit.Assembler {
     }
     for (const call of callsIn(kit.fieldsOf(part.message)))
       report.call(this.callCount++, call, call.arguments ?? {});
-    if (part.error) report.reasons.fail();
+    if (part.error) report.reasons.fail(part.error);
     if (part.done === true) report.reasons.add(part.done_reason).end();
     return true;
   }

@@ -64,9 +64,11 @@ export const responses = {
 
   /** Reads a whole response. Its own `max_output_tokens` is the default cap. */
   read<Item extends object>(
-    response: { output: readonly Item[] },
+    response: { output: readonly Item[] } | Error,
     options?: kit.ReadOptions,
   ): ResponsesTurn<Item> {
+    const failed = kit.factsOfError(response, []);
+    if (failed) return kit.toTurn(failed, options);
     const whole = kit.fieldsOf(response);
     if (!Array.isArray(whole.output)) {
       kit.wrongShape("responses.read", "a response with an output array. For a stream use readStream");
@@ -81,7 +83,7 @@ export const responses = {
 
   /** Reads the events of `create({ stream: true })`. */
   readStream<Event extends object>(
-    events: kit.Events<Event>,
+    events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<ResponsesTurn<ItemOf<Event>>> {
     return kit.assembleTurn("responses", (report) => new ResponsesAssembler(report), events, options);
@@ -113,7 +115,9 @@ export const responses = {
       };
     });
     const feedback = kit.feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
-    return kit.sendable([...items, ...outputs, ...feedback]);
+    const isSilent = feedback.length > 0 && !items.some(({ type }) => type === "message");
+    const filler = isSilent ? [{ type: "message", role: "assistant", content: kit.NO_REPLY }] : [];
+    return kit.sendable([...items, ...outputs, ...filler, ...feedback]);
   },
 } satisfies kit.Adapter;
 

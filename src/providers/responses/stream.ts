@@ -49,12 +49,14 @@ export class ResponsesAssembler implements kit.Assembler {
           this.close(item, index, true);
         noteEnd(this.report.reasons, this.response, this.items);
         // Either the status or the event's own name can carry the bad news.
-        this.report.reasons.add(type.slice("response.".length));
+        this.report.reasons
+          .add(type.slice("response.".length))
+          .add(kit.parseErrorReason(this.response.error));
         break;
-      case "error":
-        this.report.reasons.fail();
     }
-    return type.startsWith("response.") || type === "error";
+    const isError = type === "error" || Boolean(event.error);
+    if (isError) this.report.reasons.fail(event);
+    return type.startsWith("response.") || isError;
   }
 
   finish(): kit.TurnFacts {
