@@ -37,11 +37,16 @@ export const messages = {
     const failed = kit.factsOfError(message, { role: "assistant", content: [] });
     if (failed) return kit.toTurn(failed, options);
     const whole = kit.fieldsOf(message);
-    if (!Array.isArray(whole.content)) {
+    // Ollama writes an empty message as null.
+    if (!Array.isArray(whole.content) && !(whole.content === null && "stop_reason" in whole)) {
       kit.wrongShape("messages.read", "a message with a content array. For a stream use readStream");
     }
     const content = kit.objectsIn(whole.content);
     const calls = content.slice(firstCounted(content)).flatMap((block) => callIn(block) ?? []);
+    const last = isCall(content.at(-1) ?? {}) ? calls.at(-1) : undefined;
+    // llama.cpp gives `{}` for a call that a stop sequence cut. One with keys is whole.
+    if (last && whole.stop_sequence && Object.keys(kit.fieldsOf(last.arguments)).length === 0)
+      last.unfinished = true;
     const facts = { ...factsOf(content, calls, whole), finishReason: kit.nonEmpty(whole.stop_reason) };
     return withContainer(kit.toTurn(facts, options), containerIn(whole));
   },

@@ -4,6 +4,8 @@ import { callIn, clientCallTest, factsOf, isCall, noteEnd, textKey } from "./tur
 interface Slot {
   item: kit.Fields;
   isDone: boolean;
+  /** The final response has listed it. */
+  isListed?: boolean;
   /** A call's arguments or a message's text, as its deltas spell it. */
   text?: string;
   /** Its place among the calls, if it is a call for the client. */
@@ -15,6 +17,7 @@ const ONLY_CLOSERS = /^[\s"\]}]+$/;
 export class ResponsesAssembler implements kit.Assembler {
   private readonly slots: Slot[] = [];
   private readonly byIndex = new Map<unknown, Slot>();
+  /** By `id` and by `call_id`. llama.cpp gives a call no other, and names that as its deltas' `item_id`. */
   private readonly byId = new Map<unknown, Slot>();
   private response: kit.Fields = {};
   private callCount = 0;
@@ -73,10 +76,27 @@ export class ResponsesAssembler implements kit.Assembler {
     if (slot.callIndex !== undefined) this.report.call(slot.callIndex, callIn(slot.item), delta);
   }
 
-  /** Ids can repeat and, behind some gateways, change with each event, so the index comes first. */
+  /** Ids can repeat and, behind some gateways, change with each event. Indices can be missing, or all the same. */
   private find(index: unknown, id: unknown): Slot | undefined {
     const indexed = this.byIndex.get(index);
     return indexed && indexed.item.id === id ? indexed : (this.byId.get(id) ?? indexed);
+  }
+
+  /** The slot of a finished item. A call that is missed here would get a second slot, and run twice. */
+  private slotOf(item: kit.Fields, index: unknown, isFinal: boolean): Slot | undefined {
+    const isFree = (slot: Slot | undefined): boolean =>
+      slot !== undefined && slot.item.type === item.type && !(isFinal ? slot.isListed : slot.isDone);
+    const { call_id: callId } = item;
+    const found = this.find(index, item.id ?? callId);
+    if (isFree(found) && found?.item.call_id === callId) return found;
+    const alike = this.slots.filter((slot) => slot.item.type === item.type);
+    const named = callId ? alike.filter((slot) => slot.item.call_id === callId) : [];
+    const isRepeat = (slot: Slot): boolean =>
+      slot.item[textKey(item)] === item[textKey(item)] && slot.item.name === item.name;
+    if (named.length > 0) return named.find(isFree) ?? named.find(isRepeat);
+    // Its ids are new. If it may be a call that has been seen, it is taken for that one.
+    const rivals = alike.filter((slot) => isFree(slot) && slot.item.name === item.name);
+    return rivals.find(isRepeat) ?? (found && rivals.includes(found) ? found : rivals[0]);
   }
 
   private open(item: kit.Fields, index: unknown): Slot {
@@ -85,19 +105,13 @@ export class ResponsesAssembler implements kit.Assembler {
     if (slot.callIndex !== undefined) this.report.call(slot.callIndex, callIn(item));
     this.slots.push(slot);
     this.byIndex.set(index, slot);
-    if (item.id) this.byId.set(item.id, slot);
+    for (const id of [item.call_id, item.id]) if (id) this.byId.set(id, slot);
     return slot;
   }
 
   private close(item: kit.Fields, index: unknown, isFinal: boolean): void {
-    const isSame = (slot: Slot | undefined): boolean =>
-      slot !== undefined && slot.item.type === item.type && (isFinal || !slot.isDone);
-    let slot = this.find(index, item.id);
-    // The final response may leave items out, which shifts the rest.
-    if (isFinal && item.call_id && slot?.item.call_id !== item.call_id) {
-      slot = this.slots.find((other) => other.item.call_id === item.call_id && isSame(other)) ?? slot;
-    }
-    if (!slot || !isSame(slot)) slot = this.open(item, index);
+    const slot = this.slotOf(item, index, isFinal) ?? this.open(item, index);
+    slot.isListed ||= isFinal;
     // A reasoning item's `encrypted_content` is the one of its own `done` event.
     if (!slot.isDone || isCall(item)) slot.item = item;
     const hadNoDeltas = !slot.isDone && !slot.text;
