@@ -110,6 +110,8 @@ export interface Turn extends Finish {
   hasOtherOutput?: boolean | undefined;
   /** The request's tool choice. With `"none"`, no call was lost. */
   toolChoice?: string | undefined;
+  /** The source of a pattern for the names that the API takes, if other tools were advertised under stand-ins. */
+  namePattern?: string | undefined;
   /** Calls that are not for the gate, such as a provider's built-ins. With one, no call was lost. */
   otherCalls?: readonly unknown[] | undefined;
   /** The caller aborted the stream. That is no failure of the model's, and nothing runs. */
@@ -135,6 +137,8 @@ export interface Limits {
 interface Common {
   id?: string;
   name: string;
+  /** The name that the model knows the tool by, where the API rejects the tool's own. */
+  shownName?: string;
   /** Every kind that applied, in at most 100 entries. */
   repairs: Repair[];
   /** What to store in the conversation: the arguments as read and coerced, or `{}` if unreadable. */

@@ -17,14 +17,21 @@ export interface Context {
   readonly index: number;
   /** The tool's own name or, if there is no such tool, the name as sent. */
   readonly name: string;
+  /** The name that the model knows the tool by, which feedback must use. */
+  readonly shownName: string;
   readonly isKnown: boolean;
   /** The name as sent needed the repair `tool-name`. */
   readonly isRespelled: boolean;
   /** The tool's or, without one, the gate's. */
   readonly policy: Policy;
-  readonly turn: { readonly ending: Ending; readonly callCount: number; readonly isSync: boolean };
+  readonly turn: {
+    readonly ending: Ending;
+    readonly callCount: number;
+    readonly isSync: boolean;
+    readonly namePattern?: string | undefined;
+  };
   readonly gate: {
-    readonly names: { readonly all: readonly string[] };
+    shownNames(pattern: string | undefined): string[];
     readonly mostCalls: number;
     readonly feedback: ((refusal: Refuse) => string | undefined) | undefined;
   };

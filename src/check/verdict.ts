@@ -16,17 +16,20 @@ export interface Findings {
 }
 
 export function run(context: Context, args: unknown, findings: Findings): Run {
-  const { call, name } = context;
+  const { call, name, shownName } = context;
   const repairs = repairsOf(context, findings.repairs);
   const replay = findings.value;
-  return call.id === undefined
-    ? { action: "run", name, args, repairs, replay }
-    : { action: "run", id: call.id, name, args, repairs, replay };
+  const verdict: Run =
+    call.id === undefined
+      ? { action: "run", name, args, repairs, replay }
+      : { action: "run", id: call.id, name, args, repairs, replay };
+  if (shownName !== name) verdict.shownName = shownName;
+  return verdict;
 }
 
 /** Every refusal is made here. */
 export function refuse(context: Context, problems: readonly Problem[], findings?: Findings): Refuse {
-  const { call, name, isKnown, policy, turn, gate } = context;
+  const { call, name, shownName, isKnown, policy, turn, gate } = context;
   const decisive =
     problems.find(({ isInString }) => isInString) ??
     problems.find(({ code }) => code === "conflicting-keys") ??
@@ -34,8 +37,8 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     problem("rejected-by-schema");
   const isUnknown = decisive.code === "unknown-tool";
   const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
-  const advice = isUnknown ? unknownToolAdvice(name, gate.names.all) : adviceFor(decisive);
-  const loggedName = isKnown ? name : safeName(name, gate.names.all);
+  const advice = isUnknown ? unknownToolAdvice(name, gate.shownNames(turn.namePattern)) : adviceFor(decisive);
+  const loggedName = isKnown ? name : safeName(name);
   const verdict: Refuse = {
     action: "refuse",
     name,
@@ -43,9 +46,10 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     replay: findings?.value ?? {},
     error: callError(decisive, loggedName, argumentLength(call.arguments, policy.limits), turn.ending.reason),
     issues,
-    feedback: refusalFeedback(name, categoryOf(decisive), issues, advice),
+    feedback: refusalFeedback(shownName, categoryOf(decisive), issues, advice),
   };
   if (call.id !== undefined) verdict.id = call.id;
+  if (shownName !== name) verdict.shownName = shownName;
   const feedback = gate.feedback?.(verdict);
   return typeof feedback === "string" && feedback !== "" ? { ...verdict, feedback } : verdict;
 }

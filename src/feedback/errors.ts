@@ -31,11 +31,8 @@ export function callError(
 
 /**
  * A name that the model may have made up, made fit for a log line. Arguments can be glued to it, as in
- * `login({"token":...` or `run rm -rf`, so all after its first word is dropped unless it is only more words.
+ * `login({"token":...` or `run rm -rf`, so all after its first word is dropped.
  */
-export function safeName(name: string, toolNames: readonly string[] = []): string {
-  const start = name.slice(0, 256).trim();
-  const firstWord = /^[\w.-]*/.exec(start)?.[0] ?? "";
-  const isOnlyWords = /^[\w\s]*$/.test(start) && !toolNames.includes(firstWord);
-  return (isOnlyWords ? start.replace(/\s/g, "_") : firstWord).slice(0, 64);
+export function safeName(name: string): string {
+  return /^[\w.-]{0,64}/.exec(name.slice(0, 256).trim())?.[0] ?? "";
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../check/context.js";
 import type { ToolCall } from "../types.js";
-import { qualifiedName, ToolNames } from "./names.js";
+import { advertisedName, qualifiedName, ToolNames } from "./names.js";
 import type { Settings } from "./options.js";
 import type { Tool } from "./tools.js";
 
@@ -19,18 +19,29 @@ export class Checker {
     this.feedback = settings.feedback;
   }
 
+  /** The tools' names as the model was shown them. A built-in keeps its own. */
+  shownNames(pattern: string | undefined): string[] {
+    const accepted = pattern === undefined ? undefined : new RegExp(pattern, "i");
+    return Array.from(this.tools, ([name, { info }]) =>
+      info.advertise === false ? name : advertisedName(name, accepted),
+    );
+  }
+
   contextOf(call: ToolCall, index: number, turn: Context["turn"]): Context {
     const { tools, names } = this;
     const sent = qualifiedName(call);
-    const exact = tools.get(sent) ?? tools.get(names.find(sent) as string);
-    const near = exact ? undefined : tools.get(names.findRespelled(sent) as string);
-    const tool = near?.policy.allowed.has("tool-name") ? near : exact;
+    const exact = tools.has(sent) ? { name: sent, shown: sent } : names.find(sent);
+    const spelling = exact ?? names.findRespelled(sent);
+    const found = tools.get(spelling?.name as string);
+    const tool = exact || found?.policy.allowed.has("tool-name") ? found : undefined;
+    const name = tool?.info.name ?? sent;
     return {
       call,
       index,
-      name: tool?.info.name ?? sent,
+      name,
+      shownName: (tool && spelling?.shown) || sent,
       isKnown: tool !== undefined,
-      isRespelled: tool !== exact,
+      isRespelled: tool !== undefined && !exact,
       policy: tool?.policy ?? this.settings.policy,
       turn,
       gate: this,

@@ -91,9 +91,14 @@ export function createGate(
     const ending = endingOf(turn, settings.normalFinishReasons);
     if (calls.length === 0 || turn.cancelled)
       return roundWithoutCalls(turn, ending, state.failedRounds, settings, checker.names);
-    if (turn.stoppedEarly) return checkStoppedTurn(checker, calls, isSync);
-    const shared = { ending, callCount: calls.length, isSync };
+    const shared = {
+      ending: turn.stoppedEarly ? NOT_KNOWN : ending,
+      callCount: calls.length,
+      isSync,
+      namePattern: turn.namePattern,
+    };
     const contexts = calls.map((call, index) => checker.contextOf(call, index, shared));
+    if (turn.stoppedEarly) return checkStoppedTurn(contexts);
     return contexts.map(isSync ? checkCall : (context) => promised(() => checkCall(context)));
   }
 

@@ -1,6 +1,6 @@
 // Stopping a stream whose round is already lost. The turn records only that it was stopped: the gate finds the
 // cause again from the same text, so a stored turn gives the same verdicts.
-import type { Ending } from "../check/context.js";
+import type { Context, Ending } from "../check/context.js";
 import { checkCall } from "../check/pipeline.js";
 import { refuse } from "../check/verdict.js";
 import { CallWatch } from "../check/watch.js";
@@ -41,15 +41,10 @@ export class TurnWatch {
 const STOPPED: Ending = { kind: "normal", reason: undefined };
 
 /** The verdicts of a turn that was stopped. A call that was whole by then is judged as usual. */
-export function checkStoppedTurn(
-  checker: Checker,
-  calls: readonly ToolCall[],
-  isSync: boolean,
-): (Run | Refuse | Promise<Run | Refuse>)[] {
-  const turn = { ending: STOPPED, callCount: calls.length, isSync };
-  const watched = calls.map((call, index) => {
-    const context = checker.contextOf(call, index, turn);
-    if (calls.length > checker.mostCalls) return { context, cause: problem("too-many-calls") };
+export function checkStoppedTurn(contexts: readonly Context[]): (Run | Refuse | Promise<Run | Refuse>)[] {
+  const watched = contexts.map((context) => {
+    const { call, gate } = context;
+    if (contexts.length > gate.mostCalls) return { context, cause: problem("too-many-calls") };
     if (!context.isKnown) return { context, cause: problem("unknown-tool") };
     const watch = new CallWatch(context.policy);
     watch.push(textOf(call.arguments));

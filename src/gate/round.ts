@@ -68,5 +68,5 @@ function failureOf(
 }
 
 function skip({ args: _, ...common }: Run, isStopping: boolean): Skip {
-  return { ...common, action: "skip", feedback: skipFeedback(common.name, isStopping) };
+  return { ...common, action: "skip", feedback: skipFeedback(common.shownName ?? common.name, isStopping) };
 }

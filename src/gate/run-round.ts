@@ -71,9 +71,13 @@ async function holdBack(call: Run, { approve, signal }: RunOptions): Promise<Run
   try {
     const approval = await untilAborted(approve(call), signal);
     if (approval === true || signal?.aborted) return undefined;
-    return { call, ok: false, output: deniedOutput(call.name, approval ? approval.deny : undefined) };
+    return {
+      call,
+      ok: false,
+      output: deniedOutput(call.shownName ?? call.name, approval ? approval.deny : undefined),
+    };
   } catch (error) {
-    return { call, ok: false, output: deniedOutput(call.name, undefined), error };
+    return { call, ok: false, output: deniedOutput(call.shownName ?? call.name, undefined), error };
   }
 }
 
@@ -93,11 +97,12 @@ function untilAborted(
 }
 
 async function invoke(call: Run, handler: Handler, signal: AbortSignal | undefined): Promise<RunResult> {
-  if (signal?.aborted) return { call, ok: false, output: abortedOutput(call.name), error: signal.reason };
+  if (signal?.aborted)
+    return { call, ok: false, output: abortedOutput(call.shownName ?? call.name), error: signal.reason };
   try {
     const output = await handler(call.args, signal ? { call, signal } : { call });
     return isContent(output) ? { call, ok: true, output, isContent: true } : { call, ok: true, output };
   } catch (error) {
-    return { call, ok: false, output: failedOutput(call.name, error), error };
+    return { call, ok: false, output: failedOutput(call.shownName ?? call.name, error), error };
   }
 }

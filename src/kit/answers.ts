@@ -36,7 +36,7 @@ export function answersOf(
     );
   }
   const calls = turn.calls.slice(0, storedCount(round));
-  const ids = mendedIds(calls, !dialect.needsNoId, `${turn.responseId}${round.failedRounds}`);
+  const ids = mendedIds(calls, dialect, `${turn.responseId}${round.failedRounds}`);
   return calls.map((call, index) => {
     const verdict = round.calls[index] as Verdict;
     const result = results[index] as Result;

@@ -1,10 +1,10 @@
-import { legalName } from "../gate/names.js";
+import { advertisedName } from "../gate/names.js";
 import type { ToolInfo } from "../gate/tools.js";
 import { advertise } from "../schema/advertise/advertise.js";
 import type { SchemaRules, StrictRules } from "../schema/advertise/rules.js";
 import { StrictBudget } from "../schema/advertise/strict.js";
 import { wrongShape } from "./fields.js";
-import { PLAIN_NAME } from "./stored-calls.js";
+import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
 
 export type { SchemaRules };
 
@@ -14,15 +14,11 @@ export interface HasTools {
 }
 
 /** How an API writes tools and calls. */
-export interface Dialect {
+export interface Dialect extends Naming {
   /** The adapter's name, for its errors. */
   adapter: string;
-  /** The names that it accepts. By default: letters, digits, `_` and `-`, and at most 64. */
-  names?: RegExp;
-  /** Tools are advertised under their own names even if `names` rejects them. */
-  keepsToolNames?: boolean;
-  /** A name may start with a namespace and a dot. */
-  hasNamespaces?: boolean;
+  /** The ids that it accepts. A call with another gets a new one. */
+  ids?: RegExp;
   /** It has tools that take free text. */
   hasTextTools?: boolean;
   /** Arguments are JSON text, not an object. */
@@ -44,15 +40,16 @@ export interface DefinedTool {
 }
 
 /** The gate's tools that are advertised, with names and schemas that the API accepts. */
-export function definedTools(dialect: Dialect, gate: HasTools): DefinedTool[] {
+export function definedTools(dialect: Dialect, gate: HasTools, options?: RenameOptions): DefinedTool[] {
   const { adapter, schemas = {}, strict: strictRules, hasTextTools } = dialect;
   if (!Array.isArray(gate?.tools)) wrongShape(`${adapter}.tools`, "a gate, as createGate gives");
   const budget = strictRules && new StrictBudget(strictRules);
+  const accepted = acceptedNames(dialect, options);
   return gate.tools
     .filter((tool) => tool.advertise !== false)
     .map(({ name, description, jsonSchema, text, strict }: ToolInfo) => {
       const label = (said: string | undefined): DefinedTool["label"] => ({
-        name: advertisedName(name, dialect),
+        name: advertisedName(name, accepted),
         ...(said && { description: said }),
       });
       if (text && hasTextTools) return { label: label(description), schema: undefined, isStrict: false };
@@ -65,13 +62,4 @@ export function definedTools(dialect: Dialect, gate: HasTools): DefinedTool[] {
         : 'its schema offers no JSON Schema. Give it a "jsonSchema", or "advertise: false"';
       throw new TypeError(`toolgate: ${adapter}.tools cannot describe "${name}": ${mend}.`);
     });
-}
-
-function advertisedName(
-  name: string,
-  { names = PLAIN_NAME, keepsToolNames, hasNamespaces }: Dialect,
-): string {
-  const dot = hasNamespaces ? name.indexOf(".") : -1;
-  const parts = dot === -1 ? [name] : [name.slice(0, dot), name.slice(dot + 1)];
-  return keepsToolNames || parts.every((part) => names.test(part)) ? name : legalName(name);
 }

@@ -13,7 +13,14 @@ import { badOption } from "../json/rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import type { Round, ToolCall, Turn, Verdict } from "../types.js";
 import { mendedIds } from "./ids.js";
-import { storedArguments, storedCount, storedName, storedText, wellFormed } from "./stored-calls.js";
+import {
+  splitName,
+  storedArguments,
+  storedCount,
+  storedName,
+  storedText,
+  wellFormed,
+} from "./stored-calls.js";
 
 /** Options of every framework entry point: the gate's own, and a few more. */
 export interface FrameworkOptions extends GateOptions {
@@ -112,7 +119,7 @@ export class Entry {
     const gate = this.gateFor(tools);
     const round = await gate.checkRound(turn, { failedRounds });
     await this.onRound?.(round, { model });
-    const ids = mendedIds(turn.calls, true, `${earlierIds.length} ${failedRounds}`, earlierIds);
+    const ids = mendedIds(turn.calls, {}, `${earlierIds.length} ${failedRounds}`, earlierIds);
     const byName = new Map(gate.tools.map((tool) => [tool.name, tool]));
     const keptCount = storedCount(round);
     const calls = round.calls.map((found, index): DecidedCall => {
@@ -159,6 +166,5 @@ export class Entry {
 /** A framework finds a tool by its own name, however the model spelled it. */
 function ownName(call: ToolCall, toolName: string): Pick<DecidedCall, "name" | "namespace"> {
   if (qualifiedName(call) === toolName) return { name: call.name, namespace: call.namespace };
-  const dot = call.namespace === undefined ? -1 : toolName.indexOf(".");
-  return { name: toolName.slice(dot + 1), namespace: dot === -1 ? undefined : toolName.slice(0, dot) };
+  return splitName(toolName, call.namespace !== undefined);
 }

@@ -1,11 +1,10 @@
 // What a call should look like in the history. Broken arguments or names there make servers reject every later request.
-import { legalName } from "../gate/names.js";
+import { advertisedName } from "../gate/names.js";
 import { isContainer, type JsonObject, sameJson } from "../json/value.js";
 import type { Round, ToolCall, Verdict } from "../types.js";
 import { strictObject } from "./fields.js";
+import { type Naming, PLAIN_NAME } from "./naming.js";
 
-/** The names that an API accepts, unless its dialect says otherwise. */
-export const PLAIN_NAME = /^[\w-]{1,64}$/;
 const LONE_SURROGATE = /\p{Cs}/gu;
 /** A key that a refused call made up is not worth more of the history than this. */
 const LONGEST_KEY = 256;
@@ -34,32 +33,40 @@ export function storedText(sent: unknown, verdict: Verdict, stored = storedArgum
 export function storedName(
   { name, namespace }: ToolCall,
   verdict: Verdict,
-  {
-    names = PLAIN_NAME,
-    keepsToolNames,
-  }: { names?: RegExp | undefined; keepsToolNames?: boolean | undefined },
+  { names = PLAIN_NAME, keepsToolNames }: Naming,
 ): { name: string; namespace: string | undefined } {
-  const advertised = (own: string): boolean => names.test(own) || keepsToolNames === true;
-  if (verdict.repairs.some(({ kind }) => kind === "tool-name")) {
-    const dot = namespace === undefined ? -1 : verdict.name.indexOf(".");
-    const own = verdict.name.slice(dot + 1);
-    const legal = legalName(verdict.name);
-    const wasRenamed = !advertised(own) || (legal !== verdict.name && name.includes(legal.slice(-6)));
-    if (wasRenamed) return { name: legal, namespace: undefined };
-    return { name: own, namespace: dot === -1 ? undefined : verdict.name.slice(0, dot) };
-  }
-  if (verdict.action !== "refuse" || !BEFORE_THE_NAME_IS_KNOWN.includes(verdict.error.category)) {
-    return advertised(name) ? { name, namespace } : { name: legalName(verdict.name), namespace: undefined };
-  }
-  const mend = (sent: string): string =>
-    names.test(sent)
-      ? sent
-      : sent
-          .slice(0, 64)
-          .replace(/^(?![a-z_])/i, "_")
-          .slice(0, 64)
-          .replace(/[^\w-]/g, "_");
-  return { name: mend(name), namespace: namespace && mend(namespace) };
+  const isRespelled = verdict.repairs.some(({ kind }) => kind === "tool-name");
+  if (
+    !isRespelled &&
+    verdict.action === "refuse" &&
+    BEFORE_THE_NAME_IS_KNOWN.includes(verdict.error.category)
+  )
+    return { name: legalName(name, names), namespace: namespace && legalName(namespace, names) };
+  const known = isRespelled
+    ? splitName(verdict.shownName ?? verdict.name, namespace !== undefined)
+    : { name, namespace };
+  return keepsToolNames || names.test(known.name)
+    ? known
+    : { name: advertisedName(verdict.name, names), namespace: undefined };
+}
+
+/** A tool's name as a call with or without a namespace writes it. */
+export function splitName(
+  whole: string,
+  hasNamespace: boolean,
+): { name: string; namespace: string | undefined } {
+  const dot = hasNamespace ? whole.indexOf(".") : -1;
+  return { name: whole.slice(dot + 1), namespace: dot === -1 ? undefined : whole.slice(0, dot) };
+}
+
+/** A name that no tool has, in a form that the API accepts. */
+export function legalName(sent: string, names: RegExp): string {
+  if (names.test(sent)) return sent;
+  return sent
+    .slice(0, 64)
+    .replace(/^(?![a-z_])/i, "_")
+    .slice(0, 64)
+    .replace(/[^\w-]/g, "_");
 }
 
 function hasLongKey(value: unknown): boolean {

@@ -1,7 +1,7 @@
 import type { WatchingGate } from "../gate/create-gate.js";
 import { kindOfReason } from "../gate/finish.js";
 import type { ToolCall } from "../types.js";
-import type { HasTools } from "./definitions.js";
+import type { Dialect, HasTools } from "./definitions.js";
 import { EventSource, type Events, failing } from "./event-source.js";
 import { type Fields, isFields, wrongShape } from "./fields.js";
 import { FinishReasons } from "./finish-reasons.js";
@@ -49,12 +49,13 @@ export interface Assembler {
 
 /** The stream loop behind every `readStream`: previews, stopping early, cancelling and finish reasons. */
 export async function assembleTurn<Event, Message, Other = never>(
-  adapter: string,
+  adapter: string | Dialect,
   createAssembler: (report: StreamReport) => Assembler,
   events: Events<Event> | Error | undefined,
   options: StreamOptions<Event> = {},
 ): Promise<ProviderTurn<Message, Other>> {
-  const method = `${adapter}.readStream`;
+  const dialect = typeof adapter === "string" ? undefined : adapter;
+  const method = `${dialect?.adapter ?? adapter}.readStream`;
   const { onEvent, onPreview, signal } = options;
   const gate = options.gate as Partial<WatchingGate> | undefined;
   if (gate !== undefined && !gate?.["~watch"]) wrongShape(method, 'as "gate" what createGate gives');
@@ -99,5 +100,5 @@ export async function assembleTurn<Event, Message, Other = never>(
     finish.finishReason === null || kindOfReason(finish.finishReason) === "malformed",
   );
   const otherCalls = outcome?.cancelled ? [] : facts.otherCalls;
-  return { ...toTurn<Message, Other>({ ...facts, ...finish, otherCalls }, options), ...outcome };
+  return { ...toTurn<Message, Other>({ ...facts, ...finish, otherCalls }, options, dialect), ...outcome };
 }

@@ -1,9 +1,10 @@
 import type { ToolCall, Turn } from "../types.js";
 import { fieldsOf, nonEmpty } from "./fields.js";
+import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
 import { parseErrorReason } from "./server-errors.js";
 
 /** Options of an adapter's `read`. */
-export interface ReadOptions {
+export interface ReadOptions extends RenameOptions {
   /** The request's cap on output. With it, a cut is seen even if the finish reason hides it. */
   maxOutputTokens?: number | null | undefined;
   /** The request's tool choice, such as `"none"` or `{ type: "none" }`. With that, no call can be lost. */
@@ -34,7 +35,9 @@ export interface TurnFacts extends Omit<Turn, "cancelled" | "stoppedEarly"> {
 export function toTurn<Message, Other = never>(
   facts: TurnFacts,
   options?: ReadOptions,
+  naming?: Naming,
 ): ProviderTurn<Message, Other> {
+  const namePattern = naming && acceptedNames(naming, options)?.source;
   const { calls, finishReason, finishReasons, rawFinishReason, text, reasoning } = facts;
   const { reasoningTokens, isCountSummed, hasHiddenReasoning, hasOtherOutput } = facts;
   const choice = options?.toolChoice ?? facts.toolChoice;
@@ -49,6 +52,7 @@ export function toTurn<Message, Other = never>(
     ...(reasoningTokens && { reasoningTokens }),
     ...(isCountSummed && { isCountSummed }),
     ...(toolChoice && { toolChoice }),
+    ...(namePattern && { namePattern }),
     ...(hasHiddenReasoning && { hasHiddenReasoning }),
     ...(hasOtherOutput && { hasOtherOutput }),
     ...(text !== undefined && { text }),

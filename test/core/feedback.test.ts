@@ -149,9 +149,13 @@ describe("error", () => {
     });
   });
 
-  test("cuts an unknown name to 64 safe characters", async () => {
-    const { error } = await narrow.check({ name: `a b\n${"c".repeat(100)}` });
-    expect(error.toolName).toBe(`a_b_${"c".repeat(60)}`);
+  test.each([
+    ["c".repeat(100), "c".repeat(64)],
+    ["Login SECRET", "Login"],
+    ["login\nSECRET", "login"],
+    ['login({"token":"SECRET"})', "login"],
+  ])("keeps only the first word of the unknown name %j, and 64 characters of that", async (name, logged) => {
+    expect((await narrow.check({ name })).error.toolName).toBe(logged);
   });
 
   test("has one wording for each category", async () => {

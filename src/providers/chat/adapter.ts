@@ -28,13 +28,13 @@ type Reply =
 const DIALECT: kit.Dialect = {
   adapter: "chat",
   keepsToolNames: true,
+  // OpenAI's names, less those that start with a digit, which Moonshot rejects.
+  safeNames: /^[a-z_][\w-]{0,63}$/i,
   hasTextTools: true,
   takesText: true,
   schemas: OPENAI,
   strict: COMPATIBLE_STRICT,
 };
-/** OpenAI's names, less those that start with a digit, which Moonshot rejects. */
-const RENAMING: kit.Dialect = { ...DIALECT, names: /^[a-z_][\w-]{0,63}$/i, keepsToolNames: false };
 
 /** The adapter for OpenAI's Chat Completions API, and the many servers that are compatible with it. */
 export const chat = {
@@ -42,17 +42,15 @@ export const chat = {
    * The request's `tools`. A free-text tool becomes a custom tool. Most compatible servers take any name: for
    * those that do not, `renameTools` advertises a legal one.
    */
-  tools(gate: kit.HasTools, options?: { renameTools?: boolean | undefined }): Tool[] {
-    return kit
-      .definedTools(options?.renameTools ? RENAMING : DIALECT, gate)
-      .map(({ label, schema, isStrict }) =>
-        schema
-          ? {
-              type: "function",
-              function: { ...label, parameters: schema, ...(isStrict && { strict: true }) },
-            }
-          : { type: "custom", custom: label },
-      );
+  tools(gate: kit.HasTools, options?: kit.RenameOptions): Tool[] {
+    return kit.definedTools(DIALECT, gate, options).map(({ label, schema, isStrict }) =>
+      schema
+        ? {
+            type: "function",
+            function: { ...label, parameters: schema, ...(isStrict && { strict: true }) },
+          }
+        : { type: "custom", custom: label },
+    );
   },
 
   /** Reads the first answer of a whole completion, or the error with which a server reports a malformed call. */
@@ -65,7 +63,7 @@ export const chat = {
       factsOfCompletion(kit.fieldsOf(completion));
     if (!facts)
       kit.wrongShape("chat.read", "a chat completion with choices[0].message. For a stream use readStream");
-    return kit.toTurn(facts, options);
+    return kit.toTurn(facts, options, DIALECT);
   },
 
   /** Reads the chunks of `create({ stream: true })`. Ask for `stream_options.include_usage` to get usage. */
@@ -73,7 +71,7 @@ export const chat = {
     events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<AssistantMessage>> {
-    return kit.assembleTurn("chat", (report) => new ChatAssembler(report), events, options);
+    return kit.assembleTurn(DIALECT, (report) => new ChatAssembler(report), events, options);
   },
 
   /** The messages to append: the assistant's, patched where needed, then one for each call. */

@@ -25,13 +25,22 @@ interface Assistant {
   )[];
 }
 
-const DIALECT: kit.Dialect = { adapter: "converse", schemas: BEDROCK, strict: BEDROCK_STRICT };
+const DIALECT: kit.Dialect = {
+  adapter: "converse",
+  safeNames: /^\w{1,64}$/,
+  ids: /^[\w.:-]{1,64}$/,
+  schemas: BEDROCK,
+  strict: BEDROCK_STRICT,
+};
 
 /** The adapter for Amazon Bedrock's Converse API. */
 export const converse = {
-  /** The request's `toolConfig.tools`. */
-  tools(gate: kit.HasTools): { toolSpec: Label & { inputSchema: { json: ObjectSchema }; strict?: true } }[] {
-    return kit.definedTools(DIALECT, gate).map(({ label, schema, isStrict }) => ({
+  /** The request's `toolConfig.tools`. Nova cannot call a name with a hyphen, and needs `renameTools`. */
+  tools(
+    gate: kit.HasTools,
+    options?: kit.RenameOptions,
+  ): { toolSpec: Label & { inputSchema: { json: ObjectSchema }; strict?: true } }[] {
+    return kit.definedTools(DIALECT, gate, options).map(({ label, schema, isStrict }) => ({
       toolSpec: {
         ...label,
         inputSchema: { json: schema as ObjectSchema },
@@ -57,6 +66,7 @@ export const converse = {
     return kit.toTurn(
       { ...facts, finishReason: kit.nonEmpty(stopReason), responseId: kit.fieldsOf($metadata).requestId },
       options,
+      DIALECT,
     );
   },
 
@@ -65,7 +75,7 @@ export const converse = {
     events: kit.Events<Event> | Error | undefined,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<Assistant>> {
-    return kit.assembleTurn("converse", (report) => new ConverseAssembler(report), events, options);
+    return kit.assembleTurn(DIALECT, (report) => new ConverseAssembler(report), events, options);
   },
 
   /** The messages to append: the assistant's, patched where needed, then one user message with all results. */

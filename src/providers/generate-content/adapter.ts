@@ -49,7 +49,7 @@ export const gemini = {
     const reasons = new kit.FinishReasons();
     reasons.callGrew(facts.calls.length - 1);
     for (const { finishReason } of candidates) reasons.add(finishReason);
-    return kit.toTurn({ ...facts, ...reasons.add(blockReason(whole)).end().finish() }, options);
+    return kit.toTurn({ ...facts, ...reasons.add(blockReason(whole)).end().finish() }, options, DIALECT);
   },
 
   /** Reads the chunks of `generateContentStream`, with Vertex AI's streamed arguments too. */
@@ -57,7 +57,7 @@ export const gemini = {
     events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<ContentOf<Event>>> {
-    return kit.assembleTurn("gemini", (report) => new GenerateContentAssembler(report), events, options);
+    return kit.assembleTurn(DIALECT, (report) => new GenerateContentAssembler(report), events, options);
   },
 
   /** The contents to append: the model's, patched where needed, then one with a response for each call. */

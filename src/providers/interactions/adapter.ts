@@ -37,7 +37,11 @@ export const interactions = {
       kit.wrongShape("interactions.read", "an interaction with steps. For a stream use readStream");
     }
     const steps = modelSteps(kit.objectsIn(whole.steps));
-    return kit.toTurn({ ...factsOf(steps, whole), finishReason: kit.nonEmpty(whole.status) }, options);
+    return kit.toTurn(
+      { ...factsOf(steps, whole), finishReason: kit.nonEmpty(whole.status) },
+      options,
+      DIALECT,
+    );
   },
 
   /** Reads the events of `create({ stream: true })`. */
@@ -45,7 +49,7 @@ export const interactions = {
     events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<StepOf<Event>[]>> {
-    return kit.assembleTurn("interactions", (report) => new InteractionsAssembler(report), events, options);
+    return kit.assembleTurn(DIALECT, (report) => new InteractionsAssembler(report), events, options);
   },
 
   /**

@@ -16,7 +16,7 @@ type MessagesTurn<Block> = kit.ProviderTurn<Assistant<Block>> & {
   container?: string;
 };
 
-const DIALECT: kit.Dialect = { adapter: "messages", strict: ANTHROPIC_STRICT };
+const DIALECT: kit.Dialect = { adapter: "messages", ids: /^[\w-]+$/, strict: ANTHROPIC_STRICT };
 
 /** The adapter for Anthropic's Messages API, stable and beta. */
 export const messages = {
@@ -48,7 +48,7 @@ export const messages = {
     if (last && whole.stop_sequence && Object.keys(kit.fieldsOf(last.arguments)).length === 0)
       last.unfinished = true;
     const facts = { ...factsOf(content, calls, whole), finishReason: kit.nonEmpty(whole.stop_reason) };
-    return withContainer(kit.toTurn(facts, options), containerIn(whole));
+    return withContainer(kit.toTurn(facts, options, DIALECT), containerIn(whole));
   },
 
   /** Reads the events of `create({ stream: true })`. The `stream()` helper closes cut arguments: do not use it. */
@@ -61,7 +61,7 @@ export const messages = {
       assembler = new MessagesAssembler(report);
       return assembler;
     };
-    return withContainer(await kit.assembleTurn("messages", create, events, options), assembler?.container);
+    return withContainer(await kit.assembleTurn(DIALECT, create, events, options), assembler?.container);
   },
 
   /** The messages to append: the assistant's, patched where needed, then one user message with all results. */

@@ -36,7 +36,7 @@ export const ollama = {
     if (!kit.isFields(whole.message))
       kit.wrongShape("ollama.read", "a chat response with a message. For a stream use readStream");
     const finishReason = whole.error || whole.done === false ? null : kit.nonEmpty(whole.done_reason);
-    return kit.toTurn({ ...factsOf(whole.message, whole), finishReason }, options);
+    return kit.toTurn({ ...factsOf(whole.message, whole), finishReason }, options, DIALECT);
   },
 
   /** Reads the parts of `chat({ stream: true })`. */
@@ -44,7 +44,7 @@ export const ollama = {
     events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<kit.ProviderTurn<NonNullable<Event["message"]>>> {
-    return kit.assembleTurn("ollama", (report) => new OllamaAssembler(report), events, options);
+    return kit.assembleTurn(DIALECT, (report) => new OllamaAssembler(report), events, options);
   },
 
   /** The messages to append: the assistant's, patched where needed, then one for each call, in order. */

@@ -1,6 +1,6 @@
 import type { Result, Round, ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
-import { OPENAI, OPENAI_STRICT } from "../shared/dialects.js";
+import { OPENAI, OPENAI_STRICT, RESERVED_NAMESPACES } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
 import { ResponsesAssembler } from "./stream.js";
 import { factsOf, isCall, isOtherCall, noteEnd, type OtherCallType, withoutLoneReasoning } from "./turn.js";
@@ -29,6 +29,9 @@ type Reply =
 const DIALECT: kit.Dialect = {
   adapter: "responses",
   hasNamespaces: true,
+  reservedNamespaces: RESERVED_NAMESPACES,
+  safeNames: /^[\w-]{1,64}$/,
+  ids: /^.{1,64}$/s,
   hasTextTools: true,
   takesText: true,
   schemas: OPENAI,
@@ -37,9 +40,9 @@ const DIALECT: kit.Dialect = {
 
 /** The adapter for OpenAI's Responses API. */
 export const responses = {
-  /** The request's `tools`. A tool named `crm.lookup` goes into the namespace `crm`. */
-  tools(gate: kit.HasTools): (Single | Namespace)[] {
-    const singles = kit.definedTools(DIALECT, gate).map(
+  /** The request's `tools`. A tool named `crm.lookup` goes into the namespace `crm`. xAI needs `renameTools`. */
+  tools(gate: kit.HasTools, options?: kit.RenameOptions): (Single | Namespace)[] {
+    const singles = kit.definedTools(DIALECT, gate, options).map(
       ({ label, schema, isStrict }): Single =>
         // Left out, `strict` makes the API rewrite the schema so that every key is required.
         schema
@@ -78,7 +81,7 @@ export const responses = {
     const reasons = new kit.FinishReasons();
     reasons.callGrew(facts.calls.length - 1);
     noteEnd(reasons.end(), whole, items);
-    return kit.toTurn({ ...facts, ...reasons.finish() }, options);
+    return kit.toTurn({ ...facts, ...reasons.finish() }, options, DIALECT);
   },
 
   /** Reads the events of `create({ stream: true })`. */
@@ -86,7 +89,7 @@ export const responses = {
     events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,
   ): Promise<ResponsesTurn<ItemOf<Event>>> {
-    return kit.assembleTurn("responses", (report) => new ResponsesAssembler(report), events, options);
+    return kit.assembleTurn(DIALECT, (report) => new ResponsesAssembler(report), events, options);
   },
 
   /**

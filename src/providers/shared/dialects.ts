@@ -23,6 +23,28 @@ export const OPENAI_STRICT: StrictRules = {
   requiresEveryKey: true,
 };
 
+export const RESERVED_NAMESPACES = [
+  ...[
+    "api_tool",
+    "browser",
+    "collaboration",
+    "computer",
+    "container",
+    "file_search",
+    "functions",
+    "image_gen",
+  ],
+  ...[
+    "multi_tool_use",
+    "python",
+    "python_user_visible",
+    "submodel_delegator",
+    "terminal",
+    "tool_search",
+    "web",
+  ],
+];
+
 /** What OpenAI and DeepSeek both take. */
 export const COMPATIBLE_STRICT: StrictRules = {
   keywords: [...STRUCTURE, ...VALUES, ...BOUNDS],
