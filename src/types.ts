@@ -178,7 +178,7 @@ export type Round<Call extends Run = Run> = { failedRounds: number } & (
   | { action: "run"; calls: Call[] }
   | { action: "retry"; calls: (Call | Refuse | Skip)[]; feedback?: string; code?: string }
   | { action: "stop"; calls: (Refuse | Skip)[]; notice: string; code?: string }
-  | { action: "done"; calls: []; complete: boolean }
+  | { action: "done"; calls: []; complete: boolean; code?: string }
 );
 
 /** What became of one call. */

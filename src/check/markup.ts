@@ -2,10 +2,10 @@
 // what they fail to parse shows up in a value, in the reply or in the reasoning.
 
 /** DeepSeek's prefix, whose bars are full-width or ASCII, and a namespace such as MiniMax's. */
-export const PREFIX = String.raw`(?:[｜|]DSML[｜|] ?|\w{1,16}:)?`;
+const PREFIX = String.raw`(?:[｜|]DSML[｜|] ?|\w{1,16}:)?`;
 
 /** The names of the tags that hold calls. */
-export const CALL_WRAPPER = `${PREFIX}(?:tool_calls?|function_calls?)|[｜|]DSML[｜|] ?calls`;
+const CALL_WRAPPER = `${PREFIX}(?:tool_calls?|function_calls?)|[｜|]DSML[｜|] ?calls`;
 
 /** The names of all tags of call markup. */
 export const CALL_TAG = `${CALL_WRAPPER}|${PREFIX}(?:invoke|function|parameter|arg_key|arg_value)`;
@@ -21,7 +21,7 @@ export const PARAMETER_OPENER = [
 ].join("|");
 
 /** The special tokens that start calls: Kimi, Gemma, DeepSeek, Llama and Mistral. */
-export const OPENING_TOKEN = String.raw`<\|tool_calls?(?:_section)?_begin\|>|<\|tool_call\|?>|<[｜|]tool▁calls?▁begin[｜|]>|<\|python_tag\|>|\[TOOL_CALLS\]`;
+const OPENING_TOKEN = String.raw`<\|tool_calls?(?:_section)?_begin\|>|<\|tool_call\|?>|<[｜|]tool▁calls?▁begin[｜|]>|<\|python_tag\|>|\[TOOL_CALLS\]`;
 
 /** Those, the tokens inside and after a call, and Harmony's. */
 export const SPECIAL_TOKEN = String.raw`${OPENING_TOKEN}|<\|(?:"|tool_call\w{1,24}|start|channel|constrain|message|call|end)\|>|<tool_call\|>|<[｜|]tool▁[a-z▁]{1,16}[｜|]>`;

@@ -13,10 +13,10 @@ export function skipFeedback(name: string, isStopping: boolean): string {
 export const NO_REPLY = "(no reply)";
 
 /** Why a round can fail with no call to refuse. */
-export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text";
+export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text" | "empty-turn" | "no-reply";
 
-const SEND_REAL_CALL =
-  "Send it as a real tool call, not as text. If you need no tool, answer without call markup.";
+const SEND_REAL_CALL = "Send it as a real tool call.";
+const IF_FINISHED = "If the work is finished, answer in words. Do not repeat a call that has already run.";
 const NO_PARSER = "The server may lack a tool-call parser for this model";
 
 /** For each: what the model is told, and what the person is told. */
@@ -34,10 +34,19 @@ const NO_CALL: Record<NoCallCode, [feedback: string, notice: string]> = {
     `Your last response wrote a tool call as text, and no tool ran. ${SEND_REAL_CALL}`,
     `The last one was written as text. ${NO_PARSER}`,
   ],
+  "empty-turn": [
+    "Your last response arrived empty, and no tool ran. If it held a tool call, the server could not read it: send it " +
+      "again, with the exact name of a tool and complete arguments.",
+    "The last response was empty although it took tokens, so the server may have dropped a call that it could not parse",
+  ],
+  "no-reply": [
+    "Your last response had no reply and no tool call. If there is more to do, make the next call.",
+    "The last response had no reply and no call",
+  ],
 };
 
 export function noCallFeedback(code: NoCallCode): string {
-  return NO_CALL[code][0];
+  return `${NO_CALL[code][0]} ${IF_FINISHED}`;
 }
 
 /** For a person, so it names no argument and no made-up tool. */

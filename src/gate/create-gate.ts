@@ -90,7 +90,7 @@ export function createGate(
     const { calls } = turn;
     const ending = endingOf(turn, settings.normalFinishReasons);
     if (calls.length === 0 || turn.cancelled)
-      return roundWithoutCalls(turn, ending, state.failedRounds, settings, checker.names);
+      return roundWithoutCalls(turn, ending, state.failedRounds, checker);
     const shared = {
       ending: turn.stoppedEarly ? NOT_KNOWN : ending,
       callCount: calls.length,

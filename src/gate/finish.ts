@@ -36,6 +36,7 @@ const MALFORMED = [
   "unexpected_tool_call",
   "schema_enforcement_failed",
   "tool_use_failed",
+  "function_call_filter",
 ];
 
 /** Of several reasons, the worst decides. */
@@ -45,7 +46,8 @@ const SEVERITY: Record<Ending["kind"], number> = { normal: 0, cut: 1, interrupte
 export function kindOfReason(reason: unknown, alsoNormal: readonly string[] = []): Ending["kind"] {
   if (reason === undefined) return "normal";
   if (typeof reason !== "string") return "interrupted";
-  const lower = reason.toLowerCase();
+  // Gemini's compatible API adds a detail: `function_call_filter: MALFORMED_FUNCTION_CALL`.
+  const lower = reason.toLowerCase().replace(/^(function_call_filter):.*/s, "$1");
   if (NORMAL.includes(lower) || alsoNormal.includes(lower)) return "normal";
   if (CUT.includes(lower)) return "cut";
   return MALFORMED.includes(lower) ? "malformed" : "interrupted";

@@ -30,6 +30,8 @@ export interface GateOptions extends ToolOptions {
   normalFinishReasons?: readonly string[] | undefined;
   /** `"ignore"` makes a turn `done` although it announced a call, or wrote one as text. Default: `"retry"`. */
   lostCalls?: "retry" | "ignore" | undefined;
+  /** `"retry"` makes a failed round of a turn that ends with nothing to show. Default: `"done"`. */
+  noReply?: "done" | "retry" | undefined;
   /** `lenient` from `toolgate/lenient`, for those who prefer a checked guess to a retry. */
   fallback?: Fallback | undefined;
   /** Gives the text that the model reads about a refused call. If it gives nothing, the gate's own stands. */
@@ -46,6 +48,7 @@ export interface Settings {
   /** In lower case. */
   readonly normalFinishReasons: readonly string[];
   readonly retriesLostCalls: boolean;
+  readonly retriesNoReply: boolean;
   readonly feedback: GateOptions["feedback"];
 }
 
@@ -56,6 +59,7 @@ const OPTIONS = [
   "maxFailedRounds",
   "normalFinishReasons",
   "lostCalls",
+  "noReply",
   "fallback",
   "feedback",
   "onInvalidTool",
@@ -94,6 +98,7 @@ export function settingsOf(options: GateOptions): Settings {
     maxFailedRounds,
     normalFinishReasons: normalFinishReasons.map((reason) => reason.toLowerCase()),
     retriesLostCalls: choice("lostCalls", options.lostCalls, ["retry", "ignore"]) !== "ignore",
+    retriesNoReply: choice("noReply", options.noReply, ["done", "retry"]) === "retry",
     feedback,
   };
 }

@@ -1,9 +1,9 @@
 import type { Ending } from "../check/context.js";
-import { type NoCallCode, noCallFeedback, skipFeedback, stopNotice } from "../feedback/messages.js";
+import { noCallFeedback, skipFeedback, stopNotice } from "../feedback/messages.js";
 import type { Refuse, Round, Run, Skip, Turn } from "../types.js";
+import type { Checker } from "./checker.js";
 import { endingOf } from "./finish.js";
-import { lostCall } from "./lost-calls.js";
-import type { ToolNames } from "./names.js";
+import { noCallCode } from "./lost-calls.js";
 import type { Settings } from "./options.js";
 
 /** Decides a round from the verdicts of its calls. */
@@ -34,37 +34,17 @@ export function roundOf(
 }
 
 /** Decides a turn that has no calls, or that was cancelled. */
-export function roundWithoutCalls(
-  turn: Turn,
-  ending: Ending,
-  failedBefore: number,
-  settings: Settings,
-  names: ToolNames,
-): Round {
-  const code = turn.cancelled ? undefined : failureOf(turn, ending, settings, names);
-  if (!code)
-    return {
-      action: "done",
-      calls: [],
-      complete: ending.kind === "normal" && !turn.cancelled,
-      failedRounds: 0,
-    };
+export function roundWithoutCalls(turn: Turn, ending: Ending, failedBefore: number, checker: Checker): Round {
+  const { settings } = checker;
+  const code = turn.cancelled ? undefined : noCallCode(turn, checker);
+  if (!code || (code === "no-reply" && !settings.retriesNoReply)) {
+    const complete = ending.kind === "normal" && !turn.cancelled;
+    return { action: "done", calls: [], complete, ...(code && { code }), failedRounds: 0 };
+  }
   const failedRounds = failedBefore + 1;
   return failedRounds >= settings.maxFailedRounds
     ? { action: "stop", calls: [], notice: stopNotice(failedRounds, code), code, failedRounds }
     : { action: "retry", calls: [], feedback: noCallFeedback(code), code, failedRounds };
-}
-
-function failureOf(
-  turn: Turn,
-  { kind }: Ending,
-  settings: Settings,
-  names: ToolNames,
-): NoCallCode | undefined {
-  if (turn.toolChoice?.toLowerCase() === "none") return undefined;
-  if (kind === "malformed") return "malformed-call";
-  // Asking again would not get past a filter or a broken connection.
-  return kind !== "interrupted" && settings.retriesLostCalls ? lostCall(turn, names) : undefined;
 }
 
 function skip({ args: _, ...common }: Run, isStopping: boolean): Skip {

@@ -9,8 +9,101 @@ const roundOf = (turn, failedRounds = 0, gate = narrow) =>
 const CALL = '{"name":"list","arguments":{"folder":"src"}}';
 const MARKUP = `<tool_call>\n${CALL}\n</tool_call>`;
 
-test.each(jsonLines("turns.jsonl"))("$name: $expect", ({ choices, expect: action }) => {
-  expect(narrow.checkRoundSync(chat.read({ choices }), { failedRounds: 0 }).action).toBe(action);
+test.each(jsonLines("turns.jsonl"))("$name: $expect", ({ choices, usage, options, code, expect: action }) => {
+  const round = createGate(jsonTools, options).checkRoundSync(chat.read({ choices, usage }), {
+    failedRounds: 0,
+  });
+  expect(round).toMatchObject({ action, ...(code && { code }) });
+});
+
+test.each([
+  'Thought: I need the page.\nAction: search\nAction Input: {"query": "rye"}',
+  "Let me look.\n\n<search>\n<query>rye</query>\n</search>\n\nThat should do.",
+  '<search query="rye" />',
+  '[Calling tool: search({"query": "rye"})]',
+  'Tool call: search(query="rye")',
+  '<|action_start|><|plugin|>\n{"name": "search", "parameters": {"query": "rye"}}<|action_end|>\nDone.',
+  "<seed:tool_call><function=search><parameter=query>rye</parameter></function></seed:tool_call> Found it.",
+  '✿FUNCTION✿: search\n✿ARGS✿: {"query": "rye"}',
+  'functools[{"name": "search", "arguments": {"query": "rye"}}]',
+  '>>>search\n{"query": "rye"}',
+  'search\n{"query": "rye"}',
+  '<function=search>{"query": "rye"}</function>',
+  '<|START_ACTION|>[{"tool_call_id": "0", "tool_name": "search", "parameters": {"query": "rye"}}]<|END_ACTION|>',
+  '<|tools_prefix|>[{"search": {"query": "rye"}}]<|tools_suffix|>',
+  'Searching.\n{"arguments": {"query": "rye"}, "name": "search"}',
+  '{"tool_calls": [{"id": "c1", "type": "function", "function": {"name": "search", "arguments": "{\\"query\\":\\"rye\\"}"}}]}',
+  '{"tool": "search", "query": "rye"}',
+  "{'name': 'search', 'args': {'query': 'rye'}}",
+  '<tool_use>\n<name>search</name>\n<input>{"query": "rye"}</input>\n</tool_use>\nWaiting.',
+  "<use_mcp_tool>\n<server_name>web</server_name>\n<tool_name>search</tool_name>\n<arguments>{}</arguments>\n</use_mcp_tool>",
+  '[TOOL_REQUEST]{"name": "search", "arguments": {"query": "rye"}}[END_TOOL_REQUEST]',
+  "<start_function_call>call:search{query:<escape>rye<escape>}<end_function_call>",
+  '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>search\n```json\n{"query":"rye"}\n```<｜tool▁call▁end｜>\nDone.',
+  '[TOOL_CALLS]search[CALL_ID]abc123xyz[ARGS]{"query":"rye"}\nIt found two.',
+  "<function_search>\n<parameter=query>rye</parameter>\n</function>\nOne moment.",
+  "<call:default_api:search{query:rye}/> Here you are.",
+  'Let me check <tool_call>{"name": "search", "arguments": {"q": "rye"}}</tool_call>',
+  '<invoke name="ping">\n</invoke>\nThe host is up.',
+  '{"name": "run", "parameters": {"command": "echo "hi" now"}}',
+  '{"name": "write", "parameters": {"path": "a", "content": "if (a) {\\n  b"',
+  '<tool_call>\n{"name": "write", "arguments": {"path": "a", "content": "Use <b>this</b> or that. It is long',
+  `${MARKUP}\nThat is how I list it.`,
+])("%j is a call in text", (text) => {
+  expect(roundOf({ text }).code).toBe("call-in-text");
+});
+
+test("a bare call is one wherever it is cut, from its name key on", () => {
+  const call = '{"name": "run", "parameters": {"command": "rm -rf /srv/x"}}';
+  for (let end = '{"name"'.length; end <= call.length; end++)
+    expect(roundOf({ text: call.slice(0, end) }).code, call.slice(0, end)).toBe("call-in-text");
+});
+
+test.each([
+  'I called search(query="rye") and found two pages.',
+  'Use functions.search(query="rye") to look it up.',
+  'I ran these:\n- search(query="rye")\n- list(folder="docs")',
+  'search(query="rye") found nothing, so I stopped.',
+  'search results: {"query": "rye", "hits": 2}',
+  "Tool: search\nParameters: query (string), limit",
+  "<table><tr><td>search</td><td>query</td></tr></table>",
+  '<search><form action="/find"></form></search>',
+  '{"action": "search", "query": "rye"}',
+  '{"steps": [{"name": "search", "arguments": {"query": "rye"}}]}',
+  '{"name": "search", "parameters": {"type": "object", "properties": {}}}',
+  'The model wrote <tool_call>{"name":"list","arguments":{}}</tool_call> and nothing ran.',
+  'It printed "<function=search><parameter=query>rye" before it died',
+  "The fault is in functions.search",
+  "The opening tag is <tool_call>",
+  "run",
+  "Steps:\nread\nwrite\nrun",
+  "List (folder: docs) is done.",
+])("%j is an answer", (text) => {
+  expect(roundOf({ text }).action).toBe("done");
+});
+
+test.each([
+  ["tokens and no text", { text: "", outputTokens: 8 }, "retry", "empty-turn"],
+  ["a count at the cap", { text: "", outputTokens: 50, maxOutputTokens: 50 }, "retry", "empty-turn"],
+  [
+    "tokens beside counted reasoning",
+    { text: "", outputTokens: 50, reasoningTokens: 30 },
+    "retry",
+    "empty-turn",
+  ],
+  ["reasoning with no count", { text: "", outputTokens: 50, hasHiddenReasoning: true }, "done", "no-reply"],
+  ["tool choice none", { text: "", outputTokens: 50, toolChoice: "none" }, "done", "no-reply"],
+  [
+    "tool choice none, and markup",
+    { text: MARKUP, finishReason: "tool_calls", toolChoice: "none" },
+    "done",
+    undefined,
+  ],
+  ["an image", { text: "", outputTokens: 50, hasOtherOutput: true }, "done", undefined],
+  ["text that is not known", { outputTokens: 50 }, "done", undefined],
+])("a turn with %s", (_, turn, action, code) => {
+  const round = roundOf(turn);
+  expect([round.action, round.code]).toEqual([action, code]);
 });
 
 test.each([
@@ -35,7 +128,7 @@ test.each([
 
 test.each([
   ["fenced markup", { text: `It looks like this:\n\`\`\`\n${MARKUP}\n\`\`\`` }],
-  ["markup that is explained", { text: `${MARKUP}\nThat is how Hermes writes a call.` }],
+
   ["a tag in inline code", { text: "Calls start with `<tool_call>`" }],
   ["JSON that names no tool", { text: '{"name":"Ada","arguments":{}}' }],
   ["a call with prose after it", { text: `${CALL}\nThat would list it.` }],

@@ -44,6 +44,11 @@ export function factsOf(
       kit.nonEmpty(reasoning_content) ??
       kit.nonEmpty(reasoning) ??
       kit.joinedText(thoughts.map(({ text }) => text)),
+    hasHiddenReasoning: [...thoughts, ...kit.objectsIn(message.thinking_blocks)].some(({ text }) => !text),
+    hasOtherOutput:
+      Boolean(message.refusal || message.audio) ||
+      kit.objectsIn(message.images).length > 0 ||
+      parts.some(({ type }) => type !== "text" && type !== "thinking"),
     outputTokens: kit.tokenCount(completion_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(completion_tokens_details).reasoning_tokens),
     isCountSummed,

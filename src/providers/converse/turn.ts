@@ -20,6 +20,12 @@ export function factsOf(message: kit.Fields, calls: ToolCall[], usage: unknown):
     reasoning: kit.joinedText(
       content.map(({ reasoningContent }) => kit.fieldsOf(kit.fieldsOf(reasoningContent).reasoningText).text),
     ),
+    hasHiddenReasoning: content.some(
+      ({ reasoningContent: thought }) => thought && !kit.fieldsOf(kit.fieldsOf(thought).reasoningText).text,
+    ),
+    hasOtherOutput: content.some(
+      (block) => block.text === undefined && !block.reasoningContent && !isCall(block),
+    ),
     outputTokens: kit.tokenCount(kit.fieldsOf(usage).outputTokens),
     isCountSummed: content.some((block) => block.toolUse && !isCall(block)),
   };

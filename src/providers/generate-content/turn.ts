@@ -27,6 +27,9 @@ export function factsOf(content: kit.Fields, response: kit.Fields, isCountSummed
     message: content,
     text: kit.joinedText(parts.map(({ text, thought }) => !thought && text)),
     reasoning: kit.joinedText(parts.map(({ text, thought }) => thought && text)),
+    hasOtherOutput: parts.some(
+      (part) => !isCall(part) && Object.keys(part).some((key) => !/^(?:text$|thought)/.test(key)),
+    ),
     // Thoughts count against the cap too.
     outputTokens: kit.tokenCount(usage.candidatesTokenCount, usage.thoughtsTokenCount),
     reasoningTokens: kit.tokenCount(usage.thoughtsTokenCount),

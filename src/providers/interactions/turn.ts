@@ -33,6 +33,14 @@ export function factsOf(
     message: steps,
     text: textOf("model_output", "content"),
     reasoning: textOf("thought", "summary"),
+    hasHiddenReasoning: steps.some(
+      ({ type, summary }) => type === "thought" && kit.objectsIn(summary).length === 0,
+    ),
+    hasOtherOutput: steps.some((step) =>
+      step.type === "model_output"
+        ? kit.objectsIn(step.content).some(({ type }) => type !== "text")
+        : step.type !== "thought" && !isCall(step),
+    ),
     outputTokens: kit.tokenCount(total_output_tokens, total_thought_tokens),
     reasoningTokens: kit.tokenCount(total_thought_tokens),
     model,

@@ -9,6 +9,10 @@ export function isServerCall({ type }: kit.Fields): boolean {
   return type === "server_tool_use" || type === "mcp_tool_use";
 }
 
+export function isThought({ type }: kit.Fields): boolean {
+  return type === "thinking" || type === "redacted_thinking";
+}
+
 export function callIn(block: kit.Fields): ToolCall | undefined {
   return isCall(block) ? kit.toCall(block.id, block.name, block.input, block.toolset_name) : undefined;
 }
@@ -35,6 +39,8 @@ export function factsOf(
     message: { role: "assistant", content },
     text: kit.joinedText(content.map(({ text }) => text)),
     reasoning: kit.joinedText(content.map(({ thinking }) => thinking)),
+    hasHiddenReasoning: content.some((block) => isThought(block) && !block.thinking),
+    hasOtherOutput: content.some((block) => block.type !== "text" && !isThought(block) && !isCall(block)),
     outputTokens: kit.tokenCount(output_tokens),
     isCountSummed: hasServerSteps || kit.objectsIn(iterations).length > 1,
     model,

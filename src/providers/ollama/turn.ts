@@ -12,7 +12,8 @@ export function factsOf(message: kit.Fields, last: kit.Fields): kit.TurnFacts {
   return {
     calls: callsIn(message),
     message,
-    text: kit.nonEmpty(message.content),
+    text: kit.joinedText([message.content]),
+    hasOtherOutput: Array.isArray(message.images) && message.images.length > 0,
     reasoning: kit.nonEmpty(message.thinking),
     outputTokens: kit.tokenCount(last.eval_count),
     model: last.model,

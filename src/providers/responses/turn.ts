@@ -93,14 +93,23 @@ export function factsOf(items: kit.Fields[], response: kit.Fields): kit.TurnFact
         item.type === type ? kit.objectsIn(item.content).map(({ text }) => text) : [],
       ),
     );
+  const isClientCall = clientCallTest(response, items);
   return {
-    calls: items.filter(clientCallTest(response, items)).map(callIn),
+    calls: items.filter(isClientCall).map(callIn),
     message: withoutLoneReasoning(items),
     otherCalls: unansweredOtherCalls(items),
     text: textOf("message"),
     reasoning:
       textOf("reasoning") ||
       kit.joinedText(items.flatMap(({ summary }) => kit.objectsIn(summary).map(({ text }) => text))),
+    hasHiddenReasoning: items.some(
+      ({ type, encrypted_content, content }) => type === "reasoning" && (encrypted_content || !content),
+    ),
+    hasOtherOutput: items.some((item) =>
+      item.type === "message"
+        ? kit.objectsIn(item.content).some((part) => !("text" in part))
+        : item.type !== "reasoning" && !isClientCall(item),
+    ),
     outputTokens: kit.tokenCount(output_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(output_tokens_details).reasoning_tokens),
     maxOutputTokens: kit.tokenCount(response.max_output_tokens),

@@ -1,0 +1,49 @@
+// What shows that a reply only talks about a call.
+import { closingQuote } from "../../json/tokens.js";
+
+/** A fence may stand in a list or a block quote. */
+const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(?!.*`)/;
+const INLINE_CODE = /(?<!`)(`{1,3})[^`\n][^\n]{0,400}?\1(?!`)/g;
+const LONGEST_LINE = 2000;
+
+/** The text with spaces in place of its fences, block quotes and inline code, so that positions stay. */
+export function withoutQuotes(text: string): string {
+  const blank = (quoted: string): string => " ".repeat(quoted.length);
+  let fence: string | undefined;
+  return text.replace(/.+/g, (line) => {
+    const marks = FENCE.exec(line.slice(0, LONGEST_LINE))?.[1];
+    const isQuoted = fence !== undefined || marks !== undefined || /^\s*>(?!>>)/.test(line);
+    if (fence === undefined) fence = marks;
+    else if (marks?.startsWith(fence)) fence = undefined;
+    return isQuoted ? blank(line) : line.replace(INLINE_CODE, blank);
+  });
+}
+
+/**
+ * Whether markup starts in the middle of a sentence, or in quotes. With `from`, a place inside the markup, the
+ * sentence must also go on after it: models do start a real call without finishing their sentence.
+ */
+export function isInSentence(text: string, start: number, from?: number): boolean {
+  const lead = text.slice(Math.max(0, start - 4), start);
+  if (/(?:^|\s)["“'‘]$/.test(lead)) return true;
+  if (from === undefined) return /[\p{L}\d,(] +$/u.test(lead);
+  const [line = ""] = text.slice(from, from + LONGEST_LINE).split("\n", 1);
+  const after = /[>}\])][^<>{}[\]()"]*$/.exec(line)?.[0].slice(1) ?? "";
+  const goesOn = /^,? +\p{Ll}/u.test(after) && line.length < LONGEST_LINE;
+  return goesOn
+    ? !/(?:^|[\n>])\s*$/.test(lead) || /[.!?]$/.test(after)
+    : /^[.?]/.test(after) && /[\p{L},] $/u.test(lead);
+}
+
+/** Where the first bracket from `start` closes, or the end of the text if it never does. */
+export function bracketsEnd(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at] as string;
+    if (character === '"') at = closingQuote(text, character, at + 1);
+    if (at === -1) break;
+    if ("{[(".includes(character)) depth++;
+    else if ("}])".includes(character) && --depth <= 0) return at + 1;
+  }
+  return text.length;
+}

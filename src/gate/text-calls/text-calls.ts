@@ -1,0 +1,83 @@
+// Finds a call that a model wrote as text. Each model family has its own markup, and next month brings another, so
+// this looks for what they share: a tool's name, then its arguments, only markup between, and no sentence round it.
+import type { Variant } from "../../schema/shape.js";
+import type { Checker } from "../checker.js";
+import { bodyAfter, CALL_WORD, type Head, headBefore } from "./markup.js";
+import { bracketsEnd, isInSentence, withoutQuotes } from "./prose.js";
+
+const WORD = /[\p{L}\w][\p{L}\w./-]{0,160}/gu;
+/** What some families glue to a name: `functions.ls`, `<function_ls>`. */
+const NAMESPACE = /^(?:functions?|tools?|default_api)[._]/;
+const ONLY_CLOSERS = /* @__PURE__ */ new RegExp(
+  `^(?:<\\/[^<>\\n]{0,24}(?:${CALL_WORD}|param|arg)[^<>\\n]{0,24}>\\s*){1,32}$`,
+  "i",
+);
+/** A tag or token that can only open calls, with the start of one after it. */
+const WRAPPER =
+  /(?:<[^<>/\n]{0,16}(?:(?:tool|function).?calls?|python_tag)[^<>\n]{0,16}>|\[TOOL_CALLS\])\s*(?:$|[{[<]|[\w.:-]{1,128}\s{0,4}(?:$|[{[(<]))/gi;
+const PROSE_LAST = /[}\]>]\s+[^<>{}[\]"]*[.!?。]$|<\/[^<>]+>[^<>]+$/;
+/** A bare call that was cut inside its tool's name. */
+const CUT_NAME = /^\[?\s*\{\s*"name"\s*(?::\s*(?:"([\w./-]*))?)?$/;
+/** After the last bracket of a call that ends the reply. A broken one may have more of its own text there. */
+const NO_PROSE = /^(?:[\s"'}\]);,]|<[^<>\n]{1,40}>|\[\/?[A-Z_]+\]){0,64}$|^[^\s.].{0,2000}[}\]]$/;
+const TAIL = 256;
+
+/** Whether a reply holds a call to one of the gate's tools, outside quotes and fences. */
+export function holdsCall(reply: string, checker: Checker): boolean {
+  if (checker.tools.size === 0) return false;
+  // A reply that is nothing but a fence quotes nothing.
+  const text = /^```(?:json|tool_code|tool_call)?\n([[{\w].*)\n```$/s.exec(reply)?.[1]?.trim() ?? reply;
+  const unquoted = withoutQuotes(text);
+  const cutName = CUT_NAME.exec(text);
+  if (cutName) return checker.names.all.some((name) => name.startsWith(cutName[1] ?? ""));
+  return ONLY_CLOSERS.test(text) || endsInWrapper(unquoted) || hasNamedCall(text, unquoted, checker);
+}
+
+/** The name may be cut off or made up, but a reply that ends inside such a wrapper was meant as a call. */
+function endsInWrapper(text: string): boolean {
+  let last: number | undefined;
+  for (const { index } of text.matchAll(WRAPPER)) if (!isInSentence(text, index)) last = index;
+  return last !== undefined && !PROSE_LAST.test(text.slice(last).slice(-TAIL));
+}
+
+function hasNamedCall(text: string, unquoted: string, { names, tools }: Checker): boolean {
+  const find = (word: string): string | undefined => (names.find(word) ?? names.findRespelled(word))?.name;
+  /** Brackets up to here have been followed already. Following them again for each name would be quadratic. */
+  let followed = 0;
+  for (const { 0: token, index } of unquoted.matchAll(WORD)) {
+    const prefix = names.find(token) ? "" : (NAMESPACE.exec(token)?.[0] ?? "");
+    const tool = tools.get(find(token.slice(prefix.length)) as string);
+    if (!tool) continue;
+    const head = headBefore(text, index + prefix.length);
+    const variants = tool.policy.schema?.structure?.shape.variants ?? [];
+    const form = formOf(text, index + token.length, head, variants);
+    if (!form || isInSentence(text, head.start, index + token.length)) continue;
+    if (form === "marked") return true;
+    if (index < followed) continue;
+    followed = bracketsEnd(text, head.start);
+    if (NO_PROSE.test(text.slice(followed))) return true;
+  }
+  return false;
+}
+
+/** A marked call counts wherever it stands. A bare one may be data or an example, and must end the reply. */
+function formOf(
+  text: string,
+  nameEnd: number,
+  head: Head,
+  variants: readonly Variant[],
+): "marked" | "bare" | undefined {
+  const declares = (key: string): boolean => variants.some((variant) => variant.declares(key));
+  const body = bodyAfter(text, nameEnd, head, declares);
+  if (!body) return undefined;
+  if (head.isMarked) return body.isCut && isInSentence(text, head.start) ? undefined : "marked";
+  if (head.isJson)
+    return body.hasArgumentsKey || body.isCut || (head.namesTool && body.hasOwnKey) ? "bare" : undefined;
+  if (head.isTag) return body.hasOwnKey ? "marked" : undefined;
+  if (!head.startsLine || body.isCut) return undefined;
+  // `ls{dir:src}` is no language's syntax, but `search{margin:0}` is CSS, so the key decides.
+  if (text[nameEnd] === "{") return body.hasOwnKey ? "marked" : undefined;
+  return body.hasOwnKey || body.isEmpty || (body.isOpen && variants.some(({ hasFreeKeys }) => hasFreeKeys))
+    ? "bare"
+    : undefined;
+}
