@@ -1,6 +1,6 @@
 import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
-import { ANTHROPIC_STRICT } from "../shared/dialects.js";
+import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, textOrBlocks, withoutTrailing } from "../shared/replies.js";
 import { MessagesAssembler } from "./stream.js";
 import { callIn, containerIn, factsOf, firstCounted, isCall, isServerCall } from "./turn.js";
@@ -16,7 +16,12 @@ type MessagesTurn<Block> = kit.ProviderTurn<Assistant<Block>> & {
   container?: string;
 };
 
-const DIALECT: kit.Dialect = { adapter: "messages", ids: /^[\w-]+$/, strict: ANTHROPIC_STRICT };
+const DIALECT: kit.Dialect = {
+  adapter: "messages",
+  ids: /^[\w-]+$/,
+  schemas: ANTHROPIC,
+  strict: ANTHROPIC_STRICT,
+};
 
 /** The adapter for Anthropic's Messages API, stable and beta. */
 export const messages = {

@@ -35,7 +35,7 @@ export function advertise(
       isStrict,
     };
   };
-  if (budget && mayBeStrict(document)) {
+  if (budget && mayBeStrict(document, rules)) {
     const rewritten = rewrite(document, { ...rules, ...budget.rules });
     const strict = budget.take(rewritten);
     if (strict) return finish(strict, rewritten.rootNote, true);

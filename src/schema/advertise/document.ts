@@ -74,12 +74,22 @@ export function documentOf(source: JsonObject): SchemaDocument {
           configurable: true,
         });
     }
+    // Moonshot and OpenAI's strict form reject a listed value that the type beside it rules out.
+    const members = (schema.enum as unknown[] | undefined)?.filter((member) =>
+      typesOf(member).some((type) => allowsType(schema, type)),
+    );
+    if (members?.length) schema.enum = members;
     const reference = given.$ref ?? given.$dynamicRef ?? given.$recursiveRef;
     if (typeof reference === "string") schema.$ref = refer(reference, given);
     return given.nullable === true ? orNull(schema) : schema;
   }
 
   return { root: convert(source), definitions };
+}
+
+function typesOf(value: unknown): string[] {
+  if (Number.isInteger(value)) return ["integer", "number"];
+  return [value === null ? "null" : Array.isArray(value) ? "array" : typeof value];
 }
 
 /** Lower-case types, and counts as numbers. */
@@ -95,6 +105,27 @@ export function orNull({ description, ...schema }: JsonObject): JsonObject {
   const isOnlyUnion = Array.isArray(schema.anyOf) && Object.keys(schema).length === 1;
   const branches = isOnlyUnion ? (schema.anyOf as unknown[]) : [schema];
   return { anyOf: [...branches, { type: "null" }], ...(description !== undefined && { description }) };
+}
+
+/** A schema and all those inside it, references aside. */
+export function descendants(schema: JsonObject): JsonObject[] {
+  const found = [schema];
+  for (const one of found) {
+    mapChildren(one, (child) => {
+      found.push(child);
+      return child;
+    });
+  }
+  return found;
+}
+
+export function optionalKeys(schema: JsonObject): string[] {
+  const required = new Set(requiredOf(schema));
+  return Object.keys(propertiesOf(schema)).filter((key) => !required.has(key));
+}
+
+export function constantsOf(schema: JsonObject): unknown[] {
+  return "const" in schema ? [schema.const] : ((schema.enum ?? []) as unknown[]);
 }
 
 export function childrenOf(schema: JsonObject, keyword: string): JsonObject[] {

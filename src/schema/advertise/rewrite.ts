@@ -8,6 +8,7 @@ import {
   unionOf,
 } from "./document.js";
 import { flatten } from "./flatten.js";
+import { plainPattern } from "./plain-patterns.js";
 import { inlined, withLoopExits } from "./references.js";
 import type { StrictRules } from "./rules.js";
 
@@ -16,6 +17,7 @@ const NEGATING = ["not", "if", "then", "else", "maxContains", "unevaluatedProper
 const NEVER_AT_ROOT = ["not", "enum", "const"];
 /** Keywords that tell the model nothing worth a sentence. */
 const NOT_WORTH_SAYING = ["title", "$comment"];
+const COUNTS = ["minLength", "maxLength", "minItems", "maxItems"];
 const LONGEST_NOTE = 2000;
 
 /** Rewrites a document by a provider's rules. The result takes every value that the original does. */
@@ -50,11 +52,24 @@ class Rewriter {
     this.source = source;
 
     const dropped: JsonObject = alternatives.length > 0 ? { anyOf: alternatives.map(outlineOf) } : {};
-    const root = this.withoutRejected(source.root, dropped, true);
+    const root = this.withoutRejected(this.withLegalKeys(source.root, dropped), dropped, true);
     const definitions = new Map(
       Array.from(source.definitions, ([name, schema]) => [name, this.node(schema)]),
     );
     return { root, definitions, rootNote: noteOf(dropped) };
+  }
+
+  /** The root must then stay open, for the keys that only its description has. */
+  private withLegalKeys(root: JsonObject, dropped: JsonObject): JsonObject {
+    const isLegal = (key: string): boolean => this.rules.rootKeys?.test(key) ?? true;
+    const entries = Object.entries(propertiesOf(withRequiredDeclared(root)));
+    if (entries.every(([key]) => isLegal(key))) return root;
+    this.hasWidened = true;
+    dropped.properties = Object.fromEntries(entries.filter(([key]) => !isLegal(key)));
+    if (!requiredOf(root).every(isLegal)) dropped.required = requiredOf(root).filter((key) => !isLegal(key));
+    const { additionalProperties: _, patternProperties: __, ...open } = root;
+    const properties = Object.fromEntries(entries.filter(([key]) => isLegal(key)));
+    return { ...open, properties, required: requiredOf(root).filter(isLegal) };
   }
 
   private node(given: JsonObject): JsonObject {
@@ -89,6 +104,7 @@ class Rewriter {
       this.hasWidened = true;
       schema = { ...rest, anyOf: oneOf };
     }
+    if (this.rules.rejectsTypesBesideEnum && schema.enum && Array.isArray(schema.type)) delete schema.type;
     return this.rules.needsTypeInBranches ? withTypeInBranches(schema) : schema;
   }
 
@@ -102,6 +118,12 @@ class Rewriter {
       this.hasWidened ||= !["description", "default", "examples", ...NOT_WORTH_SAYING].includes(keyword);
     };
     this.rewriteItems(schema, drop);
+    const { mostInGrammar } = this.rules;
+    if (mostInGrammar && typeof schema.pattern === "string") {
+      const plain = plainPattern(schema.pattern, mostInGrammar);
+      if (plain) schema.pattern = plain;
+      else drop("pattern");
+    }
     for (const [keyword, held] of Object.entries(schema))
       if (this.rejects(keyword, held, schema, isRoot)) drop(keyword);
     // Without the patterns, it would apply to the keys that they matched.
@@ -135,6 +157,7 @@ class Rewriter {
     if (keyword === "pattern") return this.rejectsPattern(held as string);
     if (keyword === "patternProperties")
       return Object.keys(held as JsonObject).some((source) => this.rejectsPattern(source));
+    if (COUNTS.includes(keyword) && (held as number) > (this.rules.mostInGrammar ?? Infinity)) return true;
     return keyword === "minItems" && (held as number) > mostMinItems;
   }
 
@@ -179,7 +202,12 @@ function outlineOf(branch: JsonObject): JsonObject {
 }
 
 function noteOf({ description, ...dropped }: JsonObject): string {
-  const said = Object.entries(dropped).filter(([keyword]) => !NOT_WORTH_SAYING.includes(keyword));
+  // zod gives every integer the bounds of the safe range.
+  const isSafeRange = (keyword: string, held: unknown): boolean =>
+    /^m..imum$/.test(keyword) && Math.abs(held as number) === Number.MAX_SAFE_INTEGER;
+  const said = Object.entries(dropped).filter(
+    ([keyword, held]) => !NOT_WORTH_SAYING.includes(keyword) && !isSafeRange(keyword, held),
+  );
   const text = JSON.stringify(Object.fromEntries(said));
   const shown = text.length > LONGEST_NOTE ? `${text.slice(0, LONGEST_NOTE).replace(/\p{Cs}$/u, "")}…` : text;
   return [description, said.length > 0 && `Also: ${shown}`].filter(Boolean).join(" ");

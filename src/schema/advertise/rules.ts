@@ -8,6 +8,10 @@ export interface SchemaRules {
   formats?: readonly string[];
   /** The patterns that it rejects, by their source. */
   badPatterns?: RegExp;
+  /** It makes a grammar of the schema, as llama.cpp does, so patterns must be plain and counts at most this. */
+  mostInGrammar?: number;
+  /** The keys that it takes at the root. Any other goes into the description. */
+  rootKeys?: RegExp;
   /** It cannot follow `$ref`, so each is written out, and a loop is cut. */
   inlinesReferences?: boolean;
   /** A loop of `$ref` must pass an optional key or an array that may be empty. */
@@ -18,6 +22,19 @@ export interface SchemaRules {
   needsTypeInBranches?: boolean;
 }
 
+/** How large a schema is, by each measure that some provider limits. */
+export interface Size {
+  optionalKeys: number;
+  unions: number;
+  keys: number;
+  levels: number;
+  enumValues: number;
+  /** Of keys and constants. */
+  characters: number;
+  /** Of the longest enum that has more than 250 values. */
+  longEnumCharacters: number;
+}
+
 /** The same for a provider's strict form, in which every object is closed. */
 export interface StrictRules extends SchemaRules {
   /** Every key must be required, so an optional one takes null. */
@@ -25,6 +42,12 @@ export interface StrictRules extends SchemaRules {
   rejectsRecursion?: boolean;
   rejectsEmptyObjects?: boolean;
   mostMinItems?: number;
+  /** `enum` may not stand beside a list of types. */
+  rejectsTypesBesideEnum?: boolean;
+  /** Whether it rejects a value in `enum` or `const`. */
+  rejectsConstant?: (value: unknown) => boolean;
+  /** Limits on one tool. */
+  mostInOne?: Partial<Size>;
   /** Limits on all the strict tools of one request together. */
   most?: { tools: number; optionalKeys: number; unions: number };
 }

@@ -3,7 +3,10 @@ import type { JsonObject } from "../../json/value.js";
 import {
   allowsType,
   childrenOf,
+  constantsOf,
+  descendants,
   mapChildren,
+  optionalKeys,
   orNull,
   propertiesOf,
   requiredOf,
@@ -11,14 +14,15 @@ import {
 } from "./document.js";
 import { flatten, hasFreeKeys } from "./flatten.js";
 import { reachable } from "./references.js";
-import type { StrictRules } from "./rules.js";
+import type { SchemaRules, Size, StrictRules } from "./rules.js";
+import { sizeOf } from "./size.js";
 
 /** Each of these can declare keys that closing the object would shut out. */
 const DECLARES_ELSEWHERE = ["patternProperties", "if", "dependentSchemas", "unevaluatedProperties"];
 const SAYS_TYPE = ["type", "anyOf", "$ref", "enum", "const"];
 
 /** Whether the original has nothing that rewriting would hide, and that the strict form would then contradict. */
-export function mayBeStrict(document: SchemaDocument): boolean {
+export function mayBeStrict(document: SchemaDocument, { rootKeys }: SchemaRules): boolean {
   const isPlain = (schema: JsonObject): boolean => {
     const hasKeysAndUnion =
       schema.properties !== undefined && ["anyOf", "oneOf", "$ref"].some((keyword) => keyword in schema);
@@ -26,7 +30,10 @@ export function mayBeStrict(document: SchemaDocument): boolean {
   };
   const { flat, alternatives } = flatten(document.root, document);
   const schemas = [flat, ...document.definitions.values()].flatMap(descendants);
-  return alternatives.length === 0 && !hasFreeKeys(flat) && schemas.every(isPlain);
+  const hasLegalKeys = [...Object.keys(propertiesOf(flat)), ...requiredOf(flat)].every(
+    (key) => rootKeys?.test(key) ?? true,
+  );
+  return hasLegalKeys && alternatives.length === 0 && !hasFreeKeys(flat) && schemas.every(isPlain);
 }
 
 /** What is left of a provider's limits on the strict tools of one request. */
@@ -45,10 +52,13 @@ export class StrictBudget {
     const schemas = [document.root, ...used.map(([, schema]) => schema)].flatMap(descendants);
     if ((hasLoop && rules.rejectsRecursion) || !schemas.every((schema) => this.canSay(schema, document)))
       return undefined;
+    const size = sizeOf(document, schemas);
+    if (Object.entries(rules.mostInOne ?? {}).some(([measure, most]) => size[measure as keyof Size] > most))
+      return undefined;
     const after = {
       tools: left.tools - 1,
-      optionalKeys: left.optionalKeys - schemas.flatMap(optionalKeys).length,
-      unions: left.unions - schemas.filter(({ anyOf, type }) => anyOf || Array.isArray(type)).length,
+      optionalKeys: left.optionalKeys - size.optionalKeys,
+      unions: left.unions - size.unions,
     };
     if (Object.values(after).some((count) => count < 0)) return undefined;
     this.left = after;
@@ -60,6 +70,7 @@ export class StrictBudget {
 
   private canSay(schema: JsonObject, document: SchemaDocument): boolean {
     if (!SAYS_TYPE.some((keyword) => keyword in schema)) return false;
+    if (constantsOf(schema).some((value) => this.rules.rejectsConstant?.(value))) return false;
     const isEmpty = Object.keys(propertiesOf(schema)).length === 0;
     if (
       isObjectSchema(schema) &&
@@ -100,10 +111,6 @@ function isObjectSchema(schema: JsonObject): boolean {
   return schema.type !== undefined && allowsType(schema, "object");
 }
 
-function optionalKeys(schema: JsonObject): string[] {
-  return Object.keys(propertiesOf(schema)).filter((key) => !requiredOf(schema).includes(key));
-}
-
 /** A schema and, through references and unions, each that applies in its place. */
 function branchesOf(schema: JsonObject, document: SchemaDocument): JsonObject[] {
   const target = document.definitions.get(schema.$ref as string);
@@ -122,15 +129,4 @@ function takesNull(schema: JsonObject | undefined, document: SchemaDocument): bo
       (branch.const ?? null) === null &&
       ((branch.enum as unknown[])?.includes(null) ?? true),
   );
-}
-
-function descendants(schema: JsonObject): JsonObject[] {
-  const found = [schema];
-  for (const one of found) {
-    mapChildren(one, (child) => {
-      found.push(child);
-      return child;
-    });
-  }
-  return found;
 }
