@@ -49,12 +49,15 @@ function isUnfinished({ status, caller }: kit.Fields): boolean {
   return status === "incomplete" || (status === "in_progress" && kit.fieldsOf(caller).type !== "program");
 }
 
-/** Tells the client's calls from xAI's own searches, which come as custom calls to no tool that the response lists. */
+/**
+ * Tells the client's calls from xAI's own searches, which come as custom calls to no listed tool. Some bridges echo
+ * no tools at all, so only a hosted search in the list makes such a call the server's.
+ */
 export function clientCallTest(
   { tools }: kit.Fields,
   items: readonly kit.Fields[],
 ): (item: kit.Fields) => boolean {
-  if (!Array.isArray(tools)) return isCall;
+  if (!kit.objectsIn(tools).some(({ type }) => type === "x_search" || type === "web_search")) return isCall;
   const listed = [tools, ...items.map((item) => item.tools)].flatMap(kit.objectsIn);
   const names = new Set(
     [...listed, ...listed.flatMap((tool) => kit.objectsIn(tool.tools))].map(({ name }) => name),
