@@ -61,6 +61,11 @@ export class CallDeltas {
     return call.extra;
   }
 
+  /** Whether the call that grew last ends where its object closes. */
+  get isLatestClosed(): boolean {
+    return this.latest?.pieces.isClosed ?? false;
+  }
+
   /** The calls so far, in the order in which they started. */
   finish(): { call: ToolCall; isText: boolean; extra: Record<string, unknown> }[] {
     return this.calls.map(({ id, name, pieces, isText, extra }) => ({

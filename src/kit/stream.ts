@@ -43,6 +43,8 @@ export interface Assembler {
   add(event: Fields): boolean;
   /** Takes what the SDK threw, and says whether that was the provider's way to end the turn. */
   recover?(error: unknown): boolean;
+  /** Whether something that the next request needs may be yet to come. Until then, a lost round is read on. */
+  awaitsMore?(): boolean;
   /** `isOpen` says that the stream did not reach its end, so some of its blocks may be unfinished. */
   finish(isOpen: boolean): TurnFacts;
 }
@@ -74,7 +76,7 @@ export async function assembleTurn<Event, Message, Other = never>(
   let isOurs = false;
   let isCancelled = false;
   try {
-    while (!live?.isLost) {
+    while (!live?.isLost || assembler.awaitsMore?.()) {
       const step = await source.next();
       if (step.done) break;
       isEmpty = false;

@@ -2,6 +2,9 @@ import * as kit from "../../kit.js";
 import { mergeDelta } from "./merge.js";
 import { factsOf, isCustom } from "./turn.js";
 
+/** A call whose signature takes longer than this is too long to wait for. */
+const MOST_CHUNKS_AWAITED = 8;
+
 export class ChatAssembler implements kit.Assembler {
   private readonly message: kit.Fields = { role: "assistant", content: null };
   private readonly header: kit.Fields = {};
@@ -9,6 +12,8 @@ export class ChatAssembler implements kit.Assembler {
   private readonly legacy: kit.CallDeltas;
   private hasToolCalls = false;
   private hasAlternatives = false;
+  private hasJustGrown = false;
+  private chunksAwaited = 0;
 
   constructor(private readonly report: kit.StreamReport) {
     this.calls = new kit.CallDeltas(report);
@@ -20,6 +25,7 @@ export class ChatAssembler implements kit.Assembler {
 
   add(chunk: kit.Fields): boolean {
     const { header, report } = this;
+    this.hasJustGrown = false;
     header.model ||= chunk.model;
     header.id ||= chunk.id;
     if (kit.tokenCount(kit.fieldsOf(chunk.usage).completion_tokens) !== undefined) header.usage = chunk.usage;
@@ -36,6 +42,14 @@ export class ChatAssembler implements kit.Assembler {
     return Array.isArray(chunk.choices) || Boolean(chunk.error);
   }
 
+  /** Behind some gateways, Gemini's signature comes one chunk after its call, which is rejected without it. */
+  awaitsMore(): boolean {
+    const details = kit.objectsIn(this.message.reasoning_details);
+    if (!this.hasJustGrown || details.some(({ signature, data }) => signature || data)) return false;
+    const isExpected = details.length > 0 || /gemini/i.test(`${this.header.model}`);
+    return this.chunksAwaited++ < MOST_CHUNKS_AWAITED && (isExpected || this.calls.isLatestClosed);
+  }
+
   finish(): kit.TurnFacts {
     const { message } = this;
     const [calls, legacy] = [this.calls, this.legacy].map(entriesOf) as [kit.Fields[], kit.Fields[]];
@@ -50,6 +64,7 @@ export class ChatAssembler implements kit.Assembler {
     const body = kit.fieldsOf(isCustom(delta) ? delta.custom : delta.function);
     const input = isCustom(delta) ? body.input : body.arguments;
     this.hasToolCalls = true;
+    this.hasJustGrown = true;
     mergeDelta(
       this.calls.add({
         index,

@@ -46,6 +46,11 @@ export class MessagesAssembler implements kit.Assembler {
     return true;
   }
 
+  /** The results of a program's calls are rejected without its container, whose id comes last. */
+  awaitsMore(): boolean {
+    return !this.container && this.blocks.all.some(({ block }) => kit.fieldsOf(block.caller).tool_id);
+  }
+
   finish(isOpen: boolean): kit.TurnFacts {
     const kept = this.blocks.all.filter((open) => {
       // An unfinished call is still answered, so that the model learns why it did not run.
