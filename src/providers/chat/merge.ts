@@ -22,7 +22,7 @@ export function mergeDelta(target: kit.Fields, delta: kit.Fields, depth = 0): vo
     if (key === "content" && (Array.isArray(value) || Array.isArray(held))) {
       // Mistral sends its thinking as parts, then the answer as plain text.
       if (!Array.isArray(held)) target.content = asParts(held);
-      kit.extend(target, key, asParts(value));
+      addParts(target.content as unknown[], asParts(value));
     } else if (key === "reasoning_details" && Array.isArray(value)) {
       for (const detail of kit.objectsIn(value)) addDetail(target, detail);
     } else if (Array.isArray(value)) {
@@ -36,6 +36,26 @@ export function mergeDelta(target: kit.Fields, delta: kit.Fields, depth = 0): vo
       target[key] = value;
     }
   }
+}
+
+/** Mistral streams a part for each token. Neighbours of one type are joined, as in its whole responses. */
+function addParts(parts: unknown[], more: readonly unknown[]): void {
+  for (const part of more) {
+    const [last, next] = [kit.fieldsOf(parts.at(-1)), kit.fieldsOf(part)];
+    const continues = last.type === next.type;
+    if (continues && isPlainText(last) && isPlainText(next)) kit.append(last, "text", next.text);
+    else if (!Array.isArray(next.thinking)) parts.push(kit.isFields(part) ? { ...part } : part);
+    else {
+      const thinking = continues && Array.isArray(last.thinking) && !last.signature ? last.thinking : [];
+      if (thinking === last.thinking) parts.pop();
+      parts.push({ ...(thinking === last.thinking && last), ...next, thinking });
+      addParts(thinking, next.thinking);
+    }
+  }
+}
+
+function isPlainText(part: kit.Fields): boolean {
+  return part.type === "text" && Object.keys(part).length === 2;
 }
 
 /** An entry of `reasoning_details` comes in fragments, and its signature last. Their `index` is unreliable. */
