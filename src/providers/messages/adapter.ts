@@ -1,9 +1,10 @@
 import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
-import { type Label, type ObjectSchema, textOrBlocks, withoutTrailing } from "../shared/replies.js";
+import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
+import { serverResultIds, withoutDeclined, withoutEmpty, withoutPending } from "./blocks.js";
 import { MessagesAssembler } from "./stream.js";
-import { callIn, containerIn, factsOf, firstCounted, isCall, isServerCall } from "./turn.js";
+import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
 
 type Assistant<Block> = { role: "assistant"; content: Block[] };
 type BlockOf<Event> = Event extends { content_block: infer Block } ? Block : never;
@@ -76,16 +77,24 @@ export const messages = {
     results: readonly Result[],
   ): (Assistant<Block> | User)[] {
     const answers = kit.answersOf(DIALECT, turn, round, results);
-    const content = kit.objectsIn(turn.message.content);
-    const start = firstCounted(content);
-    // The API rejects empty text blocks and empty messages, although it sends both.
-    const said = content.filter((block, index) =>
-      isCall(block) ? index >= start : block.type !== "text" || block.text,
+    const said = kit.withAnswers(
+      withoutDeclined(kit.objectsIn(turn.message.content)),
+      isCall,
+      answers,
+      patch,
     );
-    const kept = kit.withAnswers(said, isCall, answers, patch);
     const feedback = kit.feedbackOf(round).map((text) => ({ type: "text", text }));
+    // A server call may lack its result only while nothing but tool results follows.
+    const goesOn =
+      answers.length > 0
+        ? round.action !== "stop"
+        : round.action === "done" && turn.finishReason === "pause_turn";
+    const kept = withoutEmpty(goesOn ? said : withoutPending(said, serverResultIds(said)));
     const replies = [
-      { role: "assistant", content: turn.cancelled ? withoutTrailing(kept, cannotEnd) : kept },
+      {
+        role: "assistant",
+        content: kept.length > 0 ? kept : feedback.map(() => ({ type: "text", text: kit.NO_REPLY })),
+      },
       { role: "user", content: [...answers.map(resultOf), ...feedback] },
     ];
     return kit.sendable(replies.filter((reply) => reply.content.length > 0));
@@ -97,10 +106,6 @@ function withContainer<Block>(
   container: string | undefined,
 ): MessagesTurn<Block> {
   return container ? { ...turn, container } : turn;
-}
-
-function cannotEnd(block: kit.Fields): boolean {
-  return block.type === "thinking" || block.type === "redacted_thinking" || isServerCall(block);
 }
 
 function patch(block: kit.Fields, { id, name, namespace, arguments: input }: kit.Answer): kit.Fields {
