@@ -28,7 +28,7 @@ export { FinishReasons } from "./kit/finish-reasons.js";
 export { append, extend, ownCopy } from "./kit/growing.js";
 export type { PreviewEvent } from "./kit/live-calls.js";
 export type { RenameOptions } from "./kit/naming.js";
-export { failureCount, type HeldCall, type Note, noteOf, readNote } from "./kit/notes.js";
+export { failureCount, type HeldCall, heldNote, NOT_RUN, type Note, noteOf, readNote } from "./kit/notes.js";
 export { resultText } from "./kit/output.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export {

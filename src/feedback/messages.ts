@@ -12,6 +12,10 @@ export function skipFeedback(name: string, isStopping: boolean): string {
 /** Stands in the history for a turn that said nothing. Some chat templates reject two user messages in a row. */
 export const NO_REPLY = "(no reply)";
 
+/** For a call whose own feedback was lost from the stored conversation. */
+export const DID_NOT_RUN =
+  "A tool call in your last response did not run. If it is still needed, send it again.";
+
 /** Why a round can fail with no call to refuse. */
 export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text" | "empty-turn" | "no-reply";
 

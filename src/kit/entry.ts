@@ -13,6 +13,7 @@ import { badOption } from "../json/rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import type { Round, ToolCall, Turn, Verdict } from "../types.js";
 import { mendedIds } from "./ids.js";
+import { type Note, noteOf } from "./notes.js";
 import {
   splitName,
   storedArguments,
@@ -52,12 +53,16 @@ export interface DecidedCall {
   arguments: JsonObject;
   /** The same as JSON text. */
   text: string;
-  /** It is one of a flood, and should be left out of the history if the framework allows. */
+  /** It is past the limit on calls, and should be left out of the history if the framework allows. */
   isSurplus: boolean;
+  /** What to store in its place, if it may not run. */
+  note?: Note | undefined;
 }
 
 interface Conversation {
   failedRounds: number;
+  /** As `failureCount` gives it. */
+  reminders?: number;
   model: string | undefined;
   /** The ids of earlier calls, for a framework that takes an id that comes again for the same call. */
   earlierIds?: readonly unknown[];
@@ -65,13 +70,16 @@ interface Conversation {
 
 /** Decides a framework's turns. It holds only options: the tools and the count come with each turn. */
 export class Entry {
-  /** If so, call `observe` in place of `decide`, and change nothing. */
+  /** If so, change nothing. */
   readonly isObserving: boolean;
   /** The finish reason to report for a stream that ended without one. */
   readonly missingReason: null | undefined;
   private readonly byTool: Required<Pick<FrameworkOptions, "aliases" | "overrides">>;
   private readonly onRound: FrameworkOptions["onRound"];
   private readonly options: GateOptions;
+  private readonly warnings = new Set<string>();
+  /** The names in `aliases` and `overrides` that no tool has been seen to have. */
+  private readonly unseenNames: Set<string>;
 
   /** A bad option throws here, and not in the middle of a run. */
   constructor({
@@ -99,6 +107,7 @@ export class Entry {
       choice("requireFinishReason", requireFinishReason, [true, false]) === false ? undefined : null;
     this.onRound = onRound;
     this.options = options;
+    this.unseenNames = new Set([...Object.keys(aliases), ...Object.keys(overrides)]);
   }
 
   /** Throws now for a broken schema. `allNames` is for a framework that knows all its tools at the start. */
@@ -107,16 +116,23 @@ export class Entry {
       const stray = allNames && Object.keys(byName ?? {}).find((name) => !allNames.includes(name));
       if (stray !== undefined) badOption(`${option}.${stray}`, `the name of a tool: ${allNames?.join(", ")}`);
     }
+    for (const name of allNames ?? tools.map(([own]) => own)) this.unseenNames.delete(name);
     if (!this.options.onInvalidTool && !this.isObserving) this.gateFor(tools);
   }
 
-  /** Decides a turn, and tells `onRound`. */
+  /** Decides a turn, and tells `onRound`. The `note` is for a round that failed with no call to hold it. */
   async decide(
     tools: readonly EntryTool[],
     turn: Turn,
-    { failedRounds, model, earlierIds = [] }: Conversation,
-  ): Promise<{ round: Round; calls: DecidedCall[] }> {
-    const gate = this.gateFor(tools);
+    { failedRounds, reminders = 0, model, earlierIds = [] }: Conversation,
+  ): Promise<{ round: Round; calls: DecidedCall[]; note?: Note | undefined }> {
+    for (const [name] of tools) this.unseenNames.delete(name);
+    for (const name of this.unseenNames)
+      this.warnOnce(`"aliases" or "overrides" has "${name}", but no tool has had that name so far.`);
+    // In the middle of a run, a broken schema costs only its own tool.
+    const warn = (_: string, { message }: Error): void =>
+      this.warnOnce(`${message.replace("toolgate: ", "")} Calls to it are refused.`);
+    const gate = this.gateFor(tools, this.options.onInvalidTool ?? warn);
     const round = await gate.checkRound(turn, { failedRounds });
     await this.onRound?.(round, { model });
     const ids = mendedIds(turn.calls, {}, `${earlierIds.length} ${failedRounds}`, earlierIds);
@@ -127,16 +143,40 @@ export class Entry {
       const call = turn.calls[index] as ToolCall;
       const tool = byName.get(verdict.name);
       const stored = storedArguments(verdict);
+      const identity = tool ? ownName(call, tool.name) : storedName(call, verdict, {});
+      const text = storedText(call.arguments, verdict, stored);
+      const note =
+        verdict.action === "run"
+          ? undefined
+          : noteOf(round, reminders, {
+              call: { ...identity, arguments: text, index },
+              feedback: verdict.feedback,
+            });
       return {
         verdict,
         id: ids[index] as string,
-        ...(tool ? ownName(call, tool.name) : storedName(call, verdict, {})),
+        ...identity,
         arguments: stored,
-        text: storedText(call.arguments, verdict, stored),
+        text,
         isSurplus: index >= keptCount,
+        note,
       };
     });
-    return { round, calls };
+    const hasLostCall = calls.length === 0 && round.action !== "done";
+    return { round, calls, note: hasLostCall ? noteOf(round, reminders) : undefined };
+  }
+
+  /** Gives what `decide` gives or, when observing, nothing: the caller then leaves the response as it is. */
+  async enforce<Decision>(decide: () => Promise<Decision>): Promise<Decision | undefined> {
+    if (!this.isObserving) return decide();
+    await this.observe(decide);
+    return undefined;
+  }
+
+  /** For a mistake that should not end the run. Each message is logged once. */
+  warnOnce(message: string): void {
+    if (!this.warnings.has(message)) console.warn(`toolgate: ${message}`);
+    this.warnings.add(message);
   }
 
   /** Tells `onRound` what `decide` would have done. No error on the way may change the run, so it is only logged. */
@@ -149,7 +189,7 @@ export class Entry {
   }
 
   /** Cheap enough for every turn, since compiled schemas are cached. */
-  private gateFor(tools: readonly EntryTool[]): Gate {
+  private gateFor(tools: readonly EntryTool[], onInvalidTool?: GateOptions["onInvalidTool"]): Gate {
     const own = (byName: object | undefined, name: string): object | undefined =>
       byName && Object.hasOwn(byName, name) ? (byName as Record<string, object>)[name] : undefined;
     const specs = tools.map(([name, spec]) => {
@@ -159,7 +199,7 @@ export class Entry {
         { ...(aliases && { aliases }), ...spec, ...own(this.byTool.overrides, name) } as ToolSpec,
       ];
     });
-    return createGate(Object.fromEntries(specs), this.options);
+    return createGate(Object.fromEntries(specs), { ...this.options, onInvalidTool });
   }
 }
 

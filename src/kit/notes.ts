@@ -1,6 +1,10 @@
 // A verdict kept in memory would not survive a pause, so an entry writes a failed round into the conversation.
+import { DID_NOT_RUN } from "../feedback/messages.js";
 import type { Round } from "../types.js";
 import { fieldsOf, nonEmpty } from "./fields.js";
+
+/** The name under which a call that may not run is stored. No real tool has it, so whoever reads the call runs nothing. */
+export const NOT_RUN = "toolgate_not_run";
 
 /** A call that did not run, as the model should see it again. */
 export interface HeldCall {
@@ -43,7 +47,7 @@ export function readNote(stored: unknown): Note | undefined {
   const { failedRounds, reminders, feedback, notice, call } = fieldsOf(stored);
   if (!Number.isInteger(failedRounds)) return undefined;
   const { name, namespace, arguments: text, index } = fieldsOf(call);
-  const isCall = typeof name === "string" && typeof text === "string";
+  const isCall = nonEmpty(name) && typeof text === "string";
   return {
     format: 2,
     failedRounds: Math.max(0, failedRounds as number),
@@ -51,14 +55,29 @@ export function readNote(stored: unknown): Note | undefined {
     feedback: nonEmpty(feedback),
     call: isCall
       ? {
-          name,
+          name: name as string,
           namespace: nonEmpty(namespace),
-          arguments: text,
+          arguments: isJson(text) ? text : "{}",
           index: typeof index === "number" ? index : undefined,
         }
       : undefined,
     notice: nonEmpty(notice),
   };
+}
+
+/** The note of a call that is named `NOT_RUN`. Even a damaged one gives the model something to go on from. */
+export function heldNote(stored: unknown): Note {
+  const note = readNote({ ...fieldsOf(stored), failedRounds: readNote(stored)?.failedRounds ?? 1 }) as Note;
+  return note.feedback || (note.notice && !note.call) ? note : { ...note, feedback: DID_NOT_RUN };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**

@@ -117,7 +117,10 @@ describe("Chat Completions", () => {
     for (const turn of [thrown, await chatStream([chunk({ content: "" }), { error }])]) {
       const { round, replies } = await play(chat, turn);
       expect(round).toMatchObject({ action: "retry", code: "malformed-call" });
-      expect(replies).toEqual([{ role: "user", content: round.feedback }]);
+      expect(replies).toEqual([
+        { role: "assistant", content: "(no reply)" },
+        { role: "user", content: round.feedback },
+      ]);
     }
     expect(() => chat.read(new Error("no route"))).toThrow("no route");
   });
