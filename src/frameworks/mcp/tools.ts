@@ -34,6 +34,8 @@ export function judgeWith(entry: kit.Entry, server: object): Judge {
       byName,
       ([name, tool]): kit.EntryTool => [name, name === meant ? specOf(name, tool) : NOT_MEANT],
     );
+    // The schema is the server's own, so a broken one is an error of the server's and no fault of the call.
+    entry.checkSetup(specs);
     const { round } = await entry.decide(specs, { calls: [call] }, { failedRounds: 0, model: undefined });
     return round.calls[0] as Verdict;
   };

@@ -1,6 +1,7 @@
 import type { FunctionTool, ModelRequest } from "@openai/agents-core";
 import type { StandardSchema } from "../../index.js";
 import * as kit from "../../kit.js";
+import { withOptionalKeys } from "../shared/optional-keys.js";
 
 type Offered = Pick<ModelRequest, "tools" | "handoffs">;
 type Prepare = (
@@ -71,32 +72,12 @@ function ownSchemaOf(tool: FunctionTool, prepare: Prepare): StandardSchema | und
 
 /** For strict mode the SDK makes optional keys required and nullable. It still takes calls that leave them out. */
 function relaxed(schema: object): object {
-  const result = relaxedSchemas.get(schema) ?? (withOptionalKeys(schema) as object);
+  const result = relaxedSchemas.get(schema) ?? withOptionalKeys(schema, wasOptional);
   relaxedSchemas.set(schema, result);
   return result;
 }
 
-function withOptionalKeys(schema: unknown): unknown {
-  if (Array.isArray(schema)) return schema.map(withOptionalKeys);
-  if (!kit.isFields(schema)) return schema;
-  const copy = { ...schema };
-  for (const keyword of ["items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties"])
-    if (keyword in schema) copy[keyword] = withOptionalKeys(schema[keyword]);
-  for (const keyword of ["properties", "$defs", "definitions"]) {
-    const named = schema[keyword];
-    if (kit.isFields(named))
-      copy[keyword] = Object.fromEntries(
-        Object.entries(named).map(([key, one]) => [key, withOptionalKeys(one)]),
-      );
-  }
-  if (Array.isArray(schema.required)) {
-    copy.required = schema.required.filter(
-      (key) => !wasOptional(kit.fieldsOf(kit.fieldsOf(schema.properties)[key])),
-    );
-  }
-  return copy;
-}
-
-function wasOptional(property: kit.Fields): boolean {
+function wasOptional({ properties }: kit.Fields, key: string): boolean {
+  const property = kit.fieldsOf(kit.fieldsOf(properties)[key]);
   return "default" in property || kit.objectsIn(property.anyOf).at(-1)?.type === "null";
 }
