@@ -1,10 +1,10 @@
-// A call that must not run is "held": its input is made unparseable. The SDK then neither runs it nor asks for
-// approval, and stores it with an error result, so a resumed conversation needs no memory of the verdict.
+// A call that must not run loses its name and its input. The SDK then neither runs it nor asks for approval, and
+// stores it with an error result, so a resumed conversation needs no memory of the verdict.
 import * as kit from "../../kit.js";
 import type { CallPart, Message, Params, Part } from "./protocol.js";
 
 const UNPARSEABLE = "(not run)";
-const NO_TOOL = "toolgate_not_run";
+
 const STAND_IN_ID = "toolgate-notice";
 
 /** OpenAI's built-ins take only their own form of output, and the API rejects any other. */
@@ -15,22 +15,25 @@ const BUILT_IN_FAILURES: Record<string, (feedback: string) => kit.Fields> = {
 };
 
 /** The note goes in the call's provider metadata, which the SDK stores with the conversation. */
-export function held(part: CallPart, note: kit.Note, hidesName = false): CallPart {
-  const toolName = hidesName ? NO_TOOL : part.toolName;
-  return {
-    ...part,
-    toolName,
-    input: UNPARSEABLE,
-    providerMetadata: { ...part.providerMetadata, toolgate: note },
-  };
+export function held(part: CallPart, note: kit.Note): CallPart {
+  const providerMetadata = { ...part.providerMetadata, toolgate: note };
+  return { ...part, toolName: kit.NOT_RUN, input: UNPARSEABLE, providerMetadata };
+}
+
+/** Carries the note of a round that lost its call. */
+export function lostCall(note: kit.Note, { prompt }: Params): CallPart {
+  return held({ type: "tool-call", toolCallId: `toolgate_${prompt.length}`, toolName: "", input: "" }, note);
 }
 
 /** The SDK calls the same field `providerMetadata` on the way out and `providerOptions` on the way in. */
 export function noteOn(part: unknown): kit.Note | undefined {
   const { providerMetadata, providerOptions, toolName } = kit.fieldsOf(part);
-  const stored = kit.fieldsOf(kit.fieldsOf(providerMetadata ?? providerOptions).toolgate);
-  // Format 1 has the arguments as `replay`.
-  return kit.readNote({ call: { name: toolName ?? "", arguments: stored.replay }, ...stored });
+  const stored = kit.fieldsOf(providerMetadata ?? providerOptions).toolgate;
+  if (stored === undefined && toolName !== kit.NOT_RUN) return undefined;
+  // Earlier releases left the call its name, and format 1 has the arguments as `replay`.
+  const call =
+    toolName === kit.NOT_RUN ? undefined : { name: toolName, arguments: kit.fieldsOf(stored).replay ?? "{}" };
+  return kit.heldNote({ call, ...kit.fieldsOf(stored) });
 }
 
 export function failuresIn(prompt: readonly Message[]): ReturnType<typeof kit.failureCount> {
@@ -43,11 +46,11 @@ export function failuresIn(prompt: readonly Message[]): ReturnType<typeof kit.fa
  * The SDK throws at a step without the call that `toolChoice` demands. This one counts as the provider's own, so
  * nothing runs and the loop ends.
  */
-export function standInCall({ toolChoice }: Params): Part[] {
-  if (toolChoice?.type !== "required" && toolChoice?.type !== "tool") return [];
+export function standInCall({ toolChoice }: Params, ...types: string[]): Part[] {
+  if (!toolChoice || !types.includes(toolChoice.type)) return [];
   const call = {
     toolCallId: STAND_IN_ID,
-    toolName: toolChoice.toolName ?? NO_TOOL,
+    toolName: toolChoice.toolName ?? kit.NOT_RUN,
     providerExecuted: true,
     dynamic: true,
   };
@@ -57,14 +60,28 @@ export function standInCall({ toolChoice }: Params): Part[] {
   ];
 }
 
-/** The prompt as the model should see it: each held call with its arguments, and its feedback with no prefix. */
-export function restored({ prompt, tools = [] }: Params): Message[] {
+/** What the model said in a round that lost its call, and the gate's answer. */
+export function feedbackMessages(said: string, feedback: string): Message[] {
+  return [textMessage("assistant", said.trim() ? said : kit.NO_REPLY), textMessage("user", feedback)];
+}
+
+function textMessage(role: string, text: string): Message {
+  return { role, content: [{ type: "text", text }] };
+}
+
+/** The request as the model should see it: each refused call with its name and arguments, and plain feedback. */
+export function restored(params: Params): Params {
+  const { prompt, tools = [] } = params;
+  const isOurs = (part: kit.Fields): boolean => part.toolCallId === STAND_IN_ID || noteOn(part) !== undefined;
+  if (!prompt.some(({ content }) => kit.objectsIn(content).some(isOurs))) return params;
+
   const notes = new Map<unknown, kit.Note | undefined>();
   const restore = (part: Part): Part[] => {
     if (part.toolCallId === STAND_IN_ID) return [];
     if (part.type === "tool-call") notes.set(part.toolCallId, noteOn(part));
-    const { call, feedback = "" } = notes.get(part.toolCallId) ?? {};
-    if (!call) return [part];
+    const note = notes.get(part.toolCallId);
+    if (!note?.call) return note ? [] : [part];
+    const { call, feedback = "" } = note;
     const { toolgate: _, ...providerOptions } = kit.fieldsOf(part.providerOptions);
     const toolName = call.name;
     if (part.type === "tool-call")
@@ -75,9 +92,18 @@ export function restored({ prompt, tools = [] }: Params): Message[] {
       : { type: "error-text", value: feedback };
     return [{ ...part, toolName, providerOptions, output }];
   };
-  return prompt.flatMap((message) => {
-    if (typeof message.content === "string") return [message];
-    const content = message.content.flatMap(restore);
-    return content.length > 0 || message.content.length === 0 ? [{ ...message, content }] : [];
-  });
+
+  const messages: Message[] = [];
+  for (const message of prompt) {
+    const parts = typeof message.content === "string" ? [] : message.content;
+    const content = parts.flatMap(restore);
+    if (content.length > 0 || parts.length === 0)
+      messages.push(parts.length > 0 ? { ...message, content } : message);
+    const lost = parts
+      .map((part) => (part.type === "tool-result" ? notes.get(part.toolCallId) : undefined))
+      .find((note) => note && !note.call);
+    if (lost?.feedback)
+      messages.push(...feedbackMessages("", lost.feedback).slice(messages.at(-1)?.role === "user" ? 0 : 1));
+  }
+  return { ...params, prompt: messages };
 }

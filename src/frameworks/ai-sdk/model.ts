@@ -1,54 +1,97 @@
-import { emptyFinish, type Generated, type Model, type Params, type Part } from "./protocol.js";
+import * as kit from "../../kit.js";
+import { emptyFinish, failedFinish, type Generated, type Model, type Params, type Part } from "./protocol.js";
 import { noticeOutcome, type Outcome, type Step, saidIn } from "./step.js";
-import { gatedStream, observedStream, partsOf, streamOf } from "./stream.js";
+import { gatedStream, observedStream, openStream, partsOf, streamOf } from "./stream.js";
+
+const INNER = /* @__PURE__ */ Symbol.for("toolgate.model");
+
+export function isGated(model: unknown): boolean {
+  return withoutGate(model) !== model;
+}
+
+export function withoutGate<Given>(model: Given): Given {
+  return (Reflect.get(kit.fieldsOf(model), INNER) as Given | undefined) ?? model;
+}
 
 /**
- * The model behind the gate. `wrapLanguageModel` would do, but it ties the result to one version of the SDK.
+ * The model behind the gate. It is a proxy, since Mastra tests a model's class and reads fields of its own.
  * After a round that stopped, its answer is the notice, and the model is not asked.
  */
 export function gatedModel(model: Model, stepFor: (params: Params) => Step): Model {
-  const noticeOf = (step: Step): Outcome | undefined =>
-    step.notice ? noticeOutcome(step.notice, step.params, emptyFinish(model)) : undefined;
-  const checked = (stream: ReadableStream<Part>, step: Step): ReadableStream<Part> =>
-    (step.entry.isObserving ? observedStream : gatedStream)(stream, model, step);
-
-  return {
-    specificationVersion: model.specificationVersion,
-    provider: model.provider,
-    modelId: model.modelId,
-    get supportedUrls() {
-      return model.supportedUrls;
-    },
-
-    async doGenerate(params) {
-      const step = stepFor(params);
-      const stopped = noticeOf(step);
-      if (stopped) return { warnings: [], ...generated(stopped) };
-      for (;;) {
-        const { stream, ...result } = await model.doGenerate(step.params);
-        // A result that also has a stream holds its calls twice, and only the copy that was checked may go on.
-        if (stream && !result.content) return { ...result, stream: checked(stream, step) };
-        const conclude = (): Promise<Outcome | undefined> =>
-          step.conclude(result.content, saidIn(result.content), result, false);
-        if (step.entry.isObserving)
-          return step.entry.observe(conclude).then(() => ({ ...result, ...(stream && { stream }) }));
-        const outcome = await conclude();
-        if (outcome) return { ...result, ...generated(outcome) };
-      }
-    },
-
-    async doStream(params) {
-      const step = stepFor(params);
-      const stopped = noticeOf(step);
-      if (stopped) return { stream: streamOf(partsOf(stopped)) };
-      const result = await model.doStream(step.params);
-      return { ...result, stream: checked(result.stream, step) };
-    },
+  const own: Record<PropertyKey, unknown> = {
+    [INNER]: model,
+    doGenerate: (params: Params) => generate(model, stepFor(params)),
+    doStream: (params: Params) => stream(model, stepFor(params)),
   };
+  return new Proxy(model, {
+    get(target, key) {
+      if (Object.hasOwn(own, key)) return own[key];
+      const member: unknown = Reflect.get(target, key);
+      return typeof member === "function" && key !== "constructor" ? member.bind(target) : member;
+    },
+  });
 }
 
-function generated({ parts, notice, ...finish }: Outcome): Omit<Generated, "warnings"> {
-  if (!notice) return { ...finish, content: parts };
+async function generate(model: Model, step: Step): Promise<Partial<Generated>> {
+  if (step.notice) return generated(noticeOutcome(step.notice, step.params, emptyFinish(model)));
+  for (;;) {
+    let failure: { error: unknown } | undefined;
+    const result = await Promise.resolve(model.doGenerate(step.params)).catch((error: unknown): Generated => {
+      const finish = failedFinish(model, error);
+      if (!finish || !step.wantsCalls) throw error;
+      failure = { error };
+      return { ...finish, content: [], warnings: [] };
+    });
+    if (result.stream && !result.content) return { ...result, stream: checked(result.stream, model, step) };
+    const outcome = await step.entry.enforce(() =>
+      step.conclude(result.content, saidIn(result.content), result, false),
+    );
+    if (outcome === "retry") continue;
+    if (outcome) return generated(outcome, result);
+    if (failure) throw failure.error;
+    return result;
+  }
+}
+
+async function stream(model: Model, step: Step): ReturnType<typeof openStream> {
+  if (step.notice)
+    return { stream: streamOf(partsOf(noticeOutcome(step.notice, step.params, emptyFinish(model)))) };
+  const result = await openStream(model, step);
+  return { ...result, stream: checked(result.stream, model, step) };
+}
+
+function checked(parts: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
+  return (step.entry.isObserving ? observedStream : gatedStream)(parts, model, step);
+}
+
+/** Mastra's own models give their content as a stream too. That copy is made anew, from what was checked. */
+function generated({ parts, notice, ...finish }: Outcome, original?: Generated): Generated {
   const text = parts.some(({ type }) => type === "text") ? `\n\n${notice}` : notice;
-  return { ...finish, content: [...parts, { type: "text", text }] };
+  const content = notice ? [...parts, { type: "text", text }] : parts;
+  const result = { warnings: [], ...original, ...finish, content };
+  const isFromModel = original?.response !== undefined || (original?.content.length ?? 0) > 0;
+  return isFromModel && !original?.stream ? result : { ...result, stream: streamOf(streamed(result)) };
+}
+
+function* streamed({ content, warnings, response, stream: _, ...finish }: Generated): Generator<Part> {
+  yield { type: "stream-start", warnings };
+  yield {
+    type: "response-metadata",
+    id: response?.id,
+    modelId: response?.modelId,
+    timestamp: response?.timestamp,
+  };
+  for (const [index, part] of content.entries()) {
+    const { type, text: delta, providerMetadata } = part;
+    if (type !== "text" && type !== "reasoning") yield part;
+    else
+      for (const step of ["start", "delta", "end"])
+        yield {
+          type: `${type}-${step}`,
+          id: `${type}-${index}`,
+          providerMetadata,
+          ...(step === "delta" && { delta }),
+        };
+  }
+  yield { ...finish, type: "finish" };
 }

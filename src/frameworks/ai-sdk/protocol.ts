@@ -19,7 +19,7 @@ export interface Message {
 
 export interface Params {
   prompt: Message[];
-  tools?: { name: string; id?: string; inputSchema?: object }[];
+  tools?: { name: string; id?: string; inputSchema?: object; strict?: boolean }[];
   toolChoice?: { type: string; toolName?: string };
   responseFormat?: { type: string };
   maxOutputTokens?: number;
@@ -32,6 +32,7 @@ export interface Finish {
 }
 
 export interface Generated extends Finish {
+  response?: kit.Fields;
   content: Part[];
   warnings: unknown[];
   /** Mastra's model router answers with a stream here too. */
@@ -79,6 +80,13 @@ export function emptyFinish({ specificationVersion }: Model): Finish {
         finishReason: { unified: "other", raw: undefined },
         usage: { inputTokens: { total: 0 }, outputTokens: { total: 0 } },
       };
+}
+
+/** The finish of a request that ended in a server's parse error. It gives nothing for any other error. */
+export function failedFinish(model: Model, error: unknown): Finish | undefined {
+  const raw = kit.parseErrorReason(error);
+  const finishReason = model.specificationVersion === "v2" ? raw : { unified: "error", raw };
+  return raw && finishReason ? { ...emptyFinish(model), finishReason } : undefined;
 }
 
 /** The same finish with the word that steers the SDK's loop. The gate has judged the real one by then. */

@@ -1,12 +1,12 @@
 import * as kit from "../../kit.js";
-import { failuresIn, held, restored, standInCall } from "./held.js";
+import { notePassed } from "./bypass.js";
+import { failuresIn, feedbackMessages, held, lostCall, restored, standInCall } from "./held.js";
 import {
   addedUsage,
   type CallPart,
   countsOf,
   type Finish,
   isClientCall,
-  type Message,
   type Params,
   type Part,
   reasonsOf,
@@ -27,18 +27,28 @@ export interface Said {
   reasoning: string;
   /** The calls that the provider ran itself. */
   otherCalls: Part[];
+  hasHiddenReasoning?: boolean;
+  hasOtherOutput?: boolean;
 }
 
 export function saidIn(parts: readonly Part[]): Said {
   const textOf = (type: string): string =>
     kit.joinedText(parts.map((part) => part.type === type && part.text));
   const otherCalls = parts.filter((part) => part.type === "tool-call" && part.providerExecuted);
-  return { text: textOf("text"), reasoning: textOf("reasoning"), otherCalls };
+  const said = { text: textOf("text"), reasoning: textOf("reasoning"), otherCalls };
+  for (const part of parts) noteOutput(said, part);
+  return said;
+}
+
+/** Notes what a part shows besides text. Reasoning counts as hidden until the gate sees its text. */
+export function noteOutput(said: Said, { type }: Part): void {
+  if (type.startsWith("reasoning")) said.hasHiddenReasoning = true;
+  else if (["file", "source", "custom", "tool-result"].includes(type)) said.hasOtherOutput = true;
 }
 
 /** The last step of a run that stopped. After "stop" the SDK would parse the notice as the run's `output`. */
 export function noticeOutcome(notice: string, params: Params, finish: Finish): Outcome {
-  const parts = standInCall(params);
+  const parts = standInCall(params, "required", "tool");
   const isPlain = parts.length === 0 && params.responseFormat?.type !== "json";
   return { ...steering(finish, isPlain ? "stop" : "tool-calls"), parts, notice };
 }
@@ -50,7 +60,8 @@ export class Step {
   readonly notice: string | undefined;
   private failedRounds: number;
   private readonly reminders: number;
-  private usage: kit.Fields | undefined;
+  /** The last round that lost its call. */
+  private lost: { note: kit.Note; finish: Finish } | undefined;
 
   constructor(
     params: Params,
@@ -60,19 +71,28 @@ export class Step {
     private readonly modelId: string,
   ) {
     const { failedRounds, reminders, notice } = failuresIn(params.prompt);
-    this.params = { ...params, prompt: restored(params) };
+    this.params = restored(params);
     this.failedRounds = failedRounds;
     this.reminders = reminders;
     this.notice = entry.isObserving ? undefined : notice;
   }
 
-  /** Gives nothing if the model must be asked again, with the new `params`. */
-  async conclude(
-    parts: Part[],
-    said: Said,
-    finish: Finish,
-    isStreamed: boolean,
-  ): Promise<Outcome | undefined> {
+  /** Where no call is wanted, a server's parse error is an error like any other. */
+  get wantsCalls(): boolean {
+    return this.params.toolChoice?.type !== "none";
+  }
+
+  /** Ends the step after a lost call, with a stand-in that makes the SDK's own loop ask again. */
+  handOver(): Outcome {
+    const { note, finish } = this.lost as NonNullable<Step["lost"]>;
+    return {
+      ...steering(finish, "tool-calls"),
+      parts: [lostCall(note, this.params), ...standInCall(this.params, "tool")],
+    };
+  }
+
+  /** After "retry" the model must be asked again, with the new `params`. */
+  async conclude(parts: Part[], said: Said, finish: Finish, isStreamed: boolean): Promise<Outcome | "retry"> {
     const tools = await this.offered();
     const { maxOutputTokens, toolChoice } = this.params;
     const { finishReason = isStreamed ? this.entry.missingReason : undefined, rawFinishReason } =
@@ -89,25 +109,25 @@ export class Step {
       maxOutputTokens,
       isCountSummed: said.otherCalls.length > 0,
     });
-    const { round, calls } = await this.entry.decide(
+    const { round, calls, note } = await this.entry.decide(
       Array.from(tools, ([name, { spec }]) => [name, spec]),
       turn,
-      { failedRounds: this.failedRounds, model: this.modelId },
+      { failedRounds: this.failedRounds, reminders: this.reminders, model: this.modelId },
     );
-    const ending = { ...finish, usage: this.usage ? addedUsage(this.usage, finish.usage) : finish.usage };
-    if (round.action === "retry" && round.feedback) {
+    const earlier = this.lost?.finish.usage;
+    const ending = {
+      finishReason: finish.finishReason,
+      usage: earlier ? addedUsage(earlier, finish.usage) : finish.usage,
+    };
+    if (note?.feedback) {
       // The SDK's loop ends at a step without calls, so this retry cannot be left to it.
-      const asText = (role: string, text: string): Message[] =>
-        text.trim() ? [{ role, content: [{ type: "text", text }] }] : [];
-      const prompt = [
-        ...this.params.prompt,
-        ...asText("assistant", said.text),
-        ...asText("user", round.feedback),
-      ];
-      this.params = { ...this.params, prompt };
+      this.params = {
+        ...this.params,
+        prompt: [...this.params.prompt, ...feedbackMessages(said.text, note.feedback)],
+      };
       this.failedRounds = round.failedRounds;
-      this.usage = ending.usage;
-      return undefined;
+      this.lost = { note, finish: ending };
+      return "retry";
     }
     if (round.action === "stop" && sent.length === 0) {
       const outcome = noticeOutcome(round.notice, this.params, ending);
@@ -116,19 +136,24 @@ export class Step {
 
     let next = 0;
     const decided = ({ unfinished: _, ...part }: CallPart): CallPart[] => {
-      const { verdict, id, name, text, isSurplus } = calls[next++] as kit.DecidedCall;
+      const { verdict, id, name, text, isSurplus, note: own } = calls[next++] as kit.DecidedCall;
       const tool = tools.get(name);
       const call = { ...part, toolCallId: id, toolName: name, input: inputOf(part, text, tool) };
-      if (verdict.action === "run")
+      if (!own) {
+        notePassed(id);
         return [tool?.isBoxed && verdict.repairs.length === 0 ? { ...call, input: part.input } : call];
-      const note = { call: { name, arguments: call.input }, feedback: feedbackFor(verdict.feedback, tool) };
-      return isSurplus ? [] : [held(call, kit.noteOf(round, this.reminders, note), tool?.asksFirst)];
+      }
+      const feedback = feedbackFor(own.feedback ?? "", tool);
+      return isSurplus ? [] : [held(call, { ...own, call: { name, arguments: call.input }, feedback })];
     };
     // After any other word the SDK would leave calls without results. An interruption is the caller's own.
     const needsSteering = sent.length > 0 && finishReason !== "stop" && finishReason !== "interrupted";
     const { finishReason: steered, usage } = needsSteering ? steering(ending, "tool-calls") : ending;
     return {
-      parts: parts.flatMap((part) => (isClientCall(part) ? decided(part) : [part])),
+      parts: [
+        ...parts.flatMap((part) => (isClientCall(part) ? decided(part) : [part])),
+        ...(calls.some((call) => call.note) ? standInCall(this.params, "tool") : []),
+      ],
       finishReason: steered,
       usage,
     };

@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
-import { emptyFinish, type Finish, isClientCall, type Model, type Part } from "./protocol.js";
-import type { Outcome, Said, Step } from "./step.js";
+import { emptyFinish, type Finish, failedFinish, isClientCall, type Model, type Part } from "./protocol.js";
+import { noteOutput, type Outcome, type Said, type Step } from "./step.js";
 
 const LIVE = /^(?:tool-input-start|tool-input-delta|raw|ping|error)$/;
 
@@ -12,9 +12,26 @@ class Response {
   finish: (Part & Finish) | undefined;
   private readonly started = new Map<unknown, Part>();
 
+  private failure: Finish | undefined;
+
+  constructor(
+    private readonly model: Model,
+    private readonly step: Step,
+  ) {}
+
+  /** Takes an error, and says whether it is a server's parse error, which the model gets to try again after. */
+  recovers(error: unknown): boolean {
+    const failure = this.step.wantsCalls ? failedFinish(this.model, error) : undefined;
+    this.failure ??= failure;
+    return failure !== undefined;
+  }
+
   /** Takes a part, and says whether it may go on at once. */
   add(part: Part): boolean {
     const { type, id, toolName, delta, providerExecuted } = part;
+    // A provider may add an error of its own, about the stream that the first one ended.
+    if (type === "error" && (this.recovers(part.error) || this.failure)) return false;
+    noteOutput(this.said, part);
     if (type === "text-delta") this.said.text += delta;
     else if (type === "reasoning-delta") this.said.reasoning += delta;
     else if (type === "tool-call" && providerExecuted) this.said.otherCalls.push(part);
@@ -30,10 +47,11 @@ class Response {
     return false;
   }
 
-  async conclude(step: Step, model: Model): Promise<Outcome | undefined> {
+  async conclude(): Promise<Outcome | "retry"> {
     const parts = [...this.kept, ...this.unfinishedCalls()];
-    const outcome = await step.conclude(parts, this.said, this.finish ?? emptyFinish(model), true);
-    return outcome && { ...outcome, parts: this.withoutLooseEnds(outcome.parts) };
+    const finish = this.failure ?? this.finish ?? emptyFinish(this.model);
+    const outcome = await this.step.conclude(parts, this.said, finish, true);
+    return outcome === "retry" ? outcome : { ...outcome, parts: this.withoutLooseEnds(outcome.parts) };
   }
 
   /** At an input's end that no call of its id follows, Mastra makes a call of its own from the deltas, and runs it. */
@@ -69,6 +87,27 @@ export function* partsOf(
   if (original || notice || parts.length > 0) yield { ...original, type: "finish", ...finish };
 }
 
+/** Makes a request. A parse error that comes before there is a stream becomes a stream of that error. */
+export async function openStream(model: Model, step: Step): Promise<{ stream: ReadableStream<Part> }> {
+  try {
+    return await model.doStream(step.params);
+  } catch (error) {
+    const response = new Response(model, step);
+    if (!response.recovers(error)) throw error;
+    if (!step.entry.isObserving)
+      return {
+        stream: streamOf(
+          [
+            { type: "stream-start", warnings: [] },
+            { type: "error", error },
+          ].values(),
+        ),
+      };
+    await step.entry.observe(() => response.conclude());
+    throw error;
+  }
+}
+
 /** The model's stream, with its calls kept back until it has ended and the gate has decided. */
 export function gatedStream(first: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
   let reader = first.getReader();
@@ -77,15 +116,23 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
   async function* parts(): AsyncGenerator<Part> {
     let hasText = false;
     for (let isRetry = false; ; isRetry = true) {
-      const response = new Response();
-      for (let read = await reader.read(); !read.done; read = await reader.read()) {
-        if (response.add(read.value) && !(isRetry && read.value.type === "stream-start")) yield read.value;
+      const response = new Response(model, step);
+      try {
+        for (let read = await reader.read(); !read.done; read = await reader.read()) {
+          if (response.add(read.value) && !(isRetry && read.value.type === "stream-start")) yield read.value;
+        }
+      } catch (error) {
+        if (!response.recovers(error)) throw error;
       }
       if (isCancelled) return;
       hasText ||= response.said.text !== "";
-      const outcome = await response.conclude(step, model);
-      if (outcome) return yield* partsOf(outcome, response.finish, hasText);
-      reader = (await model.doStream(step.params)).stream.getReader();
+      const outcome = await response.conclude();
+      if (outcome !== "retry") return yield* partsOf(outcome, response.finish, hasText);
+      // The SDK parses all the text of a step as its output, and only it knows how often to retry a failed request.
+      const spoilsOutput = hasText && step.params.responseFormat?.type === "json";
+      const next = spoilsOutput ? undefined : await openStream(model, step).catch(unlessRetryable);
+      if (!next) return yield* partsOf(step.handOver(), response.finish, hasText);
+      reader = next.stream.getReader();
     }
   }
 
@@ -95,10 +142,14 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
   });
 }
 
+function unlessRetryable(error: unknown): undefined {
+  if (!kit.fieldsOf(error).isRetryable) throw error;
+}
+
 /** The model's stream as it is. The gate sees it pass, and reports before its finish does. */
 export function observedStream(stream: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
-  const response = new Response();
-  const observe = (): Promise<void> => step.entry.observe(() => response.conclude(step, model));
+  const response = new Response(model, step);
+  const observe = (): Promise<void> => step.entry.observe(() => response.conclude());
   return stream.pipeThrough(
     new TransformStream({
       async transform(part, controller) {

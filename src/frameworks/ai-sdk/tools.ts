@@ -9,8 +9,6 @@ export interface SdkTool {
   isBoxed: boolean;
   /** The provider defines it, and writes its input. */
   isBuiltIn?: boolean;
-  /** Mastra asks a person about each call to it, even one whose input cannot be parsed. */
-  asksFirst?: boolean;
 }
 
 type Issues = Extract<
@@ -22,7 +20,7 @@ const converted = new WeakMap<object, SdkTool | Promise<SdkTool>>();
 const NO_SCHEMA = {};
 
 /** A promise only if the tool's JSON Schema is one. Cached, since the gate knows schemas by their identity. */
-export function toolOf({ inputSchema, type, requireApproval }: kit.Fields): SdkTool | Promise<SdkTool> {
+export function toolOf({ inputSchema, type }: kit.Fields): SdkTool | Promise<SdkTool> {
   const key = inputSchema ?? NO_SCHEMA;
   const tool = converted.get(key) ?? convert(inputSchema);
   converted.set(key, tool);
@@ -32,7 +30,6 @@ export function toolOf({ inputSchema, type, requireApproval }: kit.Fields): SdkT
     spec: isBuiltIn ? { ...spec, unknownKeys: "schema" } : spec,
     isBoxed,
     isBuiltIn,
-    asksFirst: Boolean(requireApproval),
   });
   return tool instanceof Promise ? tool.then(described) : described(tool);
 }
