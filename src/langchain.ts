@@ -1,2 +1,2 @@
-export { gateMiddleware } from "./frameworks/langchain/entry.js";
+export { type GateMiddlewareOptions, gateMiddleware } from "./frameworks/langchain/entry.js";
 export type { FrameworkOptions } from "./kit.js";

@@ -4,36 +4,52 @@ import type { AgentMiddleware } from "langchain";
 import * as langchain from "langchain";
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
-import { HELD, heldTool, restored } from "./held.js";
+import { format1Hooks } from "./format-1.js";
+import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
 import { isStructuredOutput, toolsOf } from "./tools.js";
 
+/** Options of `gateMiddleware`. */
+export interface GateMiddlewareOptions extends kit.FrameworkOptions {
+  /** Resume checkpoints of the first release, which name a node of ours. It adds a step to each turn. */
+  resumeFormat1?: boolean | undefined;
+}
+
 /**
  * Puts the gate into LangChain's `createAgent`. List it after any middleware that changes a request's tools or
- * model, or a response's calls.
+ * model, or a response's calls. A sub-agent, such as those of deepagents, needs one of its own.
  *
  * @example
  * const agent = createAgent({ model, tools, middleware: [gateMiddleware()] });
  */
-export function gateMiddleware(
-  options?: kit.FrameworkOptions,
-): AgentMiddleware<undefined, undefined, unknown, []> {
+export function gateMiddleware({
+  resumeFormat1 = false,
+  ...options
+}: GateMiddlewareOptions = {}): AgentMiddleware<undefined, undefined, unknown, []> {
   if (typeof langchain.createMiddleware !== "function")
     throw new TypeError("toolgate: gateMiddleware needs version 1 or later of the package langchain.");
+  if (typeof resumeFormat1 !== "boolean")
+    throw new TypeError('toolgate: the option "resumeFormat1" must be true or false.');
   const entry = new kit.Entry(options);
 
   // It has no hook that is a step of the graph, so a good turn takes the same way as without the gate.
   return langchain.createMiddleware({
     name: "toolgate",
     tools: (entry.isObserving ? [] : [heldTool(stateUpdate)]) as unknown as [],
+    ...(resumeFormat1 && format1Hooks(options.siblings === "run")),
 
     // Only this hook sees the tools, and the text that streamed calls were made from.
     async wrapModelCall(request, handler) {
-      const tools = request.tools.filter((tool) => kit.fieldsOf(tool).name !== HELD);
+      const tools = request.tools.filter((tool) => kit.fieldsOf(tool).name !== kit.NOT_RUN);
       const call = new ModelCall(entry, request.state.messages, { ...request, tools });
       if (call.notice) return call.notice;
       const model = call.listener.attachedTo(request.model);
-      const response = await handler({ ...request, tools, model, messages: restored(request.messages) });
+      let response: Awaited<ReturnType<typeof handler>>;
+      try {
+        response = await handler({ ...request, tools, model, messages: restored(request.messages) });
+      } catch (error) {
+        return call.recover(error);
+      }
 
       // With a structured response the handler gives the new messages, of which the first is the model's.
       const messages = (AIMessage.isInstance(response) ? [response] : kit.fieldsOf(response).messages) as

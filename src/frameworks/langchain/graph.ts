@@ -5,7 +5,13 @@ import {
   coerceMessageLikeToMessage,
   HumanMessage,
 } from "@langchain/core/messages";
-import { ensureConfig, mergeConfigs, Runnable, type RunnableConfig } from "@langchain/core/runnables";
+import {
+  ensureConfig,
+  mergeConfigs,
+  Runnable,
+  type RunnableConfig,
+  RunnableLambda,
+} from "@langchain/core/runnables";
 import * as kit from "../../kit.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
@@ -51,31 +57,80 @@ export function gateGraph<Tool extends object>(
     specs,
     specs.map(([name]) => name),
   );
-  const bound = model.bindTools([...tools] as never[], bindOptions as never);
-  const request = { tools, model, toolChoice: kit.fieldsOf(bindOptions).tool_choice };
+
   // A graph's reducer may append where it should replace, so held calls are given their names back only for the model.
   const held = entry.isObserving ? [] : [heldTool() as unknown as Tool];
-  return { model: new GatedModel(bound, entry, request), tools: [...tools, ...held] };
+  return { model: new GatedModel(model, entry, tools, bindOptions), tools: [...tools, ...held] };
 }
 
 /** It starts no run of its own, so a graph's events are those of the model alone. Tokens still stream through them. */
 class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
   lc_namespace = ["toolgate"];
 
-  constructor(
-    private readonly bound: Runnable,
-    private readonly entry: kit.Entry,
-    private readonly request: ConstructorParameters<typeof ModelCall>[2],
-  ) {
+  // Truly private, since LangChain unwraps any runnable that has a field named `bound`.
+  readonly #bound: Runnable;
+  readonly #model: ChatModel;
+  readonly #entry: kit.Entry;
+  readonly #tools: readonly object[];
+  readonly #options: object | undefined;
+
+  constructor(model: ChatModel, entry: kit.Entry, tools: readonly object[], options: object | undefined) {
     super();
+    this.#bound = model.bindTools?.([...tools] as never[], options as never) as Runnable;
+    this.#model = model;
+    this.#entry = entry;
+    this.#tools = tools;
+    this.#options = options;
+  }
+
+  /** By this and the next, `createReactAgent` and `createAgent` know a chat model, and then call `bindTools`. */
+  _modelType(): string {
+    return "base_chat_model";
+  }
+
+  _streamResponseChunks(): never {
+    throw new TypeError("toolgate: a gated model gives whole messages. Call invoke or stream.");
+  }
+
+  get profile(): unknown {
+    return kit.fieldsOf(this.#model).profile;
+  }
+
+  bindTools(tools: readonly object[], options?: object): GatedModel {
+    const own = tools.filter((tool) => kit.fieldsOf(tool).name !== kit.NOT_RUN);
+    if (own.length === tools.length && !this.#entry.isObserving)
+      throw new TypeError(
+        "toolgate: use gateGraph's model with its tools, one of which answers refused calls, and without gateMiddleware.",
+      );
+    const given = Object.entries(options ?? {}).filter(([, value]) => value !== undefined);
+    return new GatedModel(this.#model, this.#entry, own, { ...this.#options, ...Object.fromEntries(given) });
+  }
+
+  /** That request offers none of the tools, so it has nothing to check. */
+  withStructuredOutput(...args: unknown[]): Runnable {
+    const structured = (
+      this.#model as { withStructuredOutput(...args: unknown[]): Runnable }
+    ).withStructuredOutput(...args);
+    return RunnableLambda.from((input: BaseLanguageModelInput) => restored(messagesOf(input))).pipe(
+      structured,
+    );
   }
 
   async invoke(input: BaseLanguageModelInput, config?: RunnableConfig): Promise<AIMessage> {
     const messages = messagesOf(input);
-    const call = new ModelCall(this.entry, messages, this.request);
+    const call = new ModelCall(this.#entry, messages, {
+      tools: this.#tools,
+      model: this.#model,
+      toolChoice: kit.fieldsOf(config).tool_choice ?? kit.fieldsOf(this.#options).tool_choice,
+    });
     if (call.notice) return call.notice;
     const listening = mergeConfigs(ensureConfig(config), { callbacks: [call.listener.callbacks] });
-    const message: unknown = await this.bound.invoke(restored(messages), listening);
+    let message: unknown;
+    try {
+      message = await this.#bound.invoke(restored(messages), listening);
+    } catch (error) {
+      return call.recover(error);
+    }
     if (!AIMessage.isInstance(message))
       throw new TypeError("toolgate: gateGraph needs a model that answers with an AIMessage.");
     return (await call.check(message))?.message ?? message;

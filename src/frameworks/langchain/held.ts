@@ -1,14 +1,12 @@
-// A call that must not run is "held": it becomes a call to a tool of the gate's own, with the note as its arguments.
+// A call that must not run becomes a call to a tool of the gate's own, with the note as its arguments.
 // It then takes the graph's usual way, past every other middleware, and no checkpoint holds it as a call to the
 // real tool. Its result gives it its own name back.
-import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
 import * as kit from "../../kit.js";
-import { type Body, type Rewrite, rewritten, withBody } from "./rewrite.js";
-
-export const HELD = "toolgate_not_run";
-
-const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
+import { heldInFormat1 } from "./format-1.js";
+import { countOf, feedbackOf, type Release } from "./notes.js";
+import { type Rewrite, rewritten, withBody } from "./rewrite.js";
 
 /**
  * The tool that answers held calls. It has no description and no schema, so middleware that chooses among tools
@@ -18,49 +16,37 @@ export function heldTool(
   update?: (messages: BaseMessage[]) => Promise<unknown>,
 ): RunnableLambda<kit.Fields, unknown> {
   const tool = RunnableLambda.from(async ({ id, args }: kit.Fields, config) => {
-    const note = kit.readNote(args);
+    const note = kit.heldNote(args);
     const result = resultOf(`${id}`, note);
     const turn = (kit.fieldsOf(kit.fieldsOf(config).state).messages as BaseMessage[] | undefined)?.findLast(
       AIMessage.isInstance,
     );
-    const replies = note?.call ? [result] : feedbackOf(note);
+    const replies = note.call ? [result] : feedbackOf(note);
     return (turn && (await update?.([released(turn), ...replies]))) ?? result;
   });
-  return Object.assign(tool, { name: HELD });
+  return Object.assign(tool, { name: kit.NOT_RUN });
 }
 
-function resultOf(id: string, note: kit.Note | undefined): ToolMessage {
+function resultOf(id: string, { call, feedback = "" }: kit.Note): ToolMessage {
   return new ToolMessage({
     tool_call_id: id,
-    name: note?.call?.name ?? HELD,
-    content: note?.feedback ?? "",
+    name: call?.name ?? kit.NOT_RUN,
+    content: feedback,
     status: "error",
   });
 }
 
-/** With no call to answer, feedback is a user message. Its note tells it from a person's. */
-function feedbackOf(note: kit.Note | undefined): HumanMessage[] {
-  return note?.feedback
-    ? [new HumanMessage({ content: note.feedback, response_metadata: { toolgate: countOf(note) } })]
-    : [];
-}
-
-function countOf({ format, failedRounds, reminders, notice }: kit.Note): kit.Note {
-  return { format, failedRounds, reminders, ...(notice && { notice }) };
-}
-
 function heldCalls({ tool_calls = [] }: AIMessage): { id: string; note: kit.Note }[] {
-  return tool_calls.flatMap(({ id = "", name, args }) => {
-    const note = name === HELD ? kit.readNote(args) : undefined;
-    return note ? [{ id, note }] : [];
-  });
+  return tool_calls.flatMap(({ id = "", name, args }) =>
+    name === kit.NOT_RUN ? [{ id, note: kit.heldNote(args) }] : [],
+  );
 }
 
 /** The message with each held call as the model made it, in its own place, and the count beside them. */
 function released(message: AIMessage): AIMessage {
   const held = heldCalls(message);
   const rewrites = (message.tool_calls ?? [])
-    .filter(({ name }) => name !== HELD)
+    .filter(({ name }) => name !== kit.NOT_RUN)
     .map(
       ({ id = "", name, args }): Rewrite => ({
         sent: kit.toCall(id, name, args),
@@ -74,18 +60,25 @@ function released(message: AIMessage): AIMessage {
     if (!note.call) continue;
     const { name, arguments: text, index = rewrites.length } = note.call;
     rewrites.splice(index, 0, {
-      sent: kit.toCall(id, HELD, text),
+      sent: kit.toCall(id, kit.NOT_RUN, text),
       id,
       name,
       args: kit.strictObject(text) ?? {},
       isKept: true,
     });
   }
-  return withBody(message, rewritten(message, rewrites), held[0] && countOf(held[0].note));
+  const body = rewritten(message, rewrites);
+  const isEmpty = rewrites.length === 0 && message.content.length === 0;
+  return withBody(
+    message,
+    isEmpty ? { ...body, content: kit.NO_REPLY } : body,
+    held[0] && countOf(held[0].note),
+  );
 }
 
-/** The messages as the model should see them, whether or not the graph got as far as releasing each held call. */
-export function restored(messages: readonly BaseMessage[]): BaseMessage[] {
+/** The messages as the model should see them, whether or not the graph got as far as releasing each held call.
+ * If that is how they are, it is the very same array, which some middleware edits in place. */
+export function restored(messages: BaseMessage[]): BaseMessage[] {
   const all: BaseMessage[] = [];
   let waiting: { ids: string[]; replies: BaseMessage[] } = { ids: [], replies: [] };
   for (const message of messages) {
@@ -93,20 +86,14 @@ export function restored(messages: readonly BaseMessage[]): BaseMessage[] {
       if (!waiting.ids.includes(message.tool_call_id)) all.push(message);
       continue;
     }
-    const found = AIMessage.isInstance(message)
-      ? (stillHeld(message) ?? stillHeldInFormat1(message))
-      : undefined;
+    const found = AIMessage.isInstance(message) ? (stillHeld(message) ?? heldInFormat1(message)) : undefined;
     all.push(...waiting.replies, found?.turn ?? message);
     waiting = found ?? { ids: [], replies: [] };
   }
-  return [...all, ...waiting.replies];
-}
-
-interface Release {
-  turn: AIMessage;
-  /** The calls whose results are in `replies`. */
-  ids: string[];
-  replies: BaseMessage[];
+  all.push(...waiting.replies);
+  return all.length === messages.length && all.every((message, index) => message === messages[index])
+    ? messages
+    : all;
 }
 
 function stillHeld(message: AIMessage): Release | undefined {
@@ -116,34 +103,4 @@ function stillHeld(message: AIMessage): Release | undefined {
     note.call ? [resultOf(id, note)] : feedbackOf(note),
   );
   return { turn: released(message), ids: held.map(({ id }) => id), replies };
-}
-
-/** Format 1 takes held calls out of the message, and keeps them and their results in its metadata. */
-function stillHeldInFormat1(message: AIMessage): Release | undefined {
-  const { held, ...stored } = kit.fieldsOf(kit.fieldsOf(message.response_metadata).toolgate);
-  const { body, results, ...said } = kit.fieldsOf(held);
-  const note = kit.readNote({ ...stored, ...said });
-  if (!body || !note) return undefined;
-  // A person may have edited a call that was not held.
-  const tool_calls = (body as Body).tool_calls.map(
-    (call) => message.tool_calls?.find(({ id }) => id === call.id) ?? call,
-  );
-  const replies = kit
-    .objectsIn(results)
-    .map((result) => new ToolMessage({ ...result, status: "error" } as never));
-  return {
-    turn: withBody(message, { ...(body as Body), tool_calls } as Body, countOf(note)),
-    ids: replies.map(({ tool_call_id }) => tool_call_id),
-    replies: [...replies, ...feedbackOf(note)],
-  };
-}
-
-/** Where a conversation stands, once `restored`. */
-export function failuresIn(messages: readonly BaseMessage[]): ReturnType<typeof kit.failureCount> {
-  return kit.failureCount(
-    messages.map(({ type, response_metadata }) => ({
-      role: ROLES[type] ?? type,
-      note: kit.readNote(kit.fieldsOf(response_metadata).toolgate),
-    })),
-  );
 }

@@ -2,7 +2,8 @@ import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import type { Round, ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { RequestListener } from "./finish.js";
-import { failuresIn, HELD, restored } from "./held.js";
+import { restored } from "./held.js";
+import { failuresIn } from "./notes.js";
 import { type Rewrite, rewritten, withBody } from "./rewrite.js";
 import { toolsOf } from "./tools.js";
 import { callsIn, saidIn } from "./turn.js";
@@ -23,7 +24,7 @@ export class ModelCall {
 
   constructor(
     private readonly entry: kit.Entry,
-    messages: readonly BaseMessage[],
+    messages: BaseMessage[],
     private readonly request: { tools: readonly unknown[]; model: unknown; toolChoice?: unknown },
   ) {
     this.history = restored(messages);
@@ -32,14 +33,22 @@ export class ModelCall {
     this.notice = notice && !entry.isObserving ? new AIMessage(notice) : undefined;
   }
 
+  /** The message to store after a server's parse error. Any other error is thrown again, as is each when observing. */
+  async recover(error: unknown): Promise<AIMessage> {
+    const finish_reason = kit.parseErrorReason(error);
+    const checked =
+      finish_reason &&
+      (await this.check(new AIMessage({ content: "", response_metadata: { finish_reason } })));
+    if (!checked || checked.round.action === "done") throw error;
+    return checked.message;
+  }
+
   /** Checks the calls of a message, but for those that LangChain answers itself. It gives nothing when observing. */
-  async check(
+  check(
     message: AIMessage,
     isAnswered: (call: ToolCall) => boolean = () => false,
   ): Promise<Checked | undefined> {
-    if (!this.entry.isObserving) return this.decide(message, isAnswered);
-    await this.entry.observe(() => this.decide(message, isAnswered));
-    return undefined;
+    return this.entry.enforce(() => this.decide(message, isAnswered));
   }
 
   private async decide(message: AIMessage, isAnswered: (call: ToolCall) => boolean): Promise<Checked> {
@@ -58,8 +67,13 @@ export class ModelCall {
       message,
     });
     const { model_name, model } = kit.fieldsOf(message.response_metadata);
-    const { round, calls } = await entry.decide(toolsOf(request.tools), turn, {
+    const {
+      round,
+      calls,
+      note: lost,
+    } = await entry.decide(toolsOf(request.tools), turn, {
       failedRounds,
+      reminders,
       earlierIds: history
         .filter(AIMessage.isInstance)
         .flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),
@@ -71,24 +85,26 @@ export class ModelCall {
     if (hasUsedId && !entry.isObserving) message.id = `${message.id}-${history.length}`;
     if (isClean && isAsDecided(message, calls, answered.length)) return { round, message };
 
-    const rewrites = calls.map(({ verdict, id, name, arguments: args, text, isSurplus }, index): Rewrite => {
+    const rewrites = calls.map(({ id, name, arguments: args, note, isSurplus }, index): Rewrite => {
       const call = sent[index] as ToolCall;
-      if (verdict.action === "run") return { sent: call, id, name, args, isKept: true };
-      const note = kit.noteOf(round, reminders, {
-        call: { name, arguments: text, index },
-        feedback: verdict.feedback,
-      });
+      if (!note) return { sent: call, id, name, args, isKept: true };
       // After a faulty structured response LangChain asks again by itself, and would leave the others unanswered.
-      return { sent: call, id, name: HELD, args: { ...note }, isKept: !isSurplus && answered.length === 0 };
+      return {
+        sent: call,
+        id,
+        name: kit.NOT_RUN,
+        args: { ...note },
+        isKept: !isSurplus && answered.length === 0,
+      };
     });
-    if (!isClean && calls.length === 0) {
+    if (lost) {
       // The graph goes on only after a call, so a round that lost its call gets this one.
       const id = `toolgate_${history.length}_${round.failedRounds}`;
       rewrites.push({
-        sent: kit.toCall(id, HELD, {}),
+        sent: kit.toCall(id, kit.NOT_RUN, {}),
         id,
-        name: HELD,
-        args: { ...kit.noteOf(round, reminders) },
+        name: kit.NOT_RUN,
+        args: { ...lost },
         isKept: true,
       });
     }

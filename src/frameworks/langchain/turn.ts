@@ -58,12 +58,19 @@ function chunkedCalls(chunks: kit.Fields[]): ToolCall[] {
     .map(({ call, isText }) => (isText ? { ...call, arguments: { input: call.arguments ?? "" } } : call));
 }
 
+function isThought({ type }: kit.Fields): boolean {
+  return /thinking|reasoning/.test(`${type}`);
+}
+
 /** What a message says besides its calls. */
 export function saidIn({
   content,
   additional_kwargs,
   response_metadata,
-}: AIMessage): Pick<kit.TurnFacts, "text" | "reasoning" | "otherCalls"> {
+}: AIMessage): Pick<
+  kit.TurnFacts,
+  "text" | "reasoning" | "otherCalls" | "hasHiddenReasoning" | "hasOtherOutput"
+> {
   const blocks = kit.objectsIn(content);
   const items = kit.objectsIn(kit.fieldsOf(response_metadata).output);
   return {
@@ -72,6 +79,10 @@ export function saidIn({
       additional_kwargs.reasoning_content,
       ...blocks.map(({ thinking, reasoning }) => thinking ?? reasoning),
     ]),
+    hasHiddenReasoning: Boolean(additional_kwargs.reasoning) || blocks.some(isThought),
+    hasOtherOutput:
+      Boolean(additional_kwargs.refusal ?? additional_kwargs.audio) ||
+      blocks.some((block) => block.type !== "text" && !isThought(block) && !isCallBlock(block)),
     otherCalls: [...blocks, ...items].filter(
       (one) => /(?:tool_use|_call)$/.test(`${one.type}`) && !isCallBlock(one) && !isCallItem(one),
     ),
