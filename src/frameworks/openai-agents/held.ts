@@ -1,14 +1,20 @@
-// A call that must not run is "held": it becomes a call to a tool of the gate's own, which returns the feedback.
+// A call that must not run becomes a call to a tool of the gate's own, which returns the feedback.
 // The real tool, its approval and its guardrails are never reached, and a resumed run needs no memory of the
 // verdict. The model is not offered this tool, and sees its own call again.
 import { type AgentInputItem, type FunctionTool, type protocol, tool } from "@openai/agents-core";
 import * as kit from "../../kit.js";
 
-export const HELD = "toolgate_not_run";
+import { upgradedArguments, upgradedResult } from "./format-1.js";
 
 // The note ends the result too, since a server that keeps the history is sent nothing else.
 const TRAILER = /\n\[toolgate (\{.*\})\]$/;
-const FORMAT_1_TRAILER = /\n\[failed round (\d+)\](?: (.+))?$/;
+
+const SILENCE = {
+  type: "message",
+  role: "assistant",
+  status: "completed",
+  content: [{ type: "output_text", text: kit.NO_REPLY }],
+};
 
 export function heldCall(
   call: protocol.FunctionCallItem,
@@ -17,7 +23,7 @@ export function heldCall(
 ): protocol.FunctionCallItem {
   const { namespace: _, ...rest } = call;
   const text = JSON.stringify({ ...note, responseId });
-  return { ...rest, ...(call.status && { status: "completed" }), name: HELD, arguments: text };
+  return { ...rest, ...(call.status && { status: "completed" }), name: kit.NOT_RUN, arguments: text };
 }
 
 /** The runner goes on only after a call, so a round that lost its call gets this one. */
@@ -25,7 +31,7 @@ export function standInCall(note: kit.Note, responseId: string | undefined): pro
   // The runner takes an id that comes again for the same call.
   const callId = `toolgate_${crypto.randomUUID().slice(0, 18)}`;
   return heldCall(
-    { type: "function_call", callId, name: HELD, arguments: "", status: "completed" },
+    { type: "function_call", callId, name: kit.NOT_RUN, arguments: "", status: "completed" },
     note,
     responseId,
   );
@@ -33,64 +39,92 @@ export function standInCall(note: kit.Note, responseId: string | undefined): pro
 
 export function heldTool<Context>(): FunctionTool<Context> {
   return tool({
-    name: HELD,
+    name: kit.NOT_RUN,
     description: "Stands for a call that did not run.",
     parameters: { type: "object", properties: {}, required: [], additionalProperties: true },
     strict: false,
     execute(input) {
-      const { output, feedback = "", call, ...note } = kit.fieldsOf(input);
-      // Format 1 has the whole result as `output`.
-      return output ?? `${feedback}\n[toolgate ${JSON.stringify({ ...note, hasCall: call !== undefined })}]`;
+      const stored = upgradedArguments(kit.fieldsOf(input));
+      const { feedback = "", call, ...note } = kit.heldNote(stored);
+      return `${feedback}\n[toolgate ${JSON.stringify({ ...note, responseId: stored.responseId, hasCall: call !== undefined })}]`;
     },
   }) as unknown as FunctionTool<Context>;
 }
 
-/** What the result of a held call says. */
-function heldResult({
-  type,
-  name,
-  output,
-}: kit.Fields): { note: kit.Note; hasCall: boolean; responseId: string | undefined } | undefined {
-  if (type !== "function_call_result" || name !== HELD) return undefined;
-  const text = kit.nonEmpty(output) ?? kit.nonEmpty(kit.fieldsOf(output).text) ?? "";
-  const [old, count = 0, notice] = FORMAT_1_TRAILER.exec(text) ?? [];
-  const [trailer = old ?? "", json] = TRAILER.exec(text) ?? [];
-  const stored = (json && kit.strictObject(json)) || { failedRounds: Number(count), notice };
-  const note = kit.readNote({ ...stored, feedback: text.slice(0, text.length - trailer.length) });
-  return note && { note, hasCall: stored.hasCall !== false, responseId: kit.nonEmpty(stored.responseId) };
+/** What a stand-in or its result says. */
+interface Held {
+  note: kit.Note;
+  /** The call that the model made, if it made one and its stand-in is at hand. */
+  call: kit.HeldCall | undefined;
+  hasCall: boolean;
+  responseId: string | undefined;
+}
+
+/** Reads each item that is ours. A session that the server keeps gives a result no name, so its call tells. */
+function heldIn(items: readonly kit.Fields[]): (Held | undefined)[] {
+  const calls = new Map<unknown, Held | undefined>();
+  return items.map(({ type, name, callId, arguments: text, output }) => {
+    if (type === "function_call") {
+      const note =
+        name === kit.NOT_RUN ? kit.heldNote(upgradedArguments(kit.strictObject(`${text}`) ?? {})) : undefined;
+      calls.set(
+        callId,
+        note && { note, call: note.call, hasCall: note.call !== undefined, responseId: undefined },
+      );
+      return calls.get(callId);
+    }
+    const standIn = calls.get(callId);
+    if (type !== "function_call_result" || !(standIn ?? name === kit.NOT_RUN)) return undefined;
+    const said = kit.joinedText([output].flat().map((part) => kit.fieldsOf(part).text ?? part));
+    const [trailer, json = ""] = TRAILER.exec(said) ?? [];
+    const stored = trailer
+      ? { ...kit.strictObject(json), feedback: said.slice(0, -trailer.length) }
+      : upgradedResult(said);
+    // Without its count, this is not what our tool wrote, but perhaps the SDK's own words about a damaged call.
+    const note = kit.readNote(stored) ? kit.heldNote(stored) : (standIn?.note ?? kit.heldNote(undefined));
+    const { hasCall, responseId } = kit.fieldsOf(stored);
+    return {
+      note,
+      call: standIn?.call,
+      hasCall: standIn?.hasCall ?? hasCall !== false,
+      responseId: kit.nonEmpty(responseId),
+    };
+  });
 }
 
 /** Where the run stands, and the id of the last response that failed. */
 export function failuresIn(
   input: string | AgentInputItem[],
 ): ReturnType<typeof kit.failureCount> & { responseId: string | undefined } {
-  const items = typeof input === "string" ? [{ role: "user" }] : kit.objectsIn(input);
-  const messages = items.map((item: kit.Fields) => {
+  const items: kit.Fields[] = typeof input === "string" ? [{ role: "user" }] : kit.objectsIn(input);
+  const held = heldIn(items);
+  const messages = items.map((item, index) => {
     const role =
       kit.nonEmpty(item.role) ?? (/(?:_result|_output)$/.test(`${item.type}`) ? "tool" : "assistant");
-    return { role, ...heldResult(item) };
+    return { role, ...(role === "tool" && held[index]) };
   });
   return { ...kit.failureCount(messages), responseId: messages.findLast(({ note }) => note)?.responseId };
 }
 
-/** The input as the model should see it: each held call under its own name, with its feedback alone. */
+/** The input as the model should see it: each refused call under its own name, with its feedback alone. */
 export function restored(input: string | AgentInputItem[]): string | AgentInputItem[] {
-  if (typeof input === "string") return input;
-  const identities = new Map<unknown, kit.Fields>();
-  return input.flatMap((item): AgentInputItem[] => {
-    if (item.type === "function_call" && item.name === HELD) {
-      const stored = kit.strictObject(item.arguments) ?? {};
-      // Format 1 has the call's fields at the top.
-      const call = kit.readNote({ failedRounds: 0, call: stored.format ? stored.call : stored })?.call;
-      if (!call) return stored.format ? [] : [item];
-      const identity = { name: call.name, ...(call.namespace && { namespace: call.namespace }) };
-      identities.set(item.callId, identity);
-      return [{ ...item, ...identity, arguments: call.arguments }];
-    }
-    const result = heldResult(item);
-    if (item.type !== "function_call_result" || !result) return [item];
-    const text = result.note.feedback ?? "";
-    if (!result.hasCall) return text ? [{ type: "message", role: "user", content: text }] : [];
-    return [{ ...item, ...identities.get(item.callId), output: { type: "text" as const, text } }];
-  });
+  const held = typeof input === "string" ? [] : heldIn(input);
+  if (typeof input === "string" || !held.some(Boolean)) return input;
+  const items: kit.Fields[] = [];
+  for (const [index, item] of input.entries()) {
+    const { note, call, hasCall } = held[index] ?? {};
+    const identity = call && { name: call.name, ...(call.namespace && { namespace: call.namespace }) };
+    const text = note?.feedback ?? "";
+    if (!note) items.push(item);
+    else if (item.type === "function_call")
+      items.push(...(call ? [{ ...item, ...identity, arguments: call.arguments }] : []));
+    else if (hasCall) items.push({ ...item, ...identity, output: { type: "text", text } });
+    else if (text)
+      items.push(...(items.at(-1)?.role === "user" ? [SILENCE] : []), {
+        type: "message",
+        role: "user",
+        content: text,
+      });
+  }
+  return items as AgentInputItem[];
 }

@@ -8,7 +8,7 @@ import {
   Usage,
 } from "@openai/agents-core";
 import * as kit from "../../kit.js";
-import { failuresIn, HELD, restored } from "./held.js";
+import { failuresIn, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
 import { offeredTools } from "./tools.js";
 import { factsOf, RawResponse, rawCalls } from "./turn.js";
@@ -18,6 +18,7 @@ type Done = Extract<StreamEvent, { type: "response_done" }>;
 /** What the model needs to know of its agent. */
 interface Owner {
   tools(): readonly { type: string }[];
+  beforeRequest(): void;
   bareRequest(request: ModelRequest): ModelRequest;
 }
 
@@ -31,10 +32,13 @@ interface Finished {
 /** The model behind the gate. After a round that stopped, its answer is the notice. */
 export class GatedModel implements Model {
   constructor(
-    private readonly inner: Model,
+    readonly inner: Model,
     private readonly entry: kit.Entry,
     private readonly owner: Owner,
-  ) {}
+  ) {
+    // A sandbox agent chooses its tools by the name of its model's class.
+    Object.defineProperty(this, "constructor", { value: inner.constructor });
+  }
 
   get supportsPromptModelSelection(): boolean {
     return this.inner.supportsPromptModelSelection ?? false;
@@ -45,7 +49,12 @@ export class GatedModel implements Model {
   async getResponse(request: ModelRequest): Promise<ModelResponse> {
     const stopped = await this.noticeResponse(request);
     if (stopped) return stopped.response;
-    const response = await this.inner.getResponse(this.outgoing(request));
+    let response: ModelResponse;
+    try {
+      response = await this.inner.getResponse(this.outgoing(request));
+    } catch (error) {
+      return { usage: new Usage(), output: await this.recover(request, error) };
+    }
     return {
       ...response,
       output: await this.decide(request, response, new RawResponse(), response.responseId),
@@ -76,13 +85,25 @@ export class GatedModel implements Model {
       }
     } catch (error) {
       const calls = rawCalls(raw.incomplete ?? {});
-      if (!(error instanceof ModelBehaviorError) || calls.length === 0) throw error;
+      if (!(error instanceof ModelBehaviorError) || calls.length === 0) {
+        yield doneEvent({}, await this.recover(request, error));
+        return;
+      }
       const retry = await decided(doneEvent(raw.incomplete as kit.Fields, calls));
       if (this.entry.isObserving) throw error;
       yield retry;
       return;
     }
     if (done) yield await decided(done);
+  }
+
+  /** The output after a server's parse error. Any other error is thrown again, as is each when observing. */
+  private async recover(request: ModelRequest, error: unknown): Promise<AgentOutputItem[]> {
+    const status = kit.parseErrorReason(error);
+    const failed = { output: [], providerData: { status }, usage: { outputTokens: 0 } };
+    const output = status ? await this.decide(request, failed, new RawResponse(), undefined) : [];
+    if (output.length === 0) throw error;
+    return output;
   }
 
   private async decide(
@@ -106,10 +127,15 @@ export class GatedModel implements Model {
       });
       const tools = await offeredTools({ ...request, tools: ownTools(request) }, this.owner.tools());
       const earlierIds = kit.objectsIn(request.input).flatMap(({ callId }) => callId ?? []);
-      const decision = await entry.decide(tools, turn, { failedRounds, earlierIds, model: raw.model });
-      return decidedOutput(output, decision, { reminders, responseId });
+      const decision = await entry.decide(tools, turn, {
+        failedRounds,
+        reminders,
+        earlierIds,
+        model: raw.model,
+      });
+      return decidedOutput(output, decision, responseId);
     };
-    return entry.isObserving ? entry.observe(decide).then(() => output) : decide();
+    return (await entry.enforce(decide)) ?? output;
   }
 
   /** The response that ends a run whose last round stopped. */
@@ -157,12 +183,17 @@ export class GatedModel implements Model {
   }
 
   private outgoing(request: ModelRequest): ModelRequest {
+    if (!this.entry.isObserving && !request.tools.some(({ name }) => name === kit.NOT_RUN))
+      throw new TypeError(
+        "toolgate: this model belongs to a gated agent, and cannot serve another. Pass that one to gateAgent.",
+      );
+    this.owner.beforeRequest();
     return this.owner.bareRequest({ ...request, input: restored(request.input), tools: ownTools(request) });
   }
 }
 
 function ownTools({ tools }: ModelRequest): ModelRequest["tools"] {
-  return tools.filter(({ name }) => name !== HELD);
+  return tools.filter(({ name }) => name !== kit.NOT_RUN);
 }
 
 function doneEvent({ id, usage }: kit.Fields, output: AgentOutputItem[]): Done {

@@ -1,5 +1,4 @@
 import type { AgentOutputItem, protocol } from "@openai/agents-core";
-import type { Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { heldCall, standInCall } from "./held.js";
 import { BUILT_IN_CALLS } from "./turn.js";
@@ -7,8 +6,8 @@ import { BUILT_IN_CALLS } from "./turn.js";
 /** The model's output with each call as the gate has decided. */
 export function decidedOutput(
   output: readonly AgentOutputItem[],
-  { round, calls }: { round: Round; calls: kit.DecidedCall[] },
-  { reminders, responseId }: { reminders: number; responseId: string | undefined },
+  { round, calls, note: lost }: Awaited<ReturnType<kit.Entry["decide"]>>,
+  responseId: string | undefined,
 ): AgentOutputItem[] {
   const isClean = round.action === "run" || (round.action === "done" && round.complete);
   let next = 0;
@@ -16,15 +15,15 @@ export function decidedOutput(
     // A built-in's call cannot be answered without running it, so it is left out of a round that failed.
     if (!isClean && BUILT_IN_CALLS.includes(`${item.type}`) && !isAnswered(item, output)) return [];
     if (item.type !== "function_call") return [withoutRawCalls(item)];
-    const { verdict, id, name, namespace, text } = calls[next++] as kit.DecidedCall;
+    const { id, name, namespace, text, note } = calls[next++] as kit.DecidedCall;
     const call: protocol.FunctionCallItem = { ...item, callId: id, name, arguments: text };
     if (item.namespace && item.namespace !== item.name) call.namespace = namespace;
-    if (verdict.action === "run") return [call];
-    const held = { call: { name, namespace: call.namespace, arguments: text }, feedback: verdict.feedback };
-    return [heldCall(call, kit.noteOf(round, reminders, held), responseId)];
+    if (!note) return [call];
+    return [
+      heldCall(call, { ...note, call: { name, namespace: call.namespace, arguments: text } }, responseId),
+    ];
   });
-  const hasLostCall = calls.length === 0 && round.action !== "done";
-  return hasLostCall ? [...items, standInCall(kit.noteOf(round, reminders), responseId)] : items;
+  return lost ? [...items, standInCall(lost, responseId)] : items;
 }
 
 /** A hosted shell sends its call and its output together. */

@@ -79,7 +79,18 @@ export function factsOf(output: readonly AgentOutputItem[]): kit.TurnFacts {
   const otherCalls = items.filter(
     ({ type }) => type !== "function_call" && /_call$|^program$/.test(`${type}`),
   );
-  return { calls, otherCalls, message: output, text: textOf("message"), reasoning: textOf("reasoning") };
+  const parts = items.flatMap(({ type, content }) => (type === "message" ? kit.objectsIn(content) : []));
+  return {
+    calls,
+    otherCalls,
+    message: output,
+    hasHiddenReasoning: items.some(({ type }) => type === "reasoning"),
+    hasOtherOutput:
+      parts.some(({ type }) => type !== "output_text") ||
+      items.some(({ type }) => !/^(?:message|reasoning|function_call)$/.test(`${type}`)),
+    text: textOf("message"),
+    reasoning: textOf("reasoning"),
+  };
 }
 
 /** The calls of a raw response. Without their item ids, the API does not ask for the reasoning before them. */
