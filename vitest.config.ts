@@ -13,7 +13,7 @@ export default defineConfig({
   resolve: { alias: aliasesTo((name) => entries[name]) },
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/package", "test/runtimes", "test/mastra"],
+    exclude: ["test/package", "test/runtimes", "test/mastra", "test/servers"],
     coverage: {
       include: ["src/{json,check,gate}/**"],
       reporter: ["text"],

@@ -2,6 +2,7 @@
 //
 //   npm start                                          a scripted model on loopback; no key, no network
 //   npm start -- --base-url URL --model NAME [task]    any OpenAI-compatible server; key in OPENAI_API_KEY
+//   --max-tokens N                                     the cap on each response
 import { parseArgs } from "node:util";
 import OpenAI from "openai";
 import { createGate, runRound } from "toolgate";
@@ -11,7 +12,6 @@ import { SCRIPTED_SOURCE, SCRIPTED_TASKS, startScriptedModel } from "./scripted-
 import { askPerson, showPreview, showResult, showRound } from "./terminal.js";
 import { Workspace } from "./workspace.js";
 
-const MAX_OUTPUT_TOKENS = 4096;
 const MAX_TURNS = 25;
 const DEFAULT_TASK = "Read notes.txt, do what it says, and tell me when you are done.";
 const READ_ONLY = ["list_files", "read_files"];
@@ -39,18 +39,21 @@ async function runAgent(
 
   for (let failedRounds = 0, turns = 1; turns <= MAX_TURNS; turns++) {
     process.stdout.write(`\nTurn ${turns}`);
-    const stream = await client.chat.completions.create({
-      model,
-      messages,
-      tools: chat.tools(gate),
-      max_completion_tokens: MAX_OUTPUT_TOKENS,
-      stream: true,
-      stream_options: { include_usage: true },
-    });
+    const stream = await client.chat.completions
+      .create({
+        model,
+        messages,
+        tools: chat.tools(gate),
+        // Ollama reads only the older name of the cap, which OpenAI's newer models reject.
+        [client.baseURL.includes("api.openai.com") ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
+        stream: true,
+        stream_options: { include_usage: true },
+      })
+      .catch((error: Error) => error); // a server's parse error is a failed round, and any other is thrown again
     const turn = await chat.readStream(stream, {
       gate,
       onPreview: showPreview,
-      maxOutputTokens: MAX_OUTPUT_TOKENS,
+      maxOutputTokens,
     });
     const round = await gate.checkRound(turn, { failedRounds });
     showRound(turn, round);
@@ -91,12 +94,13 @@ async function demonstrate(workspace: Workspace) {
 }
 
 const { values, positionals } = parseArgs({
-  options: { "base-url": { type: "string" }, model: { type: "string" } },
+  options: { "base-url": { type: "string" }, model: { type: "string" }, "max-tokens": { type: "string" } },
   allowPositionals: true,
 });
 const { "base-url": baseURL, model } = values;
-if (Boolean(baseURL) !== Boolean(model)) {
-  console.error("Give both --base-url and --model, or neither.");
+const maxOutputTokens = Number(values["max-tokens"] ?? 4096);
+if (Boolean(baseURL) !== Boolean(model) || !(maxOutputTokens >= 1)) {
+  console.error("Give both --base-url and --model, or neither. --max-tokens takes a number.");
   process.exit(2);
 }
 

@@ -26,6 +26,8 @@ export function showPreview({ name, changes }: PreviewEvent): void {
 export function showRound(turn: Turn, round: Round): void {
   const ending = turn.stoppedEarly ? "stopped early" : `finish reason: ${turn.finishReason ?? "none"}`;
   console.log(`\n  round    ${round.action} (${ending})`);
+  if (round.action === "retry" && round.feedback)
+    console.log(`  refused  (${round.code})\n           | ${round.feedback}`);
   for (const call of turn.calls) console.log(`  sent     ${brief(call.name)} ${brief(call.arguments)}`);
 }
 
