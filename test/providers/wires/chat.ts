@@ -21,19 +21,22 @@ export const chatWire = {
     openaiClient(url).chat.completions.create({ model: "scripted", messages, tools, stream }),
   toolNames: ({ tools }) => tools.map((tool) => tool.function.name),
 
-  whole({ calls, reason, tokens, text: content = "On it.", id = header.id }) {
+  whole({ calls, reason, tokens, text: content = "On it.", thought = THOUGHT, id = header.id }) {
     const tool_calls = calls.map(({ id, name, text }) => ({
       id,
       type: "function",
       function: { name, arguments: text },
       extra_content,
     }));
-    const message = { role: "assistant", content, reasoning_content: THOUGHT, tool_calls };
+    const message = { role: "assistant", content, reasoning_content: thought, tool_calls };
     const choices = [{ index: 0, message, finish_reason: reason }];
     return jsonBody({ ...header, id, object: "chat.completion", choices, usage: usageOf(tokens) });
   },
 
-  streamed({ calls, reason, tokens, isDropped, text: said = "On it.", id = header.id }, split = inFives) {
+  streamed(
+    { calls, reason, tokens, isDropped, text: said = "On it.", thought = THOUGHT, id = header.id },
+    split = inFives,
+  ) {
     const chunk = (delta, finish_reason = null) => ({
       ...header,
       id,
@@ -42,7 +45,7 @@ export const chatWire = {
     });
     return serverSentEvents([
       chunk({ role: "assistant", content: "" }),
-      ...split(THOUGHT).map((reasoning_content) => chunk({ reasoning_content })),
+      ...split(thought).map((reasoning_content) => chunk({ reasoning_content })),
       ...split(said).map((content) => chunk({ content })),
       ...calls.flatMap(({ id, name, text }, index) => [
         chunk({
