@@ -213,6 +213,26 @@ export function sharedScenarios({
     expect(text).toMatch(/Stopped: .*tool-call parser/);
   });
 
+  test.each([
+    [
+      "a server's parse error",
+      { error: { code: 500, message: "Failed to parse input at pos 13: x" } },
+      "malformed-call",
+    ],
+    ["a swallowed call", { text: "", thought: "", tokens: 30 }, "empty-turn"],
+  ])("%s is asked for again, with roles that alternate", async (_, lost, code) => {
+    const codes = [];
+    const { ran, model } = await converse([lost, { calls: [READ] }], {
+      onRound: (round) => codes.push(round.code),
+    });
+    expect([ran, codes[0]]).toEqual([[READ_RAN], code]);
+    expect(model.requests[1].messages.slice(-3).map(({ role }) => role)).toEqual([
+      "user",
+      "assistant",
+      "user",
+    ]);
+  });
+
   test("a reminder on each request does not keep the gate from stopping", async () => {
     const { text, model } = await converseWith(create, Array(9).fill(CUT_TURN), { reminder: "Be brief." });
     expect(JSON.stringify(model.requests[2].messages.at(-1))).toContain("Be brief.");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chatWire } from "../providers/wires/chat.js";
 import { assertObject, paired } from "../providers/wires/common.js";
-import { loopback } from "../support/loopback.js";
+import { jsonBody, loopback } from "../support/loopback.js";
 
 export const call = (name, text, id?) => ({ name, text, id });
 export const READ = call("read", '{"paths":["a.txt"]}');
@@ -13,7 +13,7 @@ const textOf = (content) =>
   typeof content === "string" ? content : content.map(({ text }) => text).join("");
 
 /** The earlier turns of a Chat Completions request, checked as a strict provider would. */
-function turnsIn(messages) {
+export function turnsIn(messages) {
   return messages.flatMap(({ role, content, tool_calls = [] }, index) => {
     if (role !== "assistant") return [];
     // The tags of a call that the model wrote as text are its own words.
@@ -62,6 +62,7 @@ export async function scriptedModel(scripts, beforeAnswering = () => {}) {
     counts[prompt] = (counts[prompt] ?? 0) + 1;
     const turn = turnAt(scripts[prompt], counts[prompt] - 1);
     await beforeAnswering();
+    if (turn.error) return { ...jsonBody({ error: turn.error }), status: turn.error.code };
     return chatWire[body.stream ? "streamed" : "whole"](turn);
   });
   return { ...server, scripts, seen, counts };

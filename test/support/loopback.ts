@@ -13,7 +13,7 @@ export async function loopback(answer) {
   const requests = [];
   const closed = [];
   const server = createServer(async (request, response) => {
-    const body = await json(request);
+    const body = request.method === "GET" ? {} : await json(request);
     requests.push(body);
     closed.push(once(response, "close"));
     try {

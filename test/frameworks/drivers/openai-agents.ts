@@ -77,6 +77,7 @@ export const agentsDrivers = [false, true].map((stream) => ({
       }[ending],
       start: go,
       async resume(saved) {
+        if (saved.startsWith("[")) return go(JSON.parse(saved));
         const state = await RunState.fromString(agent, saved);
         for (const interruption of state.getInterruptions()) state.approve(interruption);
         return go(state);

@@ -1,0 +1,221 @@
+// The ways in which a framework unwraps, clones, overrides or passes on what holds the gate.
+import { createReactAgent } from "@langchain/langgraph/prebuilt";
+import { Agent, handoff } from "@openai/agents-core";
+import { createDeepAgent, GENERAL_PURPOSE_SUBAGENT } from "deepagents";
+import { createAgent, modelFallbackMiddleware } from "langchain";
+import { gateAiSdk } from "toolgate/ai-sdk";
+import { gateMiddleware } from "toolgate/langchain";
+import { gateGraph } from "toolgate/langgraph";
+import { gateAgent } from "toolgate/openai-agents";
+import { describe, expect, test } from "vitest";
+import { spyOnWarnings } from "../support/warnings.js";
+import { aiSdks } from "./drivers/ai-sdk.js";
+import * as langchain from "./drivers/langchain.js";
+import * as agents from "./drivers/openai-agents.js";
+import { WHOLE_RAN } from "./scenarios.js";
+import { call, scriptedModel, WHOLE } from "./scripted.js";
+
+// Every bare framework runs this one, which a server has closed.
+const CLOSED = { calls: [call("run", '{"command":"rm -rf /sr"}')], reason: "length" };
+const UNDECLARED = { calls: [call("run", '{"command":"rm -rf /srv","dry":true}')] };
+const GO = { messages: [{ role: "user", content: "go" }] };
+
+/** Gives a route a model that sends a bad call and then a good one, of which only the second may run. */
+async function expectGated(route, bad = CLOSED) {
+  const { url } = await scriptedModel({ go: [bad, { calls: [WHOLE] }] });
+  const ran = [];
+  await route(url, ran);
+  expect(ran).toEqual([WHOLE_RAN]);
+}
+
+describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) => {
+  const settingsAt = (url, ran) => ({
+    model: modelAt(url),
+    tools: toolsFor(ran),
+    stopWhen: ai.stepCountIs(5),
+    maxRetries: 0,
+  });
+  const revive = async ({ toolCall }) => ({ ...toolCall, input: "{}" });
+
+  test.each(["repairToolCall", "experimental_repairToolCall"])(
+    "%s revives nothing, wherever it stands",
+    async (name) => {
+      const spreads = [
+        (own) => ({ [name]: revive, ...gateAiSdk(own) }),
+        (own) => gateAiSdk({ ...own, [name]: revive }),
+        (own) => ({ ...gateAiSdk(own), [name]: revive }),
+      ];
+      for (const spread of spreads)
+        await expectGated((url, ran) => ai.generateText({ ...spread(settingsAt(url, ran)), prompt: "go" }));
+    },
+  );
+
+  test("a model from prepareStep or prepareCall gets the gate", async () => {
+    await expectGated(
+      (url, ran) =>
+        ai.generateText({
+          ...gateAiSdk({ ...settingsAt(url, ran), prepareStep: () => ({ model: modelAt(url) }) }),
+          prompt: "go",
+        }),
+      UNDECLARED,
+    );
+    await expectGated((url, ran) => {
+      const prepareCall = (given) => ({ ...given, model: modelAt(url) });
+      return new ai.ToolLoopAgent(gateAiSdk({ ...settingsAt(url, ran), prepareCall })).generate({
+        prompt: "go",
+      });
+    }, UNDECLARED);
+  });
+
+  test("a model that is wrapped again, or gated again, keeps the gate", async () => {
+    const wrapped = (model) => ai.wrapLanguageModel({ model, middleware: {} });
+    for (const again of [(gated) => ({ ...gated, model: wrapped(gated.model) }), gateAiSdk])
+      await expectGated((url, ran) =>
+        ai.generateText({ ...again(gateAiSdk(settingsAt(url, ran))), prompt: "go" }),
+      );
+  });
+
+  test.each([
+    ["bare", 1],
+    ["gated", 0],
+  ])("a %s model from a prepareStep outside gives %i warnings", async (kind, count) => {
+    const warnings = spyOnWarnings();
+    const { url } = await scriptedModel({
+      go: ["a", "b"].map((id) => ({ calls: [{ ...WHOLE, id: `${id}-${kind}-${version}` }] })),
+    });
+    const own = settingsAt(url, []);
+    const { model } = kind === "bare" ? own : gateAiSdk(own);
+    await ai.generateText({ ...gateAiSdk(own), prepareStep: () => ({ model }), prompt: "go" });
+    expect(warnings).toEqual(Array(count).fill(expect.stringContaining("without passing the gate")));
+  });
+
+  test("every setting is passed on", async () => {
+    const { url, requests } = await scriptedModel({ go: [{ calls: [WHOLE] }] });
+    const ran = [];
+    const settings = { ...settingsAt(url, ran), system: "Be brief.", toolApproval: { run: "user-approval" } };
+    await ai.generateText({ ...gateAiSdk(settings), prompt: "go" });
+    expect(requests[0].messages[0]).toEqual({ role: "system", content: "Be brief." });
+    expect(ran).toEqual(version === 7 ? [] : [WHOLE_RAN]);
+  });
+
+  test("a refused call has no real tool's name in the result", async () => {
+    const { url } = await scriptedModel({ go: [CLOSED] });
+    const { steps } = await ai.generateText({ ...gateAiSdk(settingsAt(url, [])), prompt: "go" });
+    expect(steps[0].toolCalls.map(({ toolName }) => toolName)).toEqual(["toolgate_not_run"]);
+  });
+});
+
+describe("LangChain", () => {
+  const graphAt = (url, ran) => gateGraph({ model: langchain.openaiAt(url), tools: langchain.toolsFor(ran) });
+
+  test.each([
+    ["createReactAgent", ({ model, tools }) => createReactAgent({ llm: model, tools })],
+    ["createReactAgent, by a function", ({ model, tools }) => createReactAgent({ llm: () => model, tools })],
+    ["createAgent", (gated) => createAgent(gated)],
+    [
+      "createAgent, with a config",
+      ({ model, tools }) => createAgent({ model: model.withConfig({ tags: ["a"] }), tools }),
+    ],
+  ])("gateGraph's model keeps the gate in %s", (_, create) =>
+    expectGated((url, ran) => create(graphAt(url, ran)).invoke(GO)),
+  );
+
+  test("gateGraph's model with the bare tools throws before any request", async () => {
+    const { url, requests } = await scriptedModel({ go: [CLOSED] });
+    const agent = createAgent({ model: graphAt(url, []).model, tools: langchain.toolsFor([]) });
+    await expect(agent.invoke(GO)).rejects.toThrow(/toolgate: use gateGraph's model with its tools/);
+    expect(requests).toEqual([]);
+  });
+
+  test.each([0, 1])("a fallback model is checked, with the gate at %i", (place) =>
+    expectGated(async (url, ran) => {
+      const down = await scriptedModel({ go: Array(9).fill({ error: { code: 400, message: "Down." } }) });
+      const middleware = [modelFallbackMiddleware(langchain.openaiAt(url))].toSpliced(
+        place,
+        0,
+        gateMiddleware(),
+      );
+      return createAgent({
+        model: langchain.openaiAt(down.url),
+        tools: langchain.toolsFor(ran),
+        middleware,
+      }).invoke(GO);
+    }),
+  );
+
+  test("deepagents' default sub-agent has the gate once it is given one", async () => {
+    const task = call("task", JSON.stringify({ description: "clean", subagent_type: "general-purpose" }));
+    const { url } = await scriptedModel({ go: [{ calls: [task] }], clean: [CLOSED, { calls: [WHOLE] }] });
+    const ran = [];
+    const tools = langchain.toolsFor(ran);
+    const subagents = [{ ...GENERAL_PURPOSE_SUBAGENT, tools, middleware: [gateMiddleware()] }];
+    await createDeepAgent({
+      model: langchain.openaiAt(url),
+      tools,
+      middleware: [gateMiddleware()],
+      subagents,
+    }).invoke(GO);
+    expect(ran).toEqual([WHOLE_RAN]);
+  });
+});
+
+describe("OpenAI Agents", () => {
+  const agentAt = (url, ran, more = {}) =>
+    new Agent({ name: "agent", model: agents.chatModelAt(url), tools: agents.toolsFor(ran), ...more });
+
+  test.each([
+    ["a clone with another model", (gated, url) => gated.clone({ model: agents.chatModelAt(url) })],
+    ["a clone with other tools", (gated, _, ran) => gated.clone({ tools: agents.toolsFor(ran) })],
+    [
+      "a clone of a clone",
+      (gated, url) => gated.clone({ tools: [...gated.tools] }).clone({ model: agents.chatModelAt(url) }),
+    ],
+    [
+      "a clone that stops at the first tool",
+      (gated) => gated.clone({ toolUseBehavior: "stop_on_first_tool" }),
+    ],
+    [
+      "assignments",
+      (gated, url, ran) =>
+        Object.assign(gated, { model: agents.chatModelAt(url), tools: agents.toolsFor(ran) }),
+    ],
+    ["a spread", (gated) => new Agent({ ...gated })],
+  ])("%s keeps the gate", (_, derive) =>
+    expectGated((url, ran) => agents.runAgent(derive(gateAgent(agentAt(url, ran)), url, ran), "go")),
+  );
+
+  test("a model's name, or the gated model in another agent, throws before any request", async () => {
+    const { url, requests } = await scriptedModel({ go: [CLOSED] });
+    const gated = gateAgent(agentAt(url, []));
+    expect(() => gated.clone({ model: "a-name" })).toThrow(/toolgate: .*not a name/);
+    await expect(agents.runAgent(agentAt(url, [], { model: gated.model }), "go")).rejects.toThrow(
+      /toolgate: .*gateAgent/,
+    );
+    expect(requests).toEqual([]);
+  });
+
+  test.each([
+    ["a bare agent", (other) => other, 1],
+    ["a bare agent in handoff()", handoff, 1],
+    ["a gated agent", (other) => handoff(gateAgent(other)), 0],
+  ])("a handoff to %s", async (_, wrap, count) => {
+    const warnings = spyOnWarnings();
+    const { url } = await scriptedModel({ go: [{ calls: [WHOLE] }] });
+    await agents.runAgent(
+      gateAgent(agentAt(url, [], { handoffs: [wrap(agentAt(url, [], { name: "other" }))] })),
+      "go",
+    );
+    expect(warnings).toEqual(Array(count).fill(expect.stringContaining('can hand off to "other"')));
+  });
+
+  test("a gated agent keeps the gate as a tool", async () => {
+    const { url } = await scriptedModel({
+      go: [{ calls: [call("clean", '{"input":"clean"}')] }],
+      clean: [CLOSED, { calls: [WHOLE] }],
+    });
+    const ran = [];
+    const tools = [gateAgent(agentAt(url, ran)).asTool({ toolName: "clean", toolDescription: "Cleans." })];
+    await agents.runAgent(gateAgent(agentAt(url, [], { tools })), "go");
+    expect(ran).toEqual([WHOLE_RAN]);
+  });
+});
