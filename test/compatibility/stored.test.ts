@@ -50,7 +50,7 @@ test.each(jsonLines("stored/format-1/paused.jsonl"))(
   },
 );
 
-test.each(jsonLines("stored/format-1/turns.jsonl"))(
+test.each([1, 2].flatMap((format) => jsonLines(`stored/format-${format}/turns.jsonl`)))(
   "$adapter, $mode: a stored turn gets the same verdicts, and a reply that the provider accepts: $round.action",
   async ({ adapter, turn, round, results }) => {
     const wire = wires.find(({ name }) => name === adapter);
