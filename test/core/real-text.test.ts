@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import {
   withRawControls,
   withRawLines,
+  withRawTabs,
   withSingleBackslashes,
   withStrayEscapes,
   writeCall,
@@ -11,6 +12,8 @@ import {
   formulas,
   installedFiles,
   invalidCalls,
+  patterns,
+  rarerFormulas,
   sourceByLanguage,
   windowsPaths,
 } from "../support/real-text.js";
@@ -48,11 +51,15 @@ describe.each([
 
 describe("a writer who never doubles a backslash, with line breaks escaped or raw", () => {
   const callsOf = (texts) =>
-    [withSingleBackslashes, withRawLines].flatMap((write) => invalidCalls(texts, write));
+    [withSingleBackslashes, withRawLines, withRawTabs].flatMap((write) =>
+      invalidCalls(write === withRawTabs ? texts.filter((text) => text.includes("\t")) : texts, write),
+    );
 
   describe.each([
     ["Windows paths and globs", callsOf(windowsPaths())],
     ["formulas", callsOf(formulas())],
+    ["formulas with rarer commands", callsOf(rarerFormulas())],
+    ["patterns", callsOf(patterns())],
   ])("%s", (kind, calls) => {
     test.each(gates)("are never wrong, %s", (preset, gate) => {
       const { right, examples } = tally(gate, calls);
@@ -60,7 +67,7 @@ describe("a writer who never doubles a backslash, with line breaks escaped or ra
       expect(calls.length).toBeGreaterThan(COUNT);
       expect(examples).toEqual([]);
       // Most hold an escape with two readings. The rest show that not everything is refused.
-      expect(right).toBeGreaterThan(0.05);
+      expect(right).toBeGreaterThan(kind.includes("rarer") ? 0.03 : 0.05);
     });
   });
 
@@ -70,7 +77,7 @@ describe("a writer who never doubles a backslash, with line breaks escaped or ra
     const calls = byLanguage.flatMap(([, own]) => own);
     const { right, wrong } = tally(narrow, calls);
     console.log("source", { calls: calls.length, right, wrong });
-    expect(wrong).toBeLessThanOrEqual(0.028);
+    expect(wrong).toBeLessThanOrEqual(0.02);
     expect(right).toBeGreaterThanOrEqual(0.42);
   });
 });

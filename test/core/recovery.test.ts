@@ -45,8 +45,9 @@ test.each([
 
 describe("escapes", () => {
   test.each([
-    [raw`"\d+\n"`, "\\d+\n"],
-    [raw`"a\u12 \u00e9"`, "a\\u12 é"],
+    [raw`"\d+\n"`, ambiguous],
+    [raw`"a\u12 \u00e9"`, ambiguous],
+    [raw`"a\ux \u00e9"`, "a\\ux é"],
     ['"a \\\n b"', "a \\\n b"],
     [raw`"\User;\n1\n2\n3\tx"`, "\\User;\n1\n2\n3\tx"],
     [raw`"'''\d\n'''"`, "'''\\d\n'''"],
@@ -65,7 +66,7 @@ describe("escapes", () => {
     [raw`'\d\x41'`, ambiguous],
     [raw`"x = 'it\'s\n';"`, ambiguous],
     [raw`"f('it\'s',\n'b')"`, "f('it\\'s',\n'b')"],
-    [raw`"\d,\n\")\": 1"`, '\\d,\n")": 1'],
+    [raw`"'\d',\n\")\": 1"`, `'\\d',\n")": 1`],
     [raw`"C:\Users\\new"`, ambiguous],
     [raw`"C:\Users\Bob"`, raw`C:\Users\Bob`],
   ])("%s", (written, expected) => {

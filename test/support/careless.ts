@@ -16,7 +16,14 @@ export const writeCall = (content) => `{"path":"a.txt","content":${content}}`;
 export const withSingleBackslashes = (text) =>
   JSON.stringify(text).replace(/\\(.)/gs, (all, next) => (next === "\\" ? next : all));
 
-/** The same, and line breaks are left raw too. */
+/** The same, and tabs are left raw. */
+export const withRawTabs = (text) =>
+  `"${text
+    .split("\t")
+    .map((part) => withSingleBackslashes(part).slice(1, -1))
+    .join("\t")}"`;
+
+/** No backslash is doubled, and line breaks are left raw. */
 export const withRawLines = (text) =>
   `"${text
     .split("\n")

@@ -164,9 +164,42 @@ const TERMS = [
   ],
 ];
 
-export const formulas = () =>
+const RARER_TERMS = [
+  ...["\\alpha", "\\mathcal{O}", "x", "= 1", "\\sum_i", "\\left[ y \\right]", "\\mu"],
+  ...String.raw`\ngtr \nless \nleqslant \nRightarrow \nVdash \nprec \ntriangleleft \nicefrac{1}{2} \num{3} \nobreak \newcounter{a}
+    \thickapprox \twoheadrightarrow \thinspace \tbinom{n}{k} \textsuperscript{2} \trianglelefteq \tikz \rtimes \rVert \rceil`.split(
+    /\s+/,
+  ),
+];
+
+export const formulas = () => formulasOf(TERMS);
+export const rarerFormulas = () => formulasOf(RARER_TERMS);
+
+const PATTERN_PARTS =
+  String.raw`\s* \s+ \d+ \w+ \S \. \( \) \[ .* foo end: [a-z]+ (\w+) \n \n \n\n \r\n \r?\n \t \t+ [^\n]* (\s|\n)+ [\t\d] \n{2,}`.split(
+    " ",
+  );
+
+/** Regular expressions: alone, and inside a command or a program. */
+export const patterns = () =>
   generated(3000, (choose) => {
-    const body = Array.from({ length: choose(1, 2, 3, 4) }, () => choose(...TERMS)).join(" ");
+    const parts = Array.from({ length: choose(2, 2, 3, 4, 5) }, () => choose(...PATTERN_PARTS));
+    const pattern = choose("", "", "^") + parts.join(choose("", "", "", " ")) + choose("", "", "$");
+    const script = `import re\n\nfound = re.findall(r"${pattern}", text)\nprint(found)\n`;
+    return choose(
+      pattern,
+      pattern,
+      pattern,
+      `rg -U '${pattern}' src`,
+      `sed -z 's/${pattern}//' a.txt`,
+      `text.split(/${pattern}/)`,
+      script,
+    );
+  });
+
+const formulasOf = (terms) =>
+  generated(3000, (choose) => {
+    const body = Array.from({ length: choose(1, 2, 3, 4) }, () => choose(...terms)).join(" ");
     const formula = choose(body, `$${body}$`, `\\[ ${body} \\]`, `\\(${body}\\)`, `$$\n${body}\n$$`);
     return choose(
       formula,
