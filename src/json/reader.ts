@@ -3,6 +3,7 @@ import { BacktickString } from "./backticks.js";
 import { Builder, type Container, type Place, pathOf } from "./builder.js";
 import { type EscapedString, findDoubtful } from "./doubt.js";
 import { CONTROL, decode, isDrivePath } from "./escapes.js";
+import { grown } from "./growing-text.js";
 import { isImprecise, type Numerals } from "./numbers.js";
 import { type Problem, type ProblemCode, problem } from "./problem.js";
 import { logRepair } from "./repairs.js";
@@ -21,6 +22,13 @@ export interface Reading<Value = unknown> {
   numerals: Numerals | undefined;
 }
 
+/** For text that is still streaming, whose problems should be seen as soon as they are certain. */
+export interface Live {
+  readonly mostSpaces: number;
+  /** Called once for each member, when it is known to hold something other than null or `""`. */
+  onValue(place: Place): void;
+}
+
 /** One outermost value of the text. Faulty stream assembly gives several. */
 interface Root {
   start: number;
@@ -34,11 +42,11 @@ interface Root {
  * goes on, so that cut text is `truncated` in any dialect and before any hazard.
  */
 export class Reader implements Listener {
-  protected readonly scanner: Scanner;
-  protected readonly builder = new Builder();
-  protected forbidden: Problem | undefined = undefined;
-  protected hazard: Problem | undefined = undefined;
-  protected imprecise: Problem | undefined = undefined;
+  private readonly scanner: Scanner;
+  private readonly builder = new Builder();
+  private forbidden: Problem | undefined = undefined;
+  private hazard: Problem | undefined = undefined;
+  private imprecise: Problem | undefined = undefined;
 
   private size = 0;
   private root: Root = { start: 0, sizeBefore: 0, repairs: [], numerals: undefined };
@@ -48,25 +56,41 @@ export class Reader implements Listener {
   private recent = "";
   private recentStart = 0;
 
-  protected quote = "";
-  protected isKey = false;
+  private quote = "";
+  private isKey = false;
   private body = "";
-  protected position = 0;
+  private position = 0;
   private readonly escaped: (EscapedString & { place: Place; position: number })[] = [];
   private hasPython = false;
 
+  private announced: Place = undefined;
+
   /** @param isNested The text is itself the content of a JSON string. */
   constructor(
-    protected readonly rules: Rules,
+    private readonly rules: Rules,
     private readonly isNested = false,
-    mostSpaces?: number,
+    private readonly live?: Live,
   ) {
-    this.scanner = new Scanner(this, mostSpaces);
+    this.scanner = new Scanner(this, live?.mostSpaces);
   }
 
   push(piece: string): void {
-    this.recent += piece;
+    this.recent = grown(this.recent, piece);
     this.scanner.push(piece);
+  }
+
+  /** Whether the text so far ends where an outermost object does. */
+  get isWhole(): boolean {
+    return this.scanner.isAfterObject;
+  }
+
+  /** What has been noted so far. A number that lost digits is a problem only if it cannot be kept as text. */
+  get noted(): Problem | undefined {
+    return (
+      this.forbidden ??
+      this.hazard ??
+      (this.rules.allowed.has("number-to-string") ? undefined : this.imprecise)
+    );
   }
 
   /** Takes the last piece, which may be the whole text. */
@@ -85,7 +109,8 @@ export class Reader implements Listener {
     );
   }
 
-  protected scannerProblem(): Problem | undefined {
+  /** Why the scanner stopped, if it has. */
+  scannerProblem(): Problem | undefined {
     const { stopped } = this.scanner;
     return stopped && this.problem(stopped.code, stopped.position);
   }
@@ -98,6 +123,8 @@ export class Reader implements Listener {
   }
 
   open(isArray: boolean, position: number): void {
+    if (this.live && isArray && this.builder.depth === 0) this.hazard ??= problem("not-object");
+    this.announce();
     if (this.builder.depth >= this.rules.limits.depth) this.scanner.stop("too-deep", position);
     else this.builder.enter(isArray);
   }
@@ -119,7 +146,16 @@ export class Reader implements Listener {
   }
 
   stringText(text: string): void {
-    this.body += text;
+    this.body = grown(this.body, text);
+    if (!this.live) return;
+    if (!this.isKey) this.announce();
+    if (this.quote !== '"' || this.forbidden) return;
+    // A string is otherwise judged at its end, which may be a whole file away.
+    const { allowed } = this.rules;
+    if (!allowed.has("control-character") && CONTROL.test(text))
+      this.repair("control-character", this.position);
+    if (!allowed.has("invalid-escape") && !allowed.has("windows-path") && decode(text, false).hasInvalid)
+      this.repair("invalid-escape", this.position);
   }
 
   stringEnd(): void {
@@ -133,6 +169,7 @@ export class Reader implements Listener {
   }
 
   number(text: string, position: number): void {
+    this.announce();
     const value = Number(text);
     const { container, place, isRepeatedKey } = this.builder;
     if (container && place && String(value) !== text) {
@@ -146,12 +183,19 @@ export class Reader implements Listener {
   }
 
   literal(value: boolean | null): void {
+    if (value !== null) this.announce();
     this.store(value);
   }
 
   dialect(kind: RepairKind, position: number): void {
     this.hasPython ||= kind === "python-literal";
     this.repair(kind, position);
+  }
+
+  private announce(): void {
+    const { place } = this.builder;
+    if (place !== this.announced) this.live?.onValue(place);
+    this.announced = place;
   }
 
   private store(value: unknown): void {
@@ -166,6 +210,8 @@ export class Reader implements Listener {
   }
 
   private startRoot(start: number): void {
+    if (this.live && this.accepted && !this.rules.allowed.has("stream-artifact"))
+      this.repair("stream-artifact", start);
     // A fence is around every repeat.
     const repairs = this.root.repairs.filter(({ kind }) => kind === "code-fence");
     this.root = { start, sizeBefore: this.size, repairs, numerals: undefined };
@@ -183,6 +229,7 @@ export class Reader implements Listener {
       return;
     }
     if (accepted) this.repeatStart ??= root.start;
+    else if (this.live) this.judgeEscapes();
     this.accepted = { ...root, value, text, isEmpty: this.size === root.sizeBefore + 1 };
   }
 
@@ -221,7 +268,7 @@ export class Reader implements Listener {
     return isLiteral ? body : decoded.value;
   }
 
-  protected judgeEscapes(): void {
+  private judgeEscapes(): void {
     const doubtful = findDoubtful(this.escaped, { hasPython: this.hasPython, isNested: this.isNested });
     if (!doubtful) return;
     const path = pathOf(doubtful.place);
@@ -230,7 +277,7 @@ export class Reader implements Listener {
     else this.hazard ??= problem("doubtful-escape", path, { position: doubtful.position });
   }
 
-  protected repair(kind: RepairKind, position: number): void {
+  private repair(kind: RepairKind, position: number): void {
     if (this.rules.allowed.has(kind)) logRepair(this.root.repairs, kind, () => pathOf(this.builder.place));
     else this.forbidden ??= { ...this.problem("forbidden-repair", position), repair: kind };
   }

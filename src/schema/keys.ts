@@ -1,7 +1,7 @@
 // What an undeclared key may stand for, when it is harmless, and what to report when it is not.
 
 import { type Problem, problem } from "../json/problem.js";
-import { isObject } from "../json/value.js";
+import { isObject, type JsonObject } from "../json/value.js";
 import type { Path } from "../types.js";
 import type { Variant } from "./shape.js";
 
@@ -27,11 +27,17 @@ export function respellings(variant: Variant, key: string): readonly string[] {
 }
 
 /** Whether nothing is lost if the schema ignores this undeclared key. */
-export function isHarmless(variant: Variant, key: string, value: unknown): boolean {
-  // Under a respelling, empty text is a value: `newText: ""` means "delete it".
+export function isHarmless(variant: Variant, object: JsonObject, key: string): boolean {
+  const value = object[key];
+  // Under a respelling, null is a value for a key that takes it: `dueDate: null` means "clear it".
+  if (value === null)
+    return !respellings(variant, key).some(
+      (own) => !Object.hasOwn(object, own) && variant.property(own).admits(null),
+    );
+  // So is empty text: `newText: ""` means "delete it".
   if (value === "") return respellings(variant, key).length === 0;
   // Some models send `{"":{}}` to a tool without parameters.
-  return value === null || (key === "" && isObject(value) && Object.keys(value).length === 0);
+  return key === "" && isObject(value) && Object.keys(value).length === 0;
 }
 
 export function undeclaredKey(variant: Variant, key: string): Problem {

@@ -22,6 +22,18 @@ export function wrapperKey(object: JsonObject, variants: readonly Variant[]): st
     : undefined;
 }
 
+/** The one declared key that an undeclared one stands for, and the repair that would move it there. */
+export function targetOf(
+  variant: Variant,
+  key: string,
+  aliases: ReadonlyMap<string, string> | undefined,
+): { kind: "alias" | "key-case"; target: string } | undefined {
+  const alias = aliases?.get(key);
+  if (alias !== undefined && variant.declares(alias)) return { kind: "alias", target: alias };
+  const [target, rival] = respellings(variant, key);
+  return target === undefined || rival !== undefined ? undefined : { kind: "key-case", target };
+}
+
 /** Models fill in the keys that they do not need with these. */
 function isEmpty(value: unknown): boolean {
   return value === null || value === "" || (Array.isArray(value) && value.length === 0);
@@ -67,25 +79,20 @@ export function arrangeKeys(
 
   for (const key of keys) {
     if (variant.declares(key)) continue;
-    if (isStrict && object[key] === null) {
+    if (isStrict && object[key] === null && isHarmless(variant, object, key)) {
       // It is an optional key of another branch of the union, which the model had to write.
       moves.set(key, null);
       fit.repair("null-optional", [key]);
       continue;
     }
-    const alias = aliases?.get(key);
-    const kind = alias !== undefined && variant.declares(alias) ? "alias" : "key-case";
-    const [target, ...rivals] = kind === "alias" ? [alias] : respellings(variant, key);
-    const outcome =
-      target !== undefined && rivals.length === 0 && (allowed.has(kind) || refusesUnknownKeys)
-        ? place(key, kind, target)
-        : "left";
+    const { kind, target = "" } = targetOf(variant, key, aliases) ?? {};
+    const outcome = kind && (allowed.has(kind) || refusesUnknownKeys) ? place(key, kind, target) : "left";
     if (outcome === "conflict") {
       // One conflict settles it, and comparing every further spelling with a large value would be quadratic.
-      fit.refuse(problem("conflicting-keys", [key], { keys: [target as string] }));
+      fit.refuse(problem("conflicting-keys", [key], { keys: [target] }));
       break;
     }
-    if (outcome === "left" && refusesUnknownKeys && !isHarmless(variant, key, object[key])) {
+    if (outcome === "left" && refusesUnknownKeys && !isHarmless(variant, object, key)) {
       // Feedback lists no more, so the rest of the object need not be looked at.
       if (fit.refuse(undeclaredKey(variant, key)).problemCount >= MOST_PROBLEMS)
         return { fit, origins: new Map() };
