@@ -1,6 +1,8 @@
 // Every choice of a union's branch is made here, for coercion and for feedback alike.
 import { isObject, type JsonObject, sameJson } from "../json/value.js";
+import type { Structure } from "./compile.js";
 import type { Shape, Variant } from "./shape.js";
+import { validatorOf } from "./validator.js";
 
 /** The branches that could be meant. Where keys with fixed values tell them apart, only those that match. */
 export function branchesFor(shape: Shape, value: unknown): readonly Variant[] {
@@ -11,20 +13,20 @@ export function branchesFor(shape: Shape, value: unknown): readonly Variant[] {
   return matching.length > 0 ? matching : admitting;
 }
 
-/** The key by which every one of several branches is ruled out, if there is one. */
-export function unmatchedDiscriminator(branches: readonly Variant[], object: JsonObject): string | undefined {
-  const keys = new Set(branches.map((branch) => contradiction(branch, object)));
-  return branches.length > 1 && keys.size === 1 ? [...keys][0] : undefined;
-}
-
-/** The branch that misses by the fewest keys. */
-export function nearestByKeys(branches: readonly Variant[], object: JsonObject): Variant | undefined {
-  const count = Object.keys(object).length;
-  const isGiven = (key: string): boolean => Object.hasOwn(object, key);
+/**
+ * The branch to explain a failure by: the one that misses by the fewest keys. If one key rules out every branch,
+ * it is that key instead.
+ */
+export function nearestBranch(branches: readonly Variant[], value: unknown): Variant | string | undefined {
+  if (branches.length < 2 || !isObject(value)) return branches[0];
+  const [key, ...otherKeys] = new Set(branches.map((branch) => contradiction(branch, value)));
+  if (key !== undefined && otherKeys.length === 0) return key;
+  const count = Object.keys(value).length;
+  const isGiven = (one: string): boolean => Object.hasOwn(value, one);
   return leastBy(
     branches,
     ({ required, keys }) =>
-      required.filter((key) => !isGiven(key)).length + count - keys.filter(isGiven).length,
+      required.filter((one) => !isGiven(one)).length + count - keys.filter(isGiven).length,
   );
 }
 
@@ -37,18 +39,47 @@ export interface Attempt {
   readonly problemCount: number;
 }
 
-/** The attempts that fit must agree. If none fits, the nearest is chosen. */
-export function chooseAttempt<One extends Attempt>(
-  attempts: readonly One[],
-): One | "disagreement" | undefined {
-  const [first, ...others] = attempts.filter(
-    ({ misfits, problemCount }) => misfits === 0 && problemCount === 0,
-  );
+/** Why no attempt was chosen. */
+export type Unchosen = "none" | "disagreement";
+
+/**
+ * Tries a value under each branch that could be meant, and gives the attempt to go on with. It gives nothing if the
+ * value fits some branch as it is.
+ */
+export function chooseBranch<One extends Attempt>(
+  branches: readonly Variant[],
+  value: unknown,
+  { isExact, prepare }: Structure,
+  tryBranch: (branch: Variant) => One | undefined,
+): One | Unchosen | undefined {
+  const attempts: One[] = [];
+  for (const branch of branches) {
+    const attempt = tryBranch(branch);
+    // Skip a branch that fails a bound such as `maximum`, or its keys would count as declared.
+    if (branches.length > 1 && isExact && (!attempt || isClean(attempt))) {
+      const fitted = prepare(attempt ? attempt.value : value);
+      if (!branch.parts.every((part) => validatorOf(part)(fitted))) continue;
+    }
+    if (!attempt) return undefined;
+    attempts.push(attempt);
+  }
+  return branches.length === 1 ? attempts[0] : chooseAttempt(attempts);
+}
+
+/** The attempts that fit must agree. If none fits, the nearest is chosen, provided that it keeps the call from running. */
+export function chooseAttempt<One extends Attempt>(attempts: readonly One[]): One | Unchosen {
+  const [first, ...others] = attempts.filter(isClean);
   if (first) return others.every((other) => sameJson(other.value, first.value)) ? first : "disagreement";
-  // One that the schema would accept comes first, since its problems are all that keeps the call from running.
-  return leastBy(attempts, ({ misfits, problemCount }) =>
+  // One that the schema would accept comes first, since its problems are all that stands in the way.
+  const nearest = leastBy(attempts, ({ misfits, problemCount }) =>
     misfits === 0 ? -1 / problemCount : misfits + problemCount,
   );
+  // Without problems the call may yet run, and then no branch's changes are safe to keep.
+  return nearest?.problemCount ? nearest : "none";
+}
+
+function isClean({ misfits, problemCount }: Attempt): boolean {
+  return misfits === 0 && problemCount === 0;
 }
 
 /** A key whose value is none of those that this branch lists for it, as with another branch's discriminator. */

@@ -1,7 +1,7 @@
 import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import type { Path } from "../types.js";
-import { branchesFor, nearestByKeys, unmatchedDiscriminator } from "./branches.js";
+import { branchesFor, nearestBranch } from "./branches.js";
 import { undeclaredKey } from "./keys.js";
 import { ASSERTIONS } from "./keywords.js";
 import type { SchemaNode } from "./node.js";
@@ -21,9 +21,13 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     if (problems.length >= MOST_PROBLEMS || shape.nodes.every((node) => validatorOf(node)(value))) return;
     const before = problems.length;
     const candidates = branchesFor(shape, value);
-    const variant = isObject(value) ? closest(candidates, value, path) : candidates[0];
-    if (candidates.length === 0) problems.push(problem("wrong-value", path, { expected: shape.variants }));
-    if (!variant) return;
+    const variant = nearestBranch(candidates, value);
+    if (typeof variant !== "object") {
+      const expected =
+        variant === undefined ? shape.variants : candidates.flatMap((one) => one.property(variant).variants);
+      problems.push(problem("wrong-value", variant === undefined ? path : [...path, variant], { expected }));
+      return;
+    }
     for (const part of variant.parts) visitKeywords(part, value, path);
     if (isObject(value)) visitKeys(variant, value, path);
     if (Array.isArray(value))
@@ -32,15 +36,6 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     if (problems.length > before) return;
     const keyword = variant.parts.some((part) => part.oneOf) ? "oneOf" : "schema";
     problems.push(problem("constraint", path, { keyword }));
-  }
-
-  /** If a discriminator matches no branch, that alone is reported. */
-  function closest(candidates: readonly Variant[], object: JsonObject, path: Path): Variant | undefined {
-    const key = unmatchedDiscriminator(candidates, object);
-    if (key === undefined) return nearestByKeys(candidates, object);
-    const variants = candidates.flatMap((one) => one.property(key).variants);
-    problems.push(problem("wrong-value", [...path, key], { expected: variants }));
-    return undefined;
   }
 
   function visitKeys(variant: Variant, object: JsonObject, path: Path): void {

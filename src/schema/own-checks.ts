@@ -74,7 +74,7 @@ function hasUniqueItems(value: unknown): boolean {
 }
 
 /** JSON text that is the same for equal values, whatever the order of their keys. */
-function canonicalText(value: unknown): string {
+export function canonicalText(value: unknown): string {
   if (!isContainer(value)) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(canonicalText)}]`;
   return `{${Object.keys(value)

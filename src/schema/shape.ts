@@ -2,6 +2,7 @@ import { isContainer, sameJson } from "../json/value.js";
 import type { Path } from "../types.js";
 import { type Hint, hints } from "./hints.js";
 import { IN_PLACE, type JsonType, NEVER, type SchemaNode, subschemas } from "./node.js";
+import { canonicalText } from "./own-checks.js";
 
 // Several unions under one `allOf` multiply. Past this, a union is left to the validator.
 const MOST_COMBINATIONS = 512;
@@ -111,7 +112,7 @@ export class Variant {
     let members: unknown[] | undefined;
     for (const { type, enum: listed } of parts) {
       if (type) types = commonTypes(types, type);
-      if (listed) members = members?.filter((member) => includesJson(listed, member)) ?? listed;
+      if (listed) members = members ? commonMembers(members, listed) : listed;
     }
     this.types = members ? commonTypes(types, members.map(typeOf)) : types;
     this.takes = Object.fromEntries(
@@ -168,11 +169,6 @@ export class Variant {
     return this.declared.get(key) ?? this.findProperty(key);
   }
 
-  /** The same for a declared key alone, in one lookup. */
-  declaredProperty(key: string): Shape | undefined {
-    return this.declared.get(key) ?? (this.declares(key) ? this.findProperty(key) : undefined);
-  }
-
   private findProperty(key: string): Shape {
     const isDeclared = this.declared.has(key);
     const isLikeAnyOther = !isDeclared && this.patterns.size === 0;
@@ -205,6 +201,11 @@ export class Variant {
     const nodes = this.parts.map((part) => part.prefixItems?.[slot] ?? part.items);
     return this.shapes.of(nodes.filter((node) => node !== undefined));
   }
+}
+
+function commonMembers(left: readonly unknown[], right: readonly unknown[]): unknown[] {
+  const texts = new Set(right.map(canonicalText));
+  return left.filter((member) => texts.has(canonicalText(member)));
 }
 
 function includesJson(list: readonly unknown[], value: unknown): boolean {

@@ -4,7 +4,7 @@ import { MOST_PROBLEMS, type Problem, problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { logRepair } from "../../json/repairs.js";
 import { isContainer } from "../../json/value.js";
-import { chooseAttempt } from "../../schema/branches.js";
+import type { Unchosen } from "../../schema/branches.js";
 import type { Path, Repair, RepairKind } from "../../types.js";
 
 type Finding =
@@ -106,8 +106,7 @@ export class Fit {
         note.inner.collect(report, at);
         if (note.key !== undefined) at.pop();
       } else if ("kind" in note) {
-        // Most repairs are at the fit's own place, where a slice is cheaper than a spread.
-        logRepair(repairs, note.kind, () => (note.path.length > 0 ? [...at, ...note.path] : at.slice()));
+        logRepair(repairs, note.kind, () => [...at, ...note.path]);
       } else if ("lost" in note) {
         const cause = note.lost.imprecise as Problem;
         report.lost ??= new Map();
@@ -125,19 +124,11 @@ export function fittedValue(fit: Fit | undefined, original: unknown): unknown {
   return fit ? fit.value : original;
 }
 
-/** One fit from those of several branches or rules. */
-export function agreed(fits: Fit[], original: unknown): Fit | undefined {
-  if (fits.length < 2) return fits[0];
-  const chosen = chooseAttempt(fits) as Fit | "disagreement";
-  if (chosen === "disagreement") return disagreement(original);
-  // Without problems a call that fits no branch may yet run, and then no branch's changes are safe to keep.
-  return chosen.isClean || chosen.problemCount > 0 ? chosen : new Fit(original).misfit();
-}
-
-/** Nothing is coerced. If only keys were at issue the schema might strip them, so the gate refuses itself. */
-function disagreement(original: unknown): Fit {
+/** The fit for a choice among branches or rules. Where none was chosen, nothing is coerced. */
+export function chosenFit(choice: Fit | Unchosen | undefined, original: unknown): Fit | undefined {
+  if (typeof choice !== "string") return choice;
   const untouched = new Fit(original).misfit();
-  return isContainer(original)
-    ? untouched.refuse(problem("constraint", [], { keyword: "oneOf" }))
-    : untouched;
+  // If only keys were at issue the schema might strip them, so the gate refuses itself.
+  const mustRefuse = choice === "disagreement" && isContainer(original);
+  return mustRefuse ? untouched.refuse(problem("constraint", [], { keyword: "oneOf" })) : untouched;
 }

@@ -1,12 +1,12 @@
 import { categoryOf, type Problem, problem } from "../../json/problem.js";
 import { opensContainer } from "../../json/tokens.js";
 import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
-import { branchesFor } from "../../schema/branches.js";
+import { branchesFor, chooseAttempt, chooseBranch } from "../../schema/branches.js";
 import type { Structure } from "../../schema/compile.js";
 import type { Shape, Variant } from "../../schema/shape.js";
 import { validatorOf } from "../../schema/validator.js";
 import type { Policy } from "../policy.js";
-import { agreed, Fit, fittedValue } from "./fit.js";
+import { chosenFit, Fit, fittedValue } from "./fit.js";
 import { type Arrangement, arrangeKeys, wrapperKey } from "./keys.js";
 import { fitsPlainly } from "./plain.js";
 import { ITEM_KEY, isItemWrapper, isSingleValue } from "./single-value.js";
@@ -73,7 +73,7 @@ export class Fitter {
     }
     const proposals = this.scalarProposals(shape, value, origin);
     if (mayWrap) this.withWrapped(proposals, shape, value, origin);
-    return agreed(proposals, value) ?? this.misfit(new Fit(value));
+    return proposed(proposals, value) ?? this.misfit(new Fit(value));
   }
 
   /**
@@ -145,7 +145,7 @@ export class Fitter {
     if (known?.has(value)) return known.get(value);
     let fit = this.fitVariants(shape, value, origin.source, false);
     if (fit?.misfits && mayWrap && !Array.isArray(value))
-      fit = agreed(this.withWrapped([], shape, value, origin), value) ?? fit;
+      fit = proposed(this.withWrapped([], shape, value, origin), value) ?? fit;
     known?.set(value, fit);
     return fit;
   }
@@ -160,30 +160,11 @@ export class Fitter {
   private fitVariants(shape: Shape, value: Holder, source: Source, isTop: boolean): Fit | undefined {
     const candidates = branchesFor(shape, value);
     if (candidates.length === 0) return this.misfit(new Fit(value));
-    if (shape.sole) return this.fitVariant(shape.sole, value, source, isTop);
-    const fits: Fit[] = [];
-    for (const variant of candidates) {
-      const fit = this.fitVariant(variant, value, source, isTop);
-      const isInTheRunning = candidates.length > 1 && (fit?.isClean ?? true);
-      if (isInTheRunning && this.breaksRule(variant, fittedValue(fit, value)))
-        fits.push((fit ?? new Fit(value)).misfit());
-      else if (fit) fits.push(fit);
-      else return undefined;
-    }
-    return agreed(fits, value);
-  }
-
-  private fitVariant(variant: Variant, value: Holder, source: Source, isTop: boolean): Fit | undefined {
-    return Array.isArray(value)
-      ? this.fitItems(variant, value, source)
-      : this.fitKeys(variant, value, source, isTop);
-  }
-
-  /** A branch that a bound rules out must not vouch for keys, which another would then let through undeclared. */
-  private breaksRule({ parts }: Variant, container: unknown): boolean {
-    if (!this.structure.isExact) return false;
-    const value = this.structure.prepare(container);
-    return !parts.every((part) => validatorOf(part)(value));
+    const fitBranch = (variant: Variant): Fit | undefined =>
+      Array.isArray(value)
+        ? this.fitItems(variant, value, source)
+        : this.fitKeys(variant, value, source, isTop);
+    return chosenFit(chooseBranch(candidates, value, this.structure, fitBranch), value);
   }
 
   private fitItems(variant: Variant, items: unknown[], source: Source): Fit | undefined {
@@ -247,8 +228,12 @@ export class Fitter {
     const isEmpty = value === null || value === "" || (isObject(value) && Object.keys(value).length === 0);
     if (!isEmpty || !variant.declares(key) || variant.required.includes(key)) return false;
     const shape = variant.property(key);
-    // Where an object belongs, `""` may be stringified JSON that was lost, such as a filter.
-    if ((shape.isPreprocessed && value !== null) || (value === "" && shape.wants("object"))) return false;
+    if (shape.isPreprocessed && value !== null) return false;
+    // Where a filter may belong, `""` and `{}` may be one that was lost, and without it the call acts on everything.
+    if (
+      value === "" ? shape.wants("object") : value !== null && (shape.wantsContainer || shape.wants("string"))
+    )
+      return false;
     return (
       fit !== undefined || !shape.nodes.every((node) => validatorOf(node)(this.structure.prepare(value)))
     );
@@ -258,6 +243,11 @@ export class Fitter {
     this.misses++;
     return fit.misfit();
   }
+}
+
+/** One fit from those that several rules propose. */
+function proposed(fits: Fit[], original: unknown): Fit | undefined {
+  return fits.length < 2 ? fits[0] : chosenFit(chooseAttempt(fits), original);
 }
 
 function unreadable(value: unknown, cause: Problem): Fit {

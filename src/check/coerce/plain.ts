@@ -19,8 +19,7 @@ export function fitsPlainly(shape: Shape, value: unknown): boolean {
 
 function keysFit(variant: Variant, object: JsonObject): boolean {
   for (const key in object) {
-    const shape = variant.declaredProperty(key);
-    if (!shape || !fitsPlainly(shape, object[key])) return false;
+    if (!variant.declares(key) || !fitsPlainly(variant.property(key), object[key])) return false;
   }
   for (const key of variant.required) if (!owns(object, key)) return false;
   return true;

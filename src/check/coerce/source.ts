@@ -12,7 +12,6 @@ export type Holder = JsonObject | unknown[];
 
 /** Where values came from: the call's arguments, or a layer of stringified JSON inside them. */
 export class Source {
-  private first: { holder: Holder; key: string | number; layer: Source | Problem } | undefined;
   private nested: Map<Holder, Map<string | number, Source | Problem>> | undefined;
 
   constructor(
@@ -37,9 +36,7 @@ export class Source {
   /** Reads a string as one more layer. Each string is read once, however many branches ask. */
   open(text: string, holder: Holder, key: string | number): Source | Problem | undefined {
     if (this.layer >= MOST_LAYERS) return undefined;
-    // Most calls open one string, once, and maps would cost more than reading it.
-    this.first ??= { holder, key, layer: this.read(text) };
-    if (this.first.holder === holder && this.first.key === key) return this.first.layer;
+
     this.nested ??= new Map();
     const opened = this.nested.get(holder) ?? new Map<string | number, Source | Problem>();
     this.nested.set(holder, opened);
@@ -52,9 +49,7 @@ export class Source {
     const { allowed, limits } = this.rules;
     // The string itself was counted as one value, which its content replaces.
     const values = limits.values - this.total.values + 1;
-    // Spelled out, since a spread with one key replaced is slow.
-    const { length, depth, calls, whitespace } = limits;
-    const reading = readNested(text, { allowed, limits: { length, depth, values, calls, whitespace } });
+    const reading = readNested(text, { allowed, limits: { ...limits, values } });
     if (!reading.ok) return reading;
     this.total.values += reading.size - 1;
     return new Source(reading, this.rules, this.layer + 1, this.total);
