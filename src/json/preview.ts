@@ -2,6 +2,7 @@ import type { Path, RepairKind } from "../types.js";
 import { DOUBLE_ENCODED } from "./arguments.js";
 import { Builder, pathOf } from "./builder.js";
 import { decode } from "./escapes.js";
+import { grown } from "./growing-text.js";
 import { isImprecise } from "./numbers.js";
 import { narrowRepairs } from "./repairs.js";
 import { DEFAULT_LIMITS } from "./rules.js";
@@ -22,7 +23,7 @@ export interface Preview {
 
 /**
  * Follows a call's arguments as they stream, in linear time. It reads what the narrow repairs read, only grows,
- * and stops growing at a fault.
+ * and stops growing at a fault, or at the default limits on depth and values.
  *
  * @example
  * for (const change of preview.push(delta)) if ("append" in change) show(change.append);
@@ -42,7 +43,7 @@ class GrowingPreview implements Preview, Listener {
   private latest: unknown = undefined;
   /** A snapshot that was taken inside the open string. The next differs from it only there. */
   private withOpenText: unknown = undefined;
-  private hasStarted = false;
+  private values = 0;
   /** A key that comes again adds nothing, so its value is not shown from this depth down. */
   private mutedFrom = NOT_MUTED;
   /** The preview of a payload that was encoded twice. */
@@ -83,8 +84,9 @@ class GrowingPreview implements Preview, Listener {
   }
 
   valueStart(): void {
-    if (this.builder.depth === 0 && this.hasStarted) this.stop();
-    this.hasStarted = true;
+    if (this.builder.depth === 0 && this.values > 0) this.stop();
+    // Each value is a change, and one push may bring millions.
+    if (++this.values > DEFAULT_LIMITS.values) this.stop();
     this.builder.startValue();
   }
 
@@ -158,7 +160,7 @@ class GrowingPreview implements Preview, Listener {
 
   private addText(text: string): void {
     if (this.isKey) {
-      this.text = (this.text ?? "") + text;
+      this.text = grown(this.text ?? "", text);
     } else if (this.builder.depth === 0) {
       this.addInnerText(text);
     } else if (this.text === undefined) {
@@ -166,7 +168,7 @@ class GrowingPreview implements Preview, Listener {
       this.textPath = pathOf(this.builder.place);
       if (this.mutedFrom === NOT_MUTED) this.add({ path: this.textPath, value: text });
     } else {
-      this.text += text;
+      this.text = grown(this.text, text);
       if (this.mutedFrom === NOT_MUTED) this.add({ path: this.textPath, append: text });
     }
   }

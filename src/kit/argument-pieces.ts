@@ -1,4 +1,5 @@
 import { textOf } from "../gate/early-stop.js";
+import { grown } from "../json/growing-text.js";
 import { type Scanner, silentScanner } from "../json/scanner.js";
 
 /**
@@ -6,8 +7,11 @@ import { type Scanner, silentScanner } from "../json/scanner.js";
  * believed only once the deltas, joined, can be no JSON: `{"a":` and `{"a":1}` may as well be a nested object, cut.
  */
 export class ArgumentPieces {
-  /** Text, or objects from servers that send those. */
-  private readonly pieces: unknown[] = [];
+  /** The deltas as one text. Once they are known to be cumulative it stops growing, or it would be quadratic. */
+  private joined = "";
+  /** Text, or an object from a server that sends those. */
+  private last: unknown;
+  private count = 0;
   /** Each delta has started with the one before. */
   private isGrowing = true;
   private isCumulative = false;
@@ -15,15 +19,14 @@ export class ArgumentPieces {
   private withheld = "";
   private passedOn = 0;
   private scanner: Scanner | undefined;
-  private scanned = 0;
+  private unscanned = "";
 
   get isEmpty(): boolean {
-    return this.pieces.length === 0;
+    return this.count === 0;
   }
 
   get value(): unknown {
-    const { pieces } = this;
-    return pieces.length === 1 || this.isCumulative ? pieces.at(-1) : pieces.map(textOf).join("");
+    return this.count === 1 || this.isCumulative ? this.last : this.joined;
   }
 
   /** Whether the text so far ends where its object closes. */
@@ -36,15 +39,19 @@ export class ArgumentPieces {
 
   /** Takes a delta, and gives the text that is now known to follow what was given before. */
   add(piece: unknown, canBeCumulative: boolean): string {
-    const last = this.pieces.at(-1);
+    const { last, isCumulative: wasCumulative } = this;
     const text = textOf(piece);
-    this.pieces.push(piece);
+    this.last = piece;
+    this.count++;
     this.isGrowing &&=
       canBeCumulative && typeof piece === "string" && piece.startsWith((last as string | undefined) ?? "{");
-    const wasCumulative = this.isCumulative;
+    if (!wasCumulative || !this.isGrowing) {
+      this.joined = grown(this.joined, text);
+      if (!this.scanner?.stopped) this.unscanned = grown(this.unscanned, text);
+    }
     this.isCumulative =
       this.isGrowing && (wasCumulative || (last !== undefined && this.scan().stopped !== undefined));
-    if (this.isCumulative) return this.passOn(text.slice(this.passedOn));
+    if (this.isCumulative) return this.passOn(ownCopy(text.slice(this.passedOn)));
     // A server that changes its way in the middle leaves text that cannot be read, however it is passed on.
     if (wasCumulative) return "";
     if (!this.isGrowing || last === undefined) return this.passOn(this.withheld + text);
@@ -61,8 +68,13 @@ export class ArgumentPieces {
   /** Each piece is scanned once at most, and only if someone asks. */
   private scan(): Scanner {
     this.scanner ??= silentScanner();
-    for (; this.scanned < this.pieces.length; this.scanned++)
-      this.scanner.push(textOf(this.pieces[this.scanned]));
+    this.scanner.push(this.unscanned);
+    this.unscanned = "";
     return this.scanner;
   }
+}
+
+/** A slice keeps all of its parent alive, and here each has a parent of its own. */
+function ownCopy(slice: string): string {
+  return slice.split("").join("");
 }

@@ -1,9 +1,10 @@
 // Building a message from a stream's fragments.
+import { grown } from "../json/growing-text.js";
 import { type Fields, nonEmpty } from "./fields.js";
 
-/** Adds a fragment to a text field. Engines join strings lazily, so this stays linear. */
+/** Adds a fragment to a text field. However many there are, time and memory stay linear. */
 export function append(target: Fields, key: string, fragment: unknown): void {
-  if (typeof fragment === "string") target[key] = (nonEmpty(target[key]) ?? "") + fragment;
+  if (typeof fragment === "string") target[key] = grown(nonEmpty(target[key]) ?? "", fragment);
 }
 
 /** Adds to a list field. The list must be the caller's own, as those of `ownCopy` are. */

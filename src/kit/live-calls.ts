@@ -1,4 +1,5 @@
 import { type TurnWatch, textOf } from "../gate/early-stop.js";
+import { grown } from "../json/growing-text.js";
 import { type Change, createPreview, type Preview } from "../json/preview.js";
 import type { ToolCall } from "../types.js";
 
@@ -40,7 +41,7 @@ export class LiveCalls {
       this.previews.push({ index, id: call.id, name: call.name, changes, snapshot: live.snapshot });
     if (!this.watch || this.isLost) return;
     const isNamed = call.name !== "" && !mayBeRenamed;
-    const unwatched = live.unwatched + text;
+    const unwatched = grown(live.unwatched, text);
     live.unwatched = isNamed ? "" : unwatched;
     this.isLost = this.watch.isLostAfter(index, isNamed ? call : { name: "" }, unwatched);
   }

@@ -1,7 +1,7 @@
 import * as kit from "../../kit.js";
 import { callIn, clientCallTest, factsOf, isCall, noteEnd, textKey } from "./turn.js";
 
-interface Slot {
+type Slot = {
   item: kit.Fields;
   isDone: boolean;
   /** The final response has listed it. */
@@ -10,7 +10,7 @@ interface Slot {
   text?: string;
   /** Its place among the calls, if it is a call for the client. */
   callIndex: number | undefined;
-}
+};
 
 const ONLY_CLOSERS = /^[\s"\]}]+$/;
 
@@ -72,7 +72,7 @@ export class ResponsesAssembler implements kit.Assembler {
 
   private addText(slot: Slot | undefined, delta: unknown): void {
     if (!slot || typeof delta !== "string") return;
-    slot.text = (slot.text ?? "") + delta;
+    kit.append(slot, "text", delta);
     if (slot.callIndex !== undefined) this.report.call(slot.callIndex, callIn(slot.item), delta);
   }
 

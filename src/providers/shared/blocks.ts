@@ -2,14 +2,14 @@ import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 
 /** A content block as it is being streamed. */
-export interface OpenBlock {
+export type OpenBlock = {
   block: kit.Fields;
   /** A call's arguments, which these providers stream as text although they otherwise send them parsed. */
   text: string;
   isStopped: boolean;
   /** If it is a call: the call as it started, and its place among the calls. */
   started: { call: ToolCall; index: number } | undefined;
-}
+};
 
 /** The blocks of a stream that starts, fills and stops them by index. A block that starts anew is a new block. */
 export class Blocks {
@@ -41,7 +41,7 @@ export class Blocks {
     const open = this.at(index);
     if (!open || !fragment) return;
     const text = kit.nonEmpty(fragment) ?? JSON.stringify(fragment);
-    open.text += text;
+    kit.append(open, "text", text);
     if (open.started) this.report.call(open.started.index, open.started.call, text);
   }
 
