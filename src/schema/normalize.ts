@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, sameJson } from "../json/value.js";
 import { ASSERTIONS, modernise } from "./keywords.js";
-import { IN_PLACE, LISTS, MAPS, mapSubschemas, NEVER, type SchemaNode, SINGLES, subschemas } from "./node.js";
+import { limitPassed, MOST_LEVELS } from "./limits.js";
+import { LISTS, MAPS, mapSubschemas, NEVER, type SchemaNode, SINGLES } from "./node.js";
 import { compilePattern } from "./patterns.js";
 import { References } from "./references.js";
 
@@ -16,6 +17,7 @@ function invalid(where: string, problem: string): never {
 export function normalize(root: JsonObject, willValidate: boolean, ignoresFormats = false): SchemaNode {
   const nodes = new Map<object, SchemaNode>();
   let references: References | undefined;
+  let level = 0;
 
   function convert(source: unknown, where: string): SchemaNode {
     if (typeof source === "boolean") return source ? {} : NEVER;
@@ -24,6 +26,7 @@ export function normalize(root: JsonObject, willValidate: boolean, ignoresFormat
     }
     const known = nodes.get(source);
     if (known) return known;
+    if (++level > MOST_LEVELS) invalid("#", `nests more than ${MOST_LEVELS} levels, references included`);
     const node: SchemaNode = {};
     nodes.set(source, node);
     const body: SchemaNode = source.nullable === true ? {} : node;
@@ -44,6 +47,7 @@ export function normalize(root: JsonObject, willValidate: boolean, ignoresFormat
     if (reference !== undefined && reference !== null) body.$ref = follow(reference, source, where);
     // TypeBox keeps a user's refinements in a hidden key. Dropping them would fail open.
     if (source["~refine"]) body["~refine"] = source["~refine"];
+    level--;
     return node;
   }
 
@@ -92,20 +96,6 @@ export function normalize(root: JsonObject, willValidate: boolean, ignoresFormat
   } catch {
     invalid("#", "cannot be written as JSON. For recursion, use $ref");
   }
-  if (references) rejectEmptyLoops(nodes.values());
-  return node;
-}
-
-/** A loop that never steps into a member of the value would never end. */
-function rejectEmptyLoops(nodes: Iterable<SchemaNode>): void {
-  const isFinished = new Map<SchemaNode, boolean>();
-  const visit = (node: SchemaNode): void => {
-    if (isFinished.get(node) === false)
-      invalid("#", "has a $ref that leads back to itself and describes nothing");
-    if (isFinished.has(node)) return;
-    isFinished.set(node, false);
-    subschemas(node, IN_PLACE).forEach(visit);
-    isFinished.set(node, true);
-  };
-  for (const node of nodes) visit(node);
+  const passed = limitPassed([...nodes.values()]);
+  return passed ? invalid("#", passed) : node;
 }

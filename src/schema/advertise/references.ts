@@ -2,7 +2,8 @@ import type { JsonObject } from "../../json/value.js";
 import { mapChildren, requiredOf, type SchemaDocument } from "./document.js";
 
 /** Definitions that refer to each other twice over double with each level. Past this, the rest is left open. */
-const MOST_INLINED = 1000;
+const MOST_INLINED = 5000;
+const MOST_NESTED = 64;
 
 /** What is left of a reference that cannot be followed: any value of its type. */
 function openEnd({ $ref, ...siblings }: JsonObject, { definitions }: SchemaDocument): JsonObject {
@@ -18,10 +19,12 @@ function openEnd({ $ref, ...siblings }: JsonObject, { definitions }: SchemaDocum
 export function inlined(document: SchemaDocument, onCut: () => void): SchemaDocument {
   let count = 0;
   function inline(schema: JsonObject, open: readonly unknown[]): JsonObject {
+    // What is written out counts by its size, or a large definition could be copied a thousand times.
+    if (open.length > 0) count++;
     const { $ref, ...siblings } = schema;
     const own = mapChildren(siblings, (child) => inline(child, open));
     if ($ref === undefined) return own;
-    if (open.includes($ref) || ++count > MOST_INLINED) {
+    if (open.includes($ref) || open.length >= MOST_NESTED || ++count > MOST_INLINED) {
       onCut();
       return openEnd(schema, document);
     }
