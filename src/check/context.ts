@@ -29,6 +29,8 @@ export interface Context {
     readonly callCount: number;
     readonly isSync: boolean;
     readonly namePattern?: string | undefined;
+    /** Set by the first refusal that lists the tools. */
+    hasListedTools?: boolean;
   };
   readonly gate: {
     shownNames(pattern: string | undefined): string[];

@@ -1,7 +1,7 @@
 import { callError, safeName } from "../feedback/errors.js";
 import { adviceFor, issuesOf } from "../feedback/issues.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
-import { unknownToolAdvice } from "../feedback/suggest.js";
+import { SEE_NAMES_ABOVE, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
 import { categoryOf, type Problem, problem } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
@@ -37,7 +37,7 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     problem("rejected-by-schema");
   const isUnknown = decisive.code === "unknown-tool";
   const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
-  const advice = isUnknown ? unknownToolAdvice(name, gate.shownNames(turn.namePattern)) : adviceFor(decisive);
+  const advice = isUnknown ? toolAdvice(context) : adviceFor(decisive);
   const loggedName = isKnown ? name : safeName(name);
   const verdict: Refuse = {
     action: "refuse",
@@ -52,6 +52,13 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
   if (shownName !== name) verdict.shownName = shownName;
   const feedback = gate.feedback?.(verdict);
   return typeof feedback === "string" && feedback !== "" ? { ...verdict, feedback } : verdict;
+}
+
+/** A turn's feedback lists the tools once. Ranking them for each of a thousand calls would take seconds, too. */
+function toolAdvice({ name, turn, gate }: Context): string {
+  const names = turn.hasListedTools ? undefined : gate.shownNames(turn.namePattern);
+  turn.hasListedTools = names === undefined || names.length > 0;
+  return names ? unknownToolAdvice(name, names) : SEE_NAMES_ABOVE;
 }
 
 function repairsOf({ isRespelled }: Context, repairs: Repair[]): Repair[] {

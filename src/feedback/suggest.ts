@@ -2,6 +2,9 @@ import { list, quote } from "./quoting.js";
 
 const LONGEST_COMPARED = 64;
 
+/** For each call to an unknown tool after its turn's first. */
+export const SEE_NAMES_ABOVE = "Use one of the names in the result of the first such call.";
+
 export function unknownToolAdvice(name: string, names: readonly string[]): string {
   if (names.length === 0) return "No tools are available. Answer without one.";
   return `Use one of these exact names (nearest first): ${list(byNearness(name, names).map(quote))}.`;
