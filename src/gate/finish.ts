@@ -86,6 +86,9 @@ export function statedEnding(finish: Finish, alsoNormal?: readonly string[]): En
   return ending;
 }
 
-export function announcesCalls({ finishReason }: Finish): boolean {
-  return typeof finishReason === "string" && ANNOUNCES_CALLS.includes(finishReason.toLowerCase());
+/** A later reason of the stream does not take the announcement back. */
+export function announcesCalls({ finishReason, finishReasons = [] }: Finish): boolean {
+  return [finishReason, ...finishReasons.map(({ reason }) => reason)].some((reason) =>
+    ANNOUNCES_CALLS.includes(`${reason}`.toLowerCase()),
+  );
 }

@@ -33,7 +33,7 @@ const ENTRIES = {
     const tools = { remove: ai.tool({ inputSchema: ai.jsonSchema(schema), execute }) };
     const stopWhen = [ai.hasToolCall("remove"), ai.stepCountIs(9)];
     const settings = gateAiSdk({ model, tools, stopWhen, maxRetries: 0, maxOutputTokens: cap }, options);
-    await (await ai[stream ? "streamText" : "generateText"]({ ...settings, prompt: "Go." })).text;
+    await (await (stream ? ai.streamText : ai.generateText)({ ...settings, prompt: "Go." })).text;
   },
   LangChain({ baseURL, execute, options, cap, stream }) {
     const tools = [
