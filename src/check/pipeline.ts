@@ -26,7 +26,7 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     if (coerced.hazard) return refuse(context, [coerced.hazard], { value: {}, repairs: coerced.repairs });
 
     const damage = screen(coerced.value, call.arguments, name, policy);
-    if (damage) return refuse(context, [damage], coerced);
+    if (damage.length > 0) return refuse(context, damage, coerced);
 
     return validate(context, coerced, policy.schema);
   } catch (error) {
@@ -41,5 +41,5 @@ function checkFreeText(context: Context): Run | Refuse {
   if (typeof text !== "string") return refuse(context, [problem("not-text")]);
   if (text.length > policy.limits.length) return refuse(context, [problem("too-long")]);
   const damage = screen(text, text, name, policy);
-  return damage ? refuse(context, [damage]) : run(context, text, { value: {}, repairs: [] });
+  return damage.length > 0 ? refuse(context, damage) : run(context, text, { value: {}, repairs: [] });
 }

@@ -77,6 +77,9 @@ interface Details {
   /** `constraint`: the schema's keyword, and its value. */
   keyword?: string;
   bound?: unknown;
+  /** A screen: the tag or character that it saw, and the key whose value that swallowed. */
+  found?: string;
+  swallowed?: string;
   /** The words of a schema library or a custom screen. */
   message?: string;
 }

@@ -25,6 +25,11 @@ const DAMAGED = [
   ["garbled-text", "echo \frac{1}{2}"],
   ["double-escaped", String.raw`import os\n\ndef main():\n    print(os.name)\n`],
   ["double-escaped", String.raw`Dear all,\n\nthe build is green.\nRegards`],
+  ["garbled-text", "echo Z\0rich is near"],
+  ["garbled-text", "echo na\ufffdve"],
+  ["garbled-text", "echo \ud83d"],
+  ["double-escaped", "git commit -m Fix\n\nIt was slow.\\n\\nNow it is not.\\nSee the table."],
+  ["leaked-markup", 'ls -la"}'],
   ["autolink", "src/[main.py](http://main.py)"],
 ];
 
@@ -51,6 +56,10 @@ describe("the default screens", () => {
     "printf '\x1b[31mred\x1b[0m'",
     "a\tb\tc\r\n",
     "a.txt\0b.txt\0",
+    "my notes.txt\0my photo.png",
+    "echo '\ufffd' 😀",
+    `jq '.[] | {id: "x"}`,
+    `echo "it's"\nprint(f"{row['id']}`,
     "see [example.com](http://example.com) for more",
   ])("let %j through", (command) => {
     expect(run(narrow, command).args).toEqual({ command });
@@ -103,6 +112,13 @@ test("a screen of one's own gets each string with its place, and its words go on
   expect(error).toMatchObject({ category: "ambiguous", code: "custom-screen" });
   expect(feedback).toContain("was shortened");
   expect(JSON.stringify(error)).not.toContain("truncated");
+});
+
+test("an async screen is a mistake of the program's, and nothing runs", async () => {
+  const gate = createGate(jsonTools, { screens: [async () => Promise.reject(new Error("no"))] });
+  await expect(gate.check({ name: "run", arguments: { command: "ls" } })).rejects.toThrow(
+    "a screen must not be async",
+  );
 });
 
 test("a screen that does not exist throws at set-up", () => {

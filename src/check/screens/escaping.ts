@@ -3,11 +3,18 @@ import { isEscaped } from "../../json/tokens.js";
 // A path, a regex or a formula: text in which a backslash has a meaning of its own.
 const HAS_OWN_BACKSLASHES =
   /^[A-Za-z]:\\| [A-Z]:\\n[a-z]|^\^|\.[*+]|\(\?|[/[(|^]\\n|\\n[\]|*+?/]{1}(?![ */])/;
+// An empty line, or a break before an item of a list or after a sentence.
+const PROSE_BREAK = /\\n(?:\\n|[-*#] |\d+\. )\S|[.!?:]\\n\p{Lu}/u;
 const LETTERS_OF_JSON = "nrt\"'\\u";
 
-/** Prose or a file whose every line break is the two characters `\n`. Those inside quotes are a program's own. */
-export function isDoubleEscaped(text: string): boolean {
-  if (text.includes("\n") || !text.includes("\\n") || HAS_OWN_BACKSLASHES.test(text)) return false;
+/**
+ * Prose or a file whose line breaks are the two characters `\n`, from the start or from some point on. Either way
+ * they are all in its last line. Those inside quotes are a program's own.
+ */
+export function isDoubleEscaped(whole: string): boolean {
+  const trimmed = whole.trimEnd();
+  const text = trimmed.slice(trimmed.lastIndexOf("\n") + 1);
+  if (!text.includes("\\n") || HAS_OWN_BACKSLASHES.test(text)) return false;
   let breaks = 0;
   let readsAsLines = false;
   let quote: string | undefined;
@@ -32,6 +39,8 @@ export function isDoubleEscaped(text: string): boolean {
     }
   }
   const linesWithWords = text.split("\\n", 8).filter((line) => /\w \w/.test(line)).length;
+  // Beside real line breaks, this may be the inside of a literal that an earlier line opened.
+  if (text !== trimmed && (quote || !PROSE_BREAK.test(text))) return false;
   return breaks >= 2 && (linesWithWords >= 3 || (readsAsLines && (breaks >= 3 || linesWithWords >= 2)));
 }
 

@@ -1,42 +1,66 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this screen's subject
-import type { Site } from "./site.js";
+import { matchesAt } from "../../json/tokens.js";
+import type { Sign, Site } from "./site.js";
 
-/** Each sign of a miswritten escape, and what the text that was sent holds if it was no escape at all. */
-const SIGNS: readonly { damage: RegExp; raw: RegExp }[] = [
+/** Finds the characters that are worth a look, in one pass. A tab that indents is seldom one. */
+const SUSPECT = /[\0-\x08\f\x0e-\x19\ud800-\udfff\ufffd]|\t(?=im|he|ri|ex|il|fr|a[un]|o)|\r(?=[a-z])/g;
+
+/** Each is matched at a suspect character, and shows that an escape was miswritten or a character was lost. */
+const SIGNS: readonly RegExp[] = [
   // A run of NULs, or one before the text.
-  { damage: /\0\0|^\0[^\0]/, raw: /\0/ },
-  // `\u00e9` written as `\u0000e9`. After a file's name, or in a list that ends with one, a NUL is a separator.
-  { damage: /^(?!.*\0$).*?(?<![./][\w-]{1,64})\0[89a-f][\da-f]/is, raw: /\0/ },
-  // Other halves of a `\u` escape, such as `\u0019` for `\u2019`. Terminals and record formats use few of these.
-  {
-    damage: /[\x0e-\x19][\da-f]|\w[\x13\x14\x18\x19]\w| [\x13\x14] |[\x02-\x06](?:\d[\da-f]|[a-f]\d)/i,
-    raw: /[\x02-\x06\x0e-\x19]/,
-  },
+  /\0\0|^\0[^\0]/y,
+  // Halves of a `\u` escape, such as `\u0019` for `\u2019`. Terminals and record formats use few of these.
+  /[\x0e-\x19][\da-f]|(?<=\w)[\x13\x14\x18\x19]\w|(?<= )[\x13\x14] |[\x02-\x06](?:\d[\da-f]|[a-f]\d)/iy,
   // A word boundary, `\begin` or `\beta`. Not a run of backspaces, an erased character or overstruck text.
-  { damage: /(?<![\x08_]|\x08 )\x08(?!\x08| \x08)(?<!^\x08(?=$))(?!(?<=(.)\x08)\1)/, raw: /\x08/ },
+  /(?<![\x08_]|\x08 )\x08(?!\x08| \x08)(?<!^\x08(?=$))(?!(?<=(.)\x08)\1)/y,
   // `\frac`, `\forall`. A page break has its own line.
-  { damage: /\f[a-z]/, raw: /\f/ },
+  /\f[a-z]/y,
   // LaTeX commands that leave no word when their first letter is gone, and short ones inside a formula.
-  {
-    damage:
-      /\t(?:imes|heta|herefore|riangle[a-z]*|(?:ext[a-z]{0,6}|ilde|frac)(?=\{))(?![a-zA-Z])|\$(?:[^$\n\t]{0,80}[ =(^_{])?\t(?:au|an|op?)(?![a-zA-Z])[^$\n]{0,80}\$(?![({\w])/,
-    raw: /\t[a-z]/,
-  },
-  { damage: /\r(?:ight(?:arrow)?|ho|angle)(?![a-zA-Z])/, raw: /\r[a-z]/ },
-  // A whole value that is `C:\temp\new` with its backslashes gone.
-  { damage: /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/, raw: /:[\t\r][a-z]/ },
+  /\t(?:imes|heta|herefore|riangle[a-z]*|(?:ext[a-z]{0,6}|ilde|frac)(?=\{))(?![a-zA-Z])/y,
+  /\t(?=(?:au|an|op?)(?![a-zA-Z])[^$\n]{0,80}\$(?![({\w]))(?<=\$(?:[^$\n\t]{0,80}[ =(^_{])?\t)/y,
+  /\r(?:ight(?:arrow)?|ho|angle)(?![a-zA-Z])/y,
+  // Half of a surrogate pair.
+  /[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]/y,
+  // The replacement character, in a word.
+  /(?<=\p{L})\ufffd|\ufffd\p{L}/uy,
 ];
 
-// Those that some sign needs. A line feed is in none.
-const CONTROL = /[\0-\t\v-\x19]/;
+/** `\u00e9` written as `\u0000e9`. After a file's name, a NUL is a separator. */
+const NUL_BEFORE_HEX = /(?<![./][\w-]{1,64})\0[89a-f][\da-f]/iy;
+/** A NUL in place of a letter, with a space nearby. `key\0value` has none. */
+const NUL_IN_PROSE =
+  /(?<=\p{L})(?<![./][\w-]{1,64})\0(?=\p{L}|[,.]? )(?:(?<= [^\0\n]{1,32}\0)|(?=[^\0\n]{0,32} ))/uy;
+/** A whole value that is `C:\temp\new` with its backslashes gone. */
+const SWALLOWED_PATH = /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/;
 
-/** Control characters that only a miswritten escape explains. Those that came raw were never escapes. */
-export function isGarbled(text: string, site: Site): boolean {
-  return CONTROL.test(text) && SIGNS.some(({ damage, raw }) => damage.test(text) && !cameRaw(raw, site));
+/** Characters that only damage explains. Control characters that came raw were never escapes. */
+export function findGarbled(text: string, site: Site): Sign | undefined {
+  if (SWALLOWED_PATH.test(text) && !cameRaw(text.charAt(2), site)) return signAt(text, 2);
+  // In a list that ends with a NUL, the others are separators too.
+  const signs = text.endsWith("\0") ? SIGNS : ALL_SIGNS;
+  for (SUSPECT.lastIndex = 0; SUSPECT.test(text); ) {
+    const at = SUSPECT.lastIndex - 1;
+    if (signs.some((sign) => matchesAt(sign, text, at)) && !cameRaw(text.charAt(at), site))
+      return signAt(text, at);
+  }
+  return undefined;
 }
 
-function cameRaw(raw: RegExp, { sent, cameRaw: known }: Site): boolean {
-  const answer = known.get(raw) ?? (typeof sent === "string" && raw.test(sent));
-  known.set(raw, answer);
+const ALL_SIGNS = [...SIGNS, NUL_BEFORE_HEX, NUL_IN_PROSE];
+
+function signAt(text: string, at: number): Sign {
+  return { found: `U+${hexOf(text.charAt(at)).toUpperCase()}` };
+}
+
+function hexOf(character: string): string {
+  return character.charCodeAt(0).toString(16).padStart(4, "0");
+}
+
+/** Whether the text that was sent has a control character as it is, and nowhere as an escape. */
+function cameRaw(character: string, { sent, cameRaw: known }: Site): boolean {
+  if (typeof sent !== "string" || character >= " ") return false;
+  const escapes = `\\${JSON.stringify(character).slice(1, -1)}[^\\s\\\\]|\\\\u${hexOf(character)}`;
+  const answer = known.get(character) ?? (sent.includes(character) && !new RegExp(escapes, "i").test(sent));
+  known.set(character, answer);
   return answer;
 }

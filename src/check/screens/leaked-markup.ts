@@ -3,7 +3,7 @@ import { matchesAt } from "../../json/tokens.js";
 import { isContainer, type JsonObject } from "../../json/value.js";
 import { shapesAt } from "../../schema/shape.js";
 import { CALL_TAG, CLOSER, PARAMETER_OPENER, SPECIAL_TOKEN } from "../markup.js";
-import type { Site } from "./site.js";
+import type { Sign, Site } from "./site.js";
 
 /** How much of each end of a value is its edge. */
 const EDGE = 256;
@@ -24,33 +24,50 @@ const MARKUP_LAST = /* @__PURE__ */ new RegExp(
 );
 const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\w.-]+[^"'`\n]*(?:\{.*)?$/;
 
+/** The end of a string and of its object, and perhaps the start of the next. */
+const JSON_CLOSERS_LAST = /(?<=[^\s[{(=:,\\])(["'])\]{0,8}\}[}\]]{0,16}(?:, ?\{?\1?)?$/;
+const APOSTROPHE = /(?<=\p{L})'(?=\p{L})/gu;
+
 /** Call markup that swallowed another of the tool's keys, closes what was never opened, or stands at an edge. */
-export function hasLeakedMarkup(text: string, site: Site): boolean {
-  if (hasMarkupAtEdge(text)) return true;
+export function findLeakedMarkup(text: string, site: Site): Sign | undefined {
   const ownKey = site.path.findLast((key) => typeof key === "string");
   let tags: Tags | undefined;
+  let found = markupAtEdge(text);
   for (let at = text.indexOf("<"); at !== -1; at = text.indexOf("<", at + 1)) {
     const pattern = text[at + 1] === "/" ? CLOSER_AT : OPENER_AT;
     if (!matchesAt(pattern, text, at)) continue;
     const end = pattern.lastIndex;
     pattern.lastIndex = at;
-    const name = (pattern.exec(text) as RegExpExecArray).slice(1).find(Boolean) as string;
+    const [tag, ...groups] = pattern.exec(text) as RegExpExecArray;
+    const name = groups.find(Boolean) as string;
     tags ??= new Tags(text, site);
     if (pattern === OPENER_AT) {
-      if (name !== ownKey && tags.swallows(name, at, end)) return true;
+      if (name !== ownKey && tags.swallows(name, at, end)) return { found: found ?? tag, swallowed: name };
     } else if ((name === ownKey || IS_CALL_TAG.test(name)) && tags.isStrayCloser(name, end)) {
-      return true;
+      found ??= tag;
+      const swallowed = tags.keyAt(end);
+      if (swallowed !== undefined) return { found, swallowed };
     }
   }
-  return false;
+  return found === undefined ? undefined : { found };
 }
 
-function hasMarkupAtEdge(text: string): boolean {
+function markupAtEdge(text: string): string | undefined {
   const head = text.slice(0, EDGE).trimStart();
   const tail = text.slice(-EDGE).trimEnd();
-  if (TOKEN_FIRST.test(head) || MARKUP_LAST.test(tail) || HARMONY_HEADER_LAST.test(tail)) return true;
-  const opened = OPENER_FIRST.exec(head)?.[1];
-  return opened !== undefined && !text.includes(`</${opened}>`) && !head.includes("/>");
+  const [opener, name] = OPENER_FIRST.exec(head) ?? [];
+  if (opener && !text.includes(`</${name}>`) && !head.includes("/>")) return `<${name}>`;
+  if (HARMONY_HEADER_LAST.test(tail)) return "to=functions";
+  return (TOKEN_FIRST.exec(head) ?? MARKUP_LAST.exec(tail))?.[0] ?? strayJsonClosers(text, tail);
+}
+
+/** A piece of a JSON file ends in the same way, but there the quote or the brace closes one of the value's own. */
+function strayJsonClosers(text: string, tail: string): string | undefined {
+  const [closers, quote = ""] = JSON_CLOSERS_LAST.exec(tail) ?? [];
+  if (!closers) return undefined;
+  const before = text.slice(0, text.lastIndexOf(closers));
+  const isInString = count(before.replace(APOSTROPHE, ""), quote) % 2 === 1;
+  return isInString || count(before, "{") > count(before, "}") ? undefined : closers;
 }
 
 /** The tags of one value. What takes a pass over the text is worked out once. */
@@ -76,13 +93,18 @@ class Tags {
   /** Source code that names a closer has a quote after it. */
   isStrayCloser(name: string, end: number): boolean {
     const { text } = this;
-    NEXT_TAG.lastIndex = end;
-    const next = NEXT_TAG.exec(text)?.[1];
-    if (!matchesAt(MORE_MARKUP, text, end) && !(next !== undefined && this.isToolKey(next))) return false;
+    if (!matchesAt(MORE_MARKUP, text, end) && this.keyAt(end) === undefined) return false;
     if (this.isUnopened.size >= MOST_NAMES) return false;
     const isUnopened = this.isUnopened.get(name) ?? closesUnopened(text, name);
     this.isUnopened.set(name, isUnopened);
     return isUnopened;
+  }
+
+  /** The tool's key that the next tag is named for, if it is. */
+  keyAt(at: number): string | undefined {
+    NEXT_TAG.lastIndex = at;
+    const name = NEXT_TAG.exec(this.text)?.[1];
+    return name !== undefined && this.isToolKey(name) ? name : undefined;
   }
 
   private isToolKey(key: string): boolean {

@@ -1,12 +1,12 @@
 import { type Problem, problem } from "../../json/problem.js";
-import { isContainer, type JsonObject, owns } from "../../json/value.js";
+import { isContainer, type JsonObject, owns, requireSync } from "../../json/value.js";
 import type { Path, Screen, ScreenName } from "../../types.js";
 import type { Policy } from "../policy.js";
 import { isDoubleEscaped, isOverEscaped } from "./escaping.js";
-import { isGarbled } from "./garbled-text.js";
-import { hasLeakedMarkup } from "./leaked-markup.js";
-import type { Site } from "./site.js";
-import { isAutolink, isPlaceholder, isStringifiedBranch } from "./stand-ins.js";
+import { findGarbled } from "./garbled-text.js";
+import { findLeakedMarkup } from "./leaked-markup.js";
+import type { Sign, Site } from "./site.js";
+import { findPlaceholder, isAutolink, isStringifiedBranch } from "./stand-ins.js";
 
 /** The screens that are on by default. None refuses ordinary source files. */
 export const defaultScreens: readonly ScreenName[] = /* @__PURE__ */ Object.freeze([
@@ -24,37 +24,44 @@ export const strictScreens: readonly ScreenName[] = /* @__PURE__ */ Object.freez
   "stringified-branch",
 ]);
 
-const BUILT_IN: Record<ScreenName, (text: string, site: Site) => boolean> = {
-  "leaked-markup": hasLeakedMarkup,
-  "garbled-text": isGarbled,
+/** Each gives what it saw, or only whether it saw something. */
+const BUILT_IN: Record<ScreenName, (text: string, site: Site) => Sign | boolean | undefined> = {
+  "leaked-markup": findLeakedMarkup,
+  "garbled-text": findGarbled,
   "double-escaped": isDoubleEscaped,
   autolink: isAutolink,
   "over-escaped": isOverEscaped,
-  placeholder: isPlaceholder,
+  placeholder: findPlaceholder,
   "stringified-branch": isStringifiedBranch,
 };
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the default screens need one of these characters
-const WORTH_A_LOOK = /[\x00-\x1f<=[\\]/;
+const WORTH_A_LOOK = /[\x00-\x1f<=[\\}\ud800-\udfff\ufffd]/;
 
-/** The first damaged string of a value. `sent` is the call's arguments as they came. */
+/** What the screens have against each string of a value. `sent` is the call's arguments as they came. */
 export function screen(
   value: JsonObject | string,
   sent: unknown,
   toolName: string,
   policy: Policy,
-): Problem | undefined {
+): readonly Problem[] {
   const { screens, hasOnlyDefaultScreens } = policy;
-  if (screens.length === 0 || (hasOnlyDefaultScreens && !isWorthALook(value))) return undefined;
-  const site: Site = {
-    root: value,
-    sent,
-    shape: policy.schema?.structure?.shape,
-    path: [],
-    cameRaw: new Map(),
-  };
-  return visit(value, site, (text) => firstObjection(text, site, screens, toolName));
+  if (screens.length === 0 || (hasOnlyDefaultScreens && !isWorthALook(value))) return NOTHING;
+  const shape = policy.schema?.structure?.shape;
+  const site: Site = { root: value, sent, shape, path: [], cameRaw: new Map() };
+  const problems: Problem[] = [];
+  visit(value, site.path, (text) => {
+    for (const one of screens) {
+      const found =
+        typeof one === "string" ? builtIn(one, text, site) : custom(one, text, site.path, toolName);
+      if (found) problems.push(found);
+    }
+    return problems.at(-1)?.code === "custom-screen";
+  });
+  return problems;
 }
+
+const NOTHING: readonly Problem[] = [];
 
 /** Most calls end here, after one walk that allocates nothing. */
 function isWorthALook(value: unknown): boolean {
@@ -64,32 +71,30 @@ function isWorthALook(value: unknown): boolean {
   return false;
 }
 
-function visit(value: unknown, site: Site, look: (text: string) => Problem | undefined): Problem | undefined {
-  if (!isContainer(value)) return typeof value === "string" ? look(value) : undefined;
+/** Shows each string to `look`, with `path` leading to it, until that gives true. */
+function visit(value: unknown, path: Path, look: (text: string) => boolean): boolean {
+  if (!isContainer(value)) return typeof value === "string" && look(value);
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    site.path.push(key);
-    const found = visit((value as JsonObject)[key], site, look);
-    site.path.pop();
-    if (found) return found;
+    path.push(key);
+    if (visit((value as JsonObject)[key], path, look)) return true;
+    path.pop();
   }
-  return undefined;
+  return false;
 }
 
-function firstObjection(
+function builtIn(name: ScreenName, text: string, site: Site): Problem | undefined {
+  const sign = BUILT_IN[name](text, site);
+  return sign ? problem(name, [...site.path], sign === true ? undefined : sign) : undefined;
+}
+
+function custom(
+  own: Exclude<Screen, string>,
   text: string,
-  site: Site,
-  screens: readonly Screen[],
+  path: Path,
   toolName: string,
 ): Problem | undefined {
-  const path = (): Path => site.path.slice();
-  for (const one of screens) {
-    if (typeof one === "string") {
-      if (BUILT_IN[one](text, site)) return problem(one, path());
-    } else {
-      const message = one(text, { toolName, path: path() });
-      if (message !== undefined && message !== null && (message as unknown) !== false)
-        return problem("custom-screen", path(), { message: String(message) });
-    }
-  }
-  return undefined;
+  const said: unknown = own(text, { toolName, path: [...path] });
+  requireSync(said, "a screen");
+  const isContent = said === undefined || said === null || said === false;
+  return isContent ? undefined : problem("custom-screen", [...path], { message: String(said) });
 }

@@ -10,6 +10,14 @@ export interface Site {
   readonly sent: unknown;
   readonly shape: Shape | undefined;
   readonly path: Path;
-  /** Whether `sent` matches each pattern, so that it is searched once and not for each string. */
-  readonly cameRaw: Map<RegExp, boolean>;
+  /** Whether `sent` has each control character only raw, so that it is searched once and not for each string. */
+  readonly cameRaw: Map<string, boolean>;
+}
+
+/** What a built-in screen saw. A model cannot see what a server did to its value, so it is told. */
+export interface Sign {
+  /** The tag or character, and nothing else of the value. */
+  readonly found?: string;
+  /** Another of the tool's keys, whose value is inside this one. */
+  readonly swallowed?: string;
 }
