@@ -1,5 +1,5 @@
 // Finds a string of a payload that has two readings.
-import { ESCAPE_RULES, type Escape, MANY_LINES, PATH_ROOT } from "./escape-rules.js";
+import { ESCAPE_RULES, type Escape, MANY_LINES, PATH_ROOT, plainEscapes } from "./escape-rules.js";
 import type { Decoded } from "./escapes.js";
 import { isEscaped, matchesAt } from "./tokens.js";
 
@@ -77,8 +77,7 @@ function breaksRule({
       at = body.indexOf("\n", at + 1)
     )
       rawLines++;
-  // A writer who doubles the program's own `\n` means the ones that are single. The rules for pairs check that.
-  const doublesOnPurpose = hasInvalid && hasDoubled;
+
   const hasCommand = hasInvalid && (keptAt ?? []).some((at) => matchesAt(COMMAND, body, at));
   const site: Escape = {
     body,
@@ -91,23 +90,34 @@ function breaksRule({
     lineStart: 0,
     followsBackslash: false,
   };
-  for (let at = body.indexOf("\\"); at !== -1; at = body.indexOf("\\", at + 2)) {
-    const letter = body.charAt(at + 1);
-    if (letter === '"' || (doublesOnPurpose && "ntr".includes(letter))) {
-      if (letter === "n") site.lineStart = at + 2;
+  const plain = plainEscapes(site, hasDoubled);
+  for (let at = body.indexOf("\\"); at !== -1; at = body.indexOf("\\", at)) {
+    if (plain && matchesAt(plain, body, at)) {
+      const lastBreak = body.slice(at, plain.lastIndex).lastIndexOf("\\n");
+      if (lastBreak !== -1) startLine(site, at + lastBreak + 2);
+      at = plain.lastIndex;
       continue;
     }
-    const rules =
-      letter === "u" && !matchesAt(CODE_POINT, body, at) ? undefined : RULES_BY_LETTER.get(letter);
     site.at = at;
-    if (
-      rules ? rules.some((doubts) => doubts(site)) : letter === "u" && matchesAt(HALF_A_CODE_POINT, body, at)
-    )
-      return true;
-    if (letter === "n") site.lineStart = at + 2;
-    site.followsBackslash = letter !== "n" && (site.followsBackslash || !rules);
+    const letter = body.charAt(at + 1);
+    if (letter !== '"' && isDoubtful(site, letter)) return true;
+    at += 2;
+    if (letter === "n") startLine(site, at);
   }
   return false;
+}
+
+function startLine(site: Escape, start: number): void {
+  site.lineStart = start;
+  site.followsBackslash = false;
+}
+
+function isDoubtful(site: Escape, letter: string): boolean {
+  const { body, at } = site;
+  const rules = letter === "u" && !matchesAt(CODE_POINT, body, at) ? undefined : RULES_BY_LETTER.get(letter);
+  if (rules) return rules.some((doubts) => doubts(site));
+  site.followsBackslash = true;
+  return letter === "u" && matchesAt(HALF_A_CODE_POINT, body, at);
 }
 
 /** Whether a global `pattern` matches at a backslash that starts an escape. */

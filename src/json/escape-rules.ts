@@ -65,6 +65,31 @@ export const ESCAPE_RULES: Record<string, [letters: string, doubts: (site: Escap
   "pair in a plain literal": ["\\", isPlainLiteralPair],
 };
 
+/** Most lines of source are empty, or end in a mark and have an indented line or a comment after them. */
+const PLAIN_LINE_END = /\\n(?:(?<=[;{,}](?:\\r)?\\n)(?:[ }]|\\t)|(?: |\\t){0,64}(?:\* |\*\/|\/\/[ \w/]|# ))/y;
+/** In a file, so are these. */
+const LINE_END_IN_FILE = [
+  PLAIN_LINE_END.source,
+  // After a statement, a comment or an empty line.
+  String.raw`\\n(?<=(?:;|\\n\}?| \}|\*\/|\/\/)\\n)(?=(?:\\n)?[\w/ ])`,
+  // Inside an expression that goes on, indented.
+  String.raw`\\n(?:(?<=(?:[([]| =)\\n) {2}| {2,64}[|?:&]{1,2} )`,
+].join("|");
+const passing = (escapes: string): RegExp => new RegExp(String.raw`(?:(?:${escapes})[^\\]*){1,1024}`, "y");
+
+const PAST_LINE_ENDS = /* @__PURE__ */ passing(String.raw`\\"|${LINE_END_IN_FILE}`);
+const PAST_SINGLES = /* @__PURE__ */ passing(String.raw`\\[ntr"]`);
+
+/** A pattern that passes, in one go, the escapes of a string that no rule need judge. Most of a file's are such. */
+export function plainEscapes(
+  { body, rawLines, hasCommand, hasInvalid }: Escape,
+  hasDoubled: boolean,
+): RegExp | undefined {
+  // A writer who doubles the program's own `\n` means the ones that are single. The rules for pairs check that.
+  if (hasInvalid && hasDoubled) return PAST_SINGLES;
+  return body.length > REACH && rawLines === 0 && !hasCommand ? PAST_LINE_ENDS : undefined;
+}
+
 /** A backslash at the end of a line, and then `\n`, reads as a pair and the letter n. */
 function continuesLine(site: Escape): boolean {
   const { body, at, lines, hasInvalid } = site;
@@ -87,13 +112,12 @@ function isLetter({ body, at }: Escape): boolean {
   return character > "\x7f" && !/[\p{Z}\p{Cc}\p{Cf}\p{Cn}\p{Co}]/u.test(character) && body[at + 6] !== "-";
 }
 
-/** Most lines of source are empty, or end in a mark and have an indented line or a comment after them. */
-const PLAIN_LINE_END = /(?<=[;{,}](?:\\r)?)\\n(?:[ }]|\\t)|\\n(?: |\\t)*(?:\* |\*\/|\/\/[ \w]|# )/y;
+const CLOSES_LITERAL = /\\n(\\"|')(?!\1)(?:[),;](?!\1)| [%+] )/y;
 
 /** The line leaves a literal open, and what follows closes it. A template may hold real line breaks. */
 function breaksLiteral(site: Escape): boolean {
   const { body, at, lineStart } = site;
-  if (matchesAt(/\\n(\\"|')(?!\1)(?:[),;](?!\1)| [%+] )/y, body, at)) return true;
+  if (matchesAt(CLOSES_LITERAL, body, at)) return true;
   if (at === lineStart || matchesAt(PLAIN_LINE_END, body, at)) return false;
   const closer = openLiteral(before(site));
   if (closer === "`")

@@ -1,3 +1,5 @@
+import { matchesAt } from "./tokens.js";
+
 /** A quoted string's value, and what its escapes were like. */
 export interface Decoded {
   value: string;
@@ -20,8 +22,13 @@ const PYTHON_ESCAPE = /u[\da-fA-F]{4}|x[\da-fA-F]{2}|U00(?:0[\da-fA-F]|10)[\da-f
 // `+=` only links its pieces, which is fast, but millions of links would fill the heap. Slicing merges them.
 const BATCH = 4096;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON forbids in a string
-export const CONTROL = /[\x00-\x1f]/;
+const NO_CONTROLS = /[ -\uffff]*/y;
+
+/** The index of the first character that JSON forbids in a string, or -1. */
+export function firstControl(text: string): number {
+  matchesAt(NO_CONTROLS, text, 0);
+  return NO_CONTROLS.lastIndex < text.length ? NO_CONTROLS.lastIndex : -1;
+}
 
 /** Decodes the text between two quotes. An escape that means nothing keeps its backslash. */
 export function decode(body: string, isPython: boolean): Decoded {

@@ -2,7 +2,7 @@ import type { Repair, RepairKind } from "../types.js";
 import { BacktickString } from "./backticks.js";
 import { Builder, type Container, type Place, pathOf } from "./builder.js";
 import { type EscapedString, findDoubtful } from "./doubt.js";
-import { CONTROL, decode, isDrivePath } from "./escapes.js";
+import { decode, firstControl, isDrivePath } from "./escapes.js";
 import { grown } from "./growing-text.js";
 import { isImprecise, type Numerals } from "./numbers.js";
 import { type Problem, type ProblemCode, problem } from "./problem.js";
@@ -152,7 +152,7 @@ export class Reader implements Listener {
     if (this.quote !== '"' || this.forbidden) return;
     // A string is otherwise judged at its end, which may be a whole file away.
     const { allowed } = this.rules;
-    if (!allowed.has("control-character") && CONTROL.test(text))
+    if (!allowed.has("control-character") && firstControl(text) !== -1)
       this.repair("control-character", this.position);
     if (!allowed.has("invalid-escape") && !allowed.has("windows-path") && decode(text, false).hasInvalid)
       this.repair("invalid-escape", this.position);
@@ -242,7 +242,7 @@ export class Reader implements Listener {
 
   private decoded(body: string): string {
     const { position } = this;
-    const control = body.search(CONTROL);
+    const control = firstControl(body);
     if (control !== -1) this.repair("control-character", position + 1 + control);
     if (!body.includes("\\")) return body;
 
