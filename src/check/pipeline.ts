@@ -25,7 +25,9 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     const coerced = coerce(reading, policy);
     if (coerced.hazard) return refuse(context, [coerced.hazard], { value: {}, repairs: coerced.repairs });
 
-    const damage = screen(coerced.value, call.arguments, name, policy);
+    // JSON in a string that could not be read is no value, and its own problem says more than a screen would.
+    const isUnread = coerced.problems.some(({ isInString }) => isInString);
+    const damage = isUnread ? [] : screen(coerced.value, call.arguments, name, policy);
     if (damage.length > 0) return refuse(context, damage, coerced);
 
     return validate(context, coerced, policy.schema);

@@ -1,7 +1,7 @@
 import type { Reading } from "./reader.js";
 import type { Rules } from "./rules.js";
 import { survey } from "./survey.js";
-import { isEscaped, isSpace } from "./tokens.js";
+import { closingQuote, spaceEnd } from "./tokens.js";
 
 // JSON.parse builds everything before a limit can be checked, so longer text goes to the reader, which stops.
 const LONGEST = 262_144;
@@ -32,13 +32,12 @@ export function readValid(text: string, { allowed, limits }: Rules): Reading | u
   return { ok: true, value, repairs: [], size: found.values, isText: true, numerals: undefined };
 }
 
-/** Counts the colons that follow a quote. Every key has one, so a count equal to the parsed keys rules out duplicates. */
+/** Counts the strings that a colon follows. A count equal to the parsed keys rules out duplicates. */
 function countKeys(text: string): number {
   let count = 0;
-  for (let colon = text.indexOf(":"); colon !== -1; colon = text.indexOf(":", colon + 1)) {
-    let before = colon - 1;
-    while (isSpace(text.charCodeAt(before))) before--;
-    if (text.charCodeAt(before) === 0x22 && !isEscaped(text, before)) count++;
+  for (let end = 0, quote = text.indexOf('"'); quote !== -1; quote = text.indexOf('"', end)) {
+    end = spaceEnd(text, closingQuote(text, '"', quote + 1) + 1);
+    if (text[end] === ":") count++;
   }
   return count;
 }

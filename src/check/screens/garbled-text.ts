@@ -2,8 +2,11 @@
 import { matchesAt } from "../../json/tokens.js";
 import type { Sign, Site } from "./site.js";
 
-/** Finds the characters that are worth a look, in one pass. A tab that indents is seldom one. */
-const SUSPECT = /[\0-\x08\f\x0e-\x19\ud800-\udfff\ufffd]|\t(?=im|he|ri|ex|il|fr|a[un]|o)|\r(?=[a-z])/g;
+/**
+ * Passes the characters that are no suspects, in one go, which is far quicker than a search for those that are. A tab
+ * or a return is one only by the letters after it.
+ */
+const ORDINARY = /[\n -\ud7ff]*(?:(?:\t(?!im|he|ri|ex|il|fr|a[un]|o)|\r(?![a-z]))[\n -\ud7ff]*){0,1024}/y;
 
 /** Each is matched at a suspect character, and shows that an escape was miswritten or a character was lost. */
 const SIGNS: readonly RegExp[] = [
@@ -38,8 +41,8 @@ export function findGarbled(text: string, site: Site): Sign | undefined {
   if (SWALLOWED_PATH.test(text) && !cameRaw(text.charAt(2), site)) return signAt(text, 2);
   // In a list that ends with a NUL, the others are separators too.
   const signs = text.endsWith("\0") ? SIGNS : ALL_SIGNS;
-  for (SUSPECT.lastIndex = 0; SUSPECT.test(text); ) {
-    const at = SUSPECT.lastIndex - 1;
+  for (let at = 0; matchesAt(ORDINARY, text, at) && ORDINARY.lastIndex < text.length; at++) {
+    at = ORDINARY.lastIndex;
     if (signs.some((sign) => matchesAt(sign, text, at)) && !cameRaw(text.charAt(at), site))
       return signAt(text, at);
   }

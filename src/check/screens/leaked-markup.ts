@@ -25,7 +25,8 @@ const MARKUP_LAST = /* @__PURE__ */ new RegExp(
 const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\w.-]+[^"'`\n]*(?:\{.*)?$/;
 
 /** The end of a string and of its object, and perhaps the start of the next. */
-const JSON_CLOSERS_LAST = /(?<=[^\s[{(=:,\\])(["'])\]{0,8}\}[}\]]{0,16}(?:, ?\{?\1?)?$/;
+const JSON_CLOSERS_LAST = /(["'])(?<=[^\s[{(=:,\\].)\]{0,8}\}[}\]]{0,16}(?:, ?\{?\1?)?$/;
+const ENDS_IN_MARK = /[>\]},{"']/;
 const APOSTROPHE = /(?<=\p{L})'(?=\p{L})/gu;
 
 /** Call markup that swallowed another of the tool's keys, closes what was never opened, or stands at an edge. */
@@ -34,7 +35,10 @@ export function findLeakedMarkup(text: string, site: Site): Sign | undefined {
   let tags: Tags | undefined;
   let found = markupAtEdge(text);
   for (let at = text.indexOf("<"); at !== -1; at = text.indexOf("<", at + 1)) {
-    const pattern = text[at + 1] === "/" ? CLOSER_AT : OPENER_AT;
+    const next = text.charAt(at + 1);
+    // Source has many a `<T>` and `a < b`, and no family's tags start so.
+    if (next !== "/" && next < "a") continue;
+    const pattern = next === "/" ? CLOSER_AT : OPENER_AT;
     if (!matchesAt(pattern, text, at)) continue;
     const end = pattern.lastIndex;
     pattern.lastIndex = at;
@@ -57,8 +61,10 @@ function markupAtEdge(text: string): string | undefined {
   const tail = text.slice(-EDGE).trimEnd();
   const [opener, name] = OPENER_FIRST.exec(head) ?? [];
   if (opener && !text.includes(`</${name}>`) && !head.includes("/>")) return `<${name}>`;
-  if (HARMONY_HEADER_LAST.test(tail)) return "to=functions";
-  return (TOKEN_FIRST.exec(head) ?? MARKUP_LAST.exec(tail))?.[0] ?? strayJsonClosers(text, tail);
+  if (tail.includes("to=functions") && HARMONY_HEADER_LAST.test(tail)) return "to=functions";
+  const first = TOKEN_FIRST.exec(head)?.[0];
+  if (first || !ENDS_IN_MARK.test(tail.slice(-1))) return first;
+  return MARKUP_LAST.exec(tail)?.[0] ?? strayJsonClosers(text, tail);
 }
 
 /** A piece of a JSON file ends in the same way, but there the quote or the brace closes one of the value's own. */
