@@ -41,18 +41,22 @@ export function flatten(
         : [],
     ),
   ];
-  return { flat: merged.reduce(together, own), alternatives };
+  return { flat: merged.length > 0 ? together([own, ...merged]) : own, alternatives };
 }
 
-/** Where both say something of one keyword or key, the first stands alone, which can only take more. */
-function together(first: JsonObject, second: JsonObject): JsonObject {
-  const properties = { ...propertiesOf(first), ...propertiesOf(second), ...propertiesOf(first) };
-  const required = [...new Set([...requiredOf(first), ...requiredOf(second)])];
-  const merged: JsonObject = { ...second, ...first, properties };
+/** Where several say something of one keyword or key, the first stands alone, which can only take more. */
+function together(schemas: JsonObject[]): JsonObject {
+  const properties = new Map<string, JsonObject>();
+  for (const [key, schema] of schemas.flatMap((one) => Object.entries(propertiesOf(one))))
+    if (!properties.has(key)) properties.set(key, schema);
+  const required = [...new Set(schemas.flatMap(requiredOf))];
+  const keywords = Object.fromEntries(schemas.toReversed().flatMap(Object.entries));
+  const merged: JsonObject = { ...keywords, properties: Object.fromEntries(properties) };
   if (required.length > 0) merged.required = required;
   // These depend on the keywords beside them, which have just changed.
-  if (first.patternProperties || second.patternProperties) delete merged.additionalProperties;
-  if (first.if && second.if) for (const keyword of ["if", "then", "else"]) delete merged[keyword];
+  if (merged.patternProperties) delete merged.additionalProperties;
+  if (schemas.filter((one) => one.if).length > 1)
+    for (const keyword of ["if", "then", "else"]) delete merged[keyword];
   delete merged.unevaluatedProperties;
   return merged;
 }
@@ -61,7 +65,7 @@ function sideBySide(branches: JsonObject[]): JsonObject {
   if (branches.length === 1) return branches[0] as JsonObject;
   const schemasByKey = new Map<string, JsonObject[]>();
   for (const [key, schema] of branches.flatMap((branch) => Object.entries(propertiesOf(branch))))
-    schemasByKey.set(key, [...(schemasByKey.get(key) ?? []), schema]);
+    if (!schemasByKey.get(key)?.push(schema)) schemasByKey.set(key, [schema]);
   const free = branches.filter(hasFreeKeys);
   const properties = Object.fromEntries(
     Array.from(schemasByKey, ([key, schemas]) => [
@@ -69,8 +73,9 @@ function sideBySide(branches: JsonObject[]): JsonObject {
       free.some((branch) => !Object.hasOwn(propertiesOf(branch), key)) ? {} : unionOf(schemas),
     ]),
   );
+  const requiredByEach = branches.map((branch) => new Set(requiredOf(branch)));
   const required = requiredOf(branches[0] as JsonObject).filter((key) =>
-    branches.every((branch) => requiredOf(branch).includes(key)),
+    requiredByEach.every((keys) => keys.has(key)),
   );
   const isClosed =
     free.length === 0 && branches.every(({ additionalProperties }) => additionalProperties === false);
