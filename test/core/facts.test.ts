@@ -89,3 +89,12 @@ describe("every reader of text agrees", () => {
     },
   );
 });
+
+test("a stream that announced calls, then stopped, and has none has lost one", () => {
+  const finishReasons = ["tool_calls", "stop"].map((reason) => ({ reason, callCount: 0 }));
+  const turn = { calls: [], text: "On it.", finishReason: "stop", finishReasons };
+  expect(narrow.checkRoundSync(turn, { failedRounds: 0 })).toMatchObject({
+    action: "retry",
+    code: "missing-call",
+  });
+});

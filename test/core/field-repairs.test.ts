@@ -108,6 +108,21 @@ test("flattened keys are refused, with the nesting in the feedback", () => {
   expect(feedback).toContain('{"edits": [{"old": ...}]}');
 });
 
+test.each([
+  ["an object", z.object({ id: z.string() })],
+  ["a string", z.string()],
+  ["an array", z.array(z.string())],
+])("{} for an optional filter that is %s is refused, and not dropped", async (_, where) => {
+  expect(await checkAgainst(z.object({ where: where.optional() }), { where: {} }, EXTENDED)).toBe("schema");
+});
+
+test("a null under a respelled key clears a nullable field, and is not dropped", async () => {
+  const schema = z.object({ due_date: z.string().nullable().optional(), note: z.string().optional() });
+  expect(await checkAgainst(schema, { dueDate: null }, EXTENDED)).toEqual({ due_date: null });
+  expect(await checkAgainst(schema, { dueDate: null })).toBe("schema");
+  expect(await checkAgainst(schema, { Note: null })).toEqual({});
+});
+
 test("empty text under a respelled key is a value, and does not run on the default", async () => {
   const schema = z.object({ new_text: z.string().default("kept") });
   expect(await checkAgainst(schema, { newText: "" })).toBe("schema");

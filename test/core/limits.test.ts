@@ -98,13 +98,32 @@ test("a string that overflows a schema's pattern is refused", async () => {
   expect(await action(z.object({ a: z.string().regex(/^(?:(a)|b)*c/) }), long)).toBe("too-large");
 });
 
-test("the largest and most awkward input is decided within a 256 MB heap", { timeout: 120_000 }, () => {
+function inSmallHeap(program) {
   const flags = ["--max-old-space-size=256", "--import", "tsx"];
-  const printed = execFileSync(process.execPath, [...flags, "test/support/huge-calls.ts"], {
-    cwd: root,
-    encoding: "utf8",
+  return JSON.parse(execFileSync(process.execPath, [...flags, program], { cwd: root, encoding: "utf8" }));
+}
+
+test("the most costly streams and schemas are read within a 256 MB heap", { timeout: 120_000 }, () => {
+  const [kept, leftOut] = ["kept run run", "TypeError refuse run"];
+  expect(inSmallHeap("test/support/huge-streams.ts")).toEqual({
+    "cumulative deltas": 45_000,
+    "tiny deltas": 9e6,
+    "a preview of numbers": 99_998,
+    "a preview of objects": 99_998,
+    "18 levels of allOf": leftOut,
+    "17 levels of anyOf": leftOut,
+    "6 levels of anyOf": kept,
+    "3,000 allOf": leftOut,
+    "200 allOf": kept,
+    "380 chained objects": leftOut,
+    "190 chained objects": kept,
+    "800 bare references": leftOut,
+    "60 bare references": kept,
   });
-  expect(JSON.parse(printed)).toEqual({
+});
+
+test("the largest and most awkward input is decided within a 256 MB heap", { timeout: 120_000 }, () => {
+  expect(inSmallHeap("test/support/huge-calls.ts")).toEqual({
     "past the length": "too-large",
     "open brackets": "too-large",
     "empty objects": "too-large",
@@ -116,6 +135,7 @@ test("the largest and most awkward input is decided within a 256 MB heap", { tim
     escapes: "run",
     "stray escapes": "run",
     "raw line breaks": "run",
+    "a raw tab, then lines": "run",
     "python escapes": "run",
     "escaped quotes, cut": "truncated",
     backticks: "too-large",

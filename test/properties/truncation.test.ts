@@ -97,7 +97,7 @@ const abnormalFinish = fc.oneof(
     finishReason: fc.constantFrom("length", "MAX_TOKENS", "content_filter", "new_reason", "", null),
   }),
   fc
-    .tuple(fc.nat(), fc.nat(2), fc.constantFrom("tool_calls", "STOP", undefined))
+    .tuple(fc.integer({ min: 1 }), fc.nat(2), fc.constantFrom("tool_calls", "STOP", undefined))
     .map(([cap, over, finishReason]) => ({
       finishReason,
       maxOutputTokens: cap,

@@ -22,6 +22,7 @@ const inputs = {
   escapes: () => filled('{"text":"', "\\n", '"}'),
   "stray escapes": () => filled('{"text":"', "\\d \\n", '"}'),
   "raw line breaks": () => filled('{"text":"', "\n", '"}'),
+  "a raw tab, then lines": () => filled('{"text":"\t', "a\\n", '"}'),
   "python escapes": () => filled("{'text':'", "\\xe9", "'}"),
   "escaped quotes, cut": () => filled('{"text":"', '\\"', ""),
   backticks: () => filled('{"list":[', "``,", "``]}"),
