@@ -3,11 +3,19 @@ import { defaultScreens } from "../dist/index.js";
 import {
   withRawControls,
   withRawLines,
+  withRawTabs,
   withSingleBackslashes,
   withStrayEscapes,
 } from "../test/support/careless.js";
 import { cases } from "../test/support/fixtures.js";
-import { formulas, invalidCalls, sourceByLanguage, windowsPaths } from "../test/support/real-text.js";
+import {
+  formulas,
+  invalidCalls,
+  patterns,
+  rarerFormulas,
+  sourceByLanguage,
+  windowsPaths,
+} from "../test/support/real-text.js";
 import { argsOf, narrow, peers, presets } from "./contenders.js";
 import { judged, printTable } from "./report.js";
 
@@ -63,22 +71,27 @@ export async function carelessWriters() {
   const source = sourceByLanguage().flatMap(([, texts]) => texts);
   const neverDoubling = [withSingleBackslashes, withRawLines];
   const damaged = textCases.filter((one) => one.expect === "refuse" && defaultScreens.includes(one.group));
-  // Each row: its name, its calls, and the share that toolgate may get wrong.
+  const tabbed = source.filter((text) => text.includes("\t"));
+  // Each row: its name, its calls, and the per cent that toolgate must get right and may get wrong.
   const rows = [
-    ["Source, control characters raw", written(source, withRawControls), 0],
-    ["Source, stray escapes", written(source, withStrayEscapes), 0],
-    ["Source, no backslash doubled", written(source, ...neverDoubling), 0.028],
-    ["Windows paths and globs, the same", written(windowsPaths(), ...neverDoubling), 0],
-    ["LaTeX, the same", written(formulas(), ...neverDoubling), 0],
-    ["Damaged values in valid JSON", damaged, 0],
+    ["Source, control characters raw", written(source, withRawControls), 99.5, 0],
+    ["Source, stray escapes", written(source, withStrayEscapes), 85.4, 0],
+    ["Source, no backslash doubled", written(source, ...neverDoubling), 45.9, 2],
+    ["The same, with raw tabs", written(tabbed, withRawTabs), 0, 2],
+    ["Windows paths and globs, no backslash doubled", written(windowsPaths(), ...neverDoubling), 14.7, 0],
+    ["LaTeX, the same", written(formulas(), ...neverDoubling), 8.8, 0],
+    ["Rarer LaTeX commands, the same", written(rarerFormulas(), ...neverDoubling), 0, 0],
+    ["Patterns, the same", written(patterns(), ...neverDoubling), 0, 0],
+    ["Damaged values in valid JSON", damaged, 0, 0],
   ];
   const table = [];
-  for (const [name, calls, mostWrong] of rows) {
+  for (const [name, calls, leastRight, mostWrong] of rows) {
     const row = { Writer: name, Calls: calls.length.toLocaleString("en") };
     for (const contender of [narrow, ...peers]) {
       const { right, wrong } = await tallyOf(contender, calls);
-      const shares = [right, wrong].map((count) => ((100 * count) / calls.length).toFixed(1)).join(" / ");
-      row[contender.name] = judged(shares, contender !== narrow || wrong <= mostWrong * calls.length);
+      const shares = [right, wrong].map((count) => (100 * count) / calls.length);
+      const holds = contender !== narrow || (shares[0] >= leastRight && shares[1] <= mostWrong);
+      row[contender.name] = judged(shares.map((share) => share.toFixed(1)).join(" / "), holds);
     }
     table.push(row);
   }

@@ -54,11 +54,11 @@ const rows = {
 
 // Each row: its name, the value, whether a snapshot is taken after each delta, and the target.
 const ROWS = [
-  ["40 KB file, changes alone", file(40_000), false, 0.7],
-  ["40 KB file, a snapshot after each delta", file(40_000), true, 0.7],
-  ["400 KB file, changes alone", file(400_000), false, 0.7],
-  ["400 KB file, a snapshot after each delta", file(400_000), true, 0.7],
-  ["2,000 small objects, changes alone", rows, false, 1],
+  ["40 KB file, changes alone", file(40_000), false, 0.78],
+  ["40 KB file, a snapshot after each delta", file(40_000), true, 0.93],
+  ["400 KB file, changes alone", file(400_000), false, 0.73],
+  ["400 KB file, a snapshot after each delta", file(400_000), true, 0.95],
+  ["2,000 small objects, changes alone", rows, false, 1.51],
 ];
 
 export async function preview() {

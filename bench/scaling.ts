@@ -1,6 +1,7 @@
 import { GCProfiler, getHeapStatistics } from "node:v8";
-import { createGate, extendedRepairs, strictScreens } from "../dist/index.js";
+import { createGate, createPreview, extendedRepairs, strictScreens } from "../dist/index.js";
 import { chat } from "../dist/openai.js";
+import { chained, merged, wide } from "../test/support/costly-schemas.js";
 import { judged, printTable } from "./report.js";
 import { flat, median, multipleOf } from "./timing.js";
 
@@ -41,19 +42,45 @@ function call(name, outcome, textOf) {
   };
 }
 
-const stream = (options?) => (scale) => {
-  const text = layer("x".repeat(100_000 * scale));
-  const chunk = (delta, finish_reason) => ({ choices: [{ index: 0, delta, finish_reason }] });
-  const chunks = [
-    chunk({ tool_calls: [{ index: 0, id: "1", function: { name: "text" } }] }),
-    ...text
+/** Cumulative deltas grow by the square of their text, so there it is their total that grows tenfold. */
+const stream =
+  (options?, isCumulative = false) =>
+  (scale) => {
+    const text = layer("x".repeat(isCumulative ? 5000 * Math.sqrt(scale) : 100_000 * scale));
+    const pieces = text
       .match(/.{1,10}/g)
-      .map((piece) => chunk({ tool_calls: [{ index: 0, function: { arguments: piece } }] })),
-    chunk({}, "tool_calls"),
-  ];
-  const task = async () => {
-    if ((await chat.readStream(chunks, options)).calls[0].arguments !== text)
-      throw new Error("The stream was misread.");
+      .map((piece, at) => (isCumulative ? flat(text.slice(0, 10 * at + 10)) : piece));
+    const chunk = (delta, finish_reason) => ({ choices: [{ index: 0, delta, finish_reason }] });
+    const chunks = [
+      chunk({ tool_calls: [{ index: 0, id: "1", function: { name: "text" } }] }),
+      ...pieces.map((piece) => chunk({ tool_calls: [{ index: 0, function: { arguments: piece } }] })),
+      chunk({}, "tool_calls"),
+    ];
+    const task = async () => {
+      if ((await chat.readStream(chunks, options)).calls[0].arguments !== text)
+        throw new Error("The stream was misread.");
+    };
+    return { task, length: pieces.reduce((sum, { length }) => sum + length, 0) };
+  };
+
+function onePush(scale) {
+  const text = flat(`{"v":[${"0,{},".repeat(4000 * scale)}0]}`);
+  return { task: () => createPreview().push(text), length: text.length };
+}
+
+function unknownCalls(scale) {
+  const many = createGate(Object.fromEntries(words(100 * scale).map((name) => [name, { type: "object" }])));
+  const turn = { calls: words(100 * scale).map((name) => ({ name: `x${name}x` })) };
+  return { task: () => many.checkRound(turn, { failedRounds: 0 }), length: JSON.stringify(turn).length };
+}
+
+/** Compiles a schema, advertises it and checks a call against it. */
+const schema = (build) => (scale) => {
+  const text = JSON.stringify(build(scale));
+  const task = () => {
+    const own = createGate({ tool: JSON.parse(text) }, { strict: true });
+    chat.tools(own);
+    own.checkSync({ name: "tool", arguments: '{"v":{},"k0":1}' });
   };
   return { task, length: text.length };
 };
@@ -64,6 +91,7 @@ const screened = (unit) =>
 
 const SHAPES = {
   "all escapes": call("text", "run", (scale) => `{"v":"${"\\d \\n".repeat(100_000 * scale)}"}`),
+  "a raw tab, then lines": call("text", "run", (scale) => `{"v":"\t${"a\\n".repeat(100_000 * scale)}"}`),
   "all backticks": call("text", "run", (scale) => `{"v":${"`".repeat(400_000 * scale)}}`),
   "many keys": call("free", "run", (scale) => `{${words(9000 * scale).map((key) => `"${key}":1`)}}`),
   "many bad items": call("numbers", "schema", (scale) => layer(words(9000 * scale))),
@@ -81,6 +109,12 @@ const SHAPES = {
   "backslashes and brackets, for the screens": screened('"\\n"[a](b...&'),
   "a stream of 10-character deltas": stream(),
   "the same, with previews and the gate": stream({ gate, onPreview() {} }),
+  "the same, cumulative": stream({ gate, onPreview() {} }, true),
+  "a preview of many values in one push": onePush,
+  "unknown calls among as many tools": unknownCalls,
+  "a schema of allOf": schema((scale) => merged(25 * scale)),
+  "a schema of chained references": schema((scale) => chained(19 * scale, true)),
+  "a schema of required keys": schema((scale) => wide(1000 * scale)),
 };
 
 /** Bytes allocated on the heap: its growth, plus what the collector freed meanwhile. */

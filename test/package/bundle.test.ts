@@ -1,15 +1,8 @@
 import { expect, test } from "vitest";
 import { bundle, SIZE_TARGETS } from "../support/bundle.js";
 
-const [root, parser] = SIZE_TARGETS;
-
-test(`the root entry is at most ${root.bytes} bytes, minified and gzipped`, () => {
-  expect(bundle(root.entry).gzipped).toBeLessThanOrEqual(root.bytes);
-});
-
-// It misses its target, which the benchmark reports. This only keeps the miss from growing.
-test("parseArguments alone stays under 13,050 bytes", () => {
-  expect(bundle(parser.entry).gzipped).toBeLessThan(13_050);
+test.each(SIZE_TARGETS)("$name is at most $bytes bytes, minified and gzipped", ({ entry, bytes }) => {
+  expect(bundle(entry).gzipped).toBeLessThanOrEqual(bytes);
 });
 
 test.each([

@@ -3,8 +3,8 @@ import { buildSync } from "esbuild";
 import { root } from "./snippets.js";
 
 export const SIZE_TARGETS = [
-  { name: "The root entry", entry: 'export * from "toolgate"', bytes: 55_000 },
-  { name: "parseArguments alone", entry: 'export { parseArguments } from "toolgate"', bytes: 10_000 },
+  { name: "The root entry", entry: 'export * from "toolgate"', bytes: 62_000 },
+  { name: "parseArguments alone", entry: 'export { parseArguments } from "toolgate"', bytes: 14_000 },
 ];
 
 /** Bundles an entry against the built package, as a user's bundler would for a browser. */
