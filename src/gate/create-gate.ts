@@ -75,7 +75,7 @@ export function createGate(
     let ending = NOT_KNOWN;
     if (finish !== undefined && finish !== null) {
       requireFinish(finish);
-      ending = endingOf(finish, settings.normalFinishReasons);
+      ending = endingOf(finish, settings.reasons);
     }
     return checkCall(checker.contextOf(call, 0, { ending, callCount: 1, isSync }));
   }
@@ -88,7 +88,7 @@ export function createGate(
   ): Round | (Decision | Promise<Decision>)[] {
     requireRound(turn, state);
     const { calls } = turn;
-    const ending = endingOf(turn, settings.normalFinishReasons);
+    const ending = endingOf(turn, settings.reasons);
     if (calls.length === 0 || turn.cancelled)
       return roundWithoutCalls(turn, ending, state.failedRounds, checker);
     const shared = {

@@ -1,61 +1,65 @@
 import type { Ending } from "../check/context.js";
 import type { Finish } from "../types.js";
 
+// Every reason here is folded: in lower case, and without separators.
+
 /** The normal reasons that say that the turn holds calls. */
-const ANNOUNCES_CALLS = [
-  "tool_calls",
-  "tool-calls",
-  "tool_use",
-  "tooluse",
-  "function_call",
-  "requires_action",
-];
+const ANNOUNCES_CALLS = ["toolcalls", "tooluse", "functioncall", "requiresaction"];
 
 // An allowlist, because providers keep adding reasons and a new one is rarely good news.
-const NORMAL = [...ANNOUNCES_CALLS, "stop", "end_turn", "completed", "stop_sequence"];
+const NORMAL = [...ANNOUNCES_CALLS, "stop", "endturn", "completed", "stopsequence"];
 
 const CUT = [
   "length",
-  "max_tokens",
-  "max_output_tokens",
-  "max_messages",
-  "model_context_window_exceeded",
-  "reasoning_deadline_exceeded",
-  "server_timeout",
+  "maxtokens",
+  "maxoutputtokens",
+  "maxmessages",
+  "modelcontextwindowexceeded",
+  "reasoningdeadlineexceeded",
+  "servertimeout",
   "continuation",
-  "requires_continuation",
+  "requirescontinuation",
   "incomplete",
-  "budget_exceeded",
+  "budgetexceeded",
 ];
 
 const MALFORMED = [
-  "malformed_function_call",
-  "malformed_response",
-  "malformed_tool_use",
-  "malformed_model_output",
-  "unexpected_tool_call",
-  "schema_enforcement_failed",
-  "tool_use_failed",
-  "function_call_filter",
+  "malformedfunctioncall",
+  "malformedresponse",
+  "malformedtooluse",
+  "malformedmodeloutput",
+  "unexpectedtoolcall",
+  "schemaenforcementfailed",
+  "toolusefailed",
+  "functioncallfilter",
 ];
+
+/** The reasons that a gate's options add, folded. */
+export type OwnReasons = ReadonlyMap<string, "normal" | "cut">;
+
+/** Gateways respell reasons: `max_tokens`, `maxTokens`, `MAX-TOKENS`. */
+export function foldedReason(reason: string): string {
+  return reason.toLowerCase().replace(/[\s_.-]/g, "");
+}
 
 /** Of several reasons, the worst decides. */
 const SEVERITY: Record<Ending["kind"], number> = { normal: 0, cut: 1, interrupted: 2, malformed: 3 };
 
-/** `alsoNormal` is in lower case. */
-export function kindOfReason(reason: unknown, alsoNormal: readonly string[] = []): Ending["kind"] {
+export function kindOfReason(reason: unknown, own?: OwnReasons): Ending["kind"] {
   if (reason === undefined) return "normal";
   if (typeof reason !== "string") return "interrupted";
   // Gemini's compatible API adds a detail: `function_call_filter: MALFORMED_FUNCTION_CALL`.
-  const lower = reason.toLowerCase().replace(/^(function_call_filter):.*/s, "$1");
-  if (NORMAL.includes(lower) || alsoNormal.includes(lower)) return "normal";
-  if (CUT.includes(lower)) return "cut";
-  return MALFORMED.includes(lower) ? "malformed" : "interrupted";
+  const folded = foldedReason(reason).replace(/^(functioncallfilter):.*/, "$1");
+  const kind = own?.get(folded);
+  if (kind) return kind;
+  if (NORMAL.includes(folded)) return "normal";
+  if (CUT.includes(folded)) return "cut";
+  return MALFORMED.includes(folded) ? "malformed" : "interrupted";
 }
 
 /** Judges all that a turn says of its end. Some servers label a turn that hit the cap as a normal end. */
-export function endingOf(finish: Finish, alsoNormal?: readonly string[]): Ending {
-  const stated = statedEnding(finish, alsoNormal);
+export function endingOf(finish: Finish, own?: OwnReasons): Ending {
+  const stated = statedEnding(finish, own);
   return stated.kind === "normal" && isAtCap(finish) ? { kind: "cut", reason: stated.reason } : stated;
 }
 
@@ -68,17 +72,17 @@ function isAtCap({ outputTokens, reasoningTokens, isCountSummed, maxOutputTokens
 }
 
 /** The same by its reasons alone. */
-export function statedEnding(finish: Finish, alsoNormal?: readonly string[]): Ending {
+export function statedEnding(finish: Finish, own?: OwnReasons): Ending {
   const { finishReason, rawFinishReason, finishReasons } = finish;
-  let ending: Ending = { kind: kindOfReason(finishReason, alsoNormal), reason: finishReason };
+  let ending: Ending = { kind: kindOfReason(finishReason, own), reason: finishReason };
   if (rawFinishReason !== undefined) {
     // A word that the gate does not know is left to the framework's translation.
-    const kind = kindOfReason(rawFinishReason, alsoNormal);
+    const kind = kindOfReason(rawFinishReason, own);
     if (kind === "malformed" || (kind === "cut" && finishReason !== null))
       ending = { kind, reason: rawFinishReason };
   }
   for (const { reason, callCount } of finishReasons ?? []) {
-    const kind = kindOfReason(reason, alsoNormal);
+    const kind = kindOfReason(reason, own);
     const isEarlierCut =
       kind === "cut" && ending.kind === "cut" && callCount < (ending.callCount ?? Infinity);
     if (SEVERITY[kind] > SEVERITY[ending.kind] || isEarlierCut) ending = { kind, reason, callCount };
@@ -89,6 +93,6 @@ export function statedEnding(finish: Finish, alsoNormal?: readonly string[]): En
 /** A later reason of the stream does not take the announcement back. */
 export function announcesCalls({ finishReason, finishReasons = [] }: Finish): boolean {
   return [finishReason, ...finishReasons.map(({ reason }) => reason)].some((reason) =>
-    ANNOUNCES_CALLS.includes(`${reason}`.toLowerCase()),
+    ANNOUNCES_CALLS.includes(foldedReason(`${reason}`)),
   );
 }

@@ -12,8 +12,8 @@ const FEWEST_SWALLOWED_TOKENS = 8;
 
 /** What is amiss with a turn that has no calls, if anything is. */
 export function noCallCode(turn: Turn, checker: Checker): NoCallCode | undefined {
-  const { normalFinishReasons, retriesLostCalls, retriesNoReply } = checker.settings;
-  const { kind } = statedEnding(turn, normalFinishReasons);
+  const { reasons, retriesLostCalls, retriesNoReply } = checker.settings;
+  const { kind } = statedEnding(turn, reasons);
   const wantsCalls = `${turn.toolChoice}`.toLowerCase() !== "none";
   if (kind === "malformed") return wantsCalls ? "malformed-call" : undefined;
   // Asking again would not get past a filter or a broken connection.

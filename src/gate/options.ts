@@ -3,7 +3,7 @@ import { defaultScreens, strictScreens } from "../check/screens/screen.js";
 import { badOption, isBound, rulesOf } from "../json/rules.js";
 import { isObject } from "../json/value.js";
 import type { Limits, Refuse, RepairKind, Screen, ScreenName } from "../types.js";
-import { kindOfReason } from "./finish.js";
+import { foldedReason, kindOfReason, type OwnReasons } from "./finish.js";
 
 /** The options that a tool may set for itself, over the gate's. */
 export interface ToolOptions {
@@ -28,6 +28,8 @@ export interface GateOptions extends ToolOptions {
   maxFailedRounds?: number | undefined;
   /** Further finish reasons to treat as a normal end. */
   normalFinishReasons?: readonly string[] | undefined;
+  /** Further finish reasons that report a cut. All reasons match whatever their case and separators. */
+  cutFinishReasons?: readonly string[] | undefined;
   /** `"ignore"` makes a turn `done` although it announced a call, or wrote one as text. Default: `"retry"`. */
   lostCalls?: "retry" | "ignore" | undefined;
   /** `"retry"` makes a failed round of a turn that ends with nothing to show. Default: `"done"`. */
@@ -45,8 +47,7 @@ export interface Settings {
   readonly policy: Policy;
   readonly runsSiblings: boolean;
   readonly maxFailedRounds: number;
-  /** In lower case. */
-  readonly normalFinishReasons: readonly string[];
+  readonly reasons: OwnReasons;
   readonly retriesLostCalls: boolean;
   readonly retriesNoReply: boolean;
   readonly feedback: GateOptions["feedback"];
@@ -58,6 +59,7 @@ const OPTIONS = [
   "siblings",
   "maxFailedRounds",
   "normalFinishReasons",
+  "cutFinishReasons",
   "lostCalls",
   "noReply",
   "fallback",
@@ -80,13 +82,8 @@ export function settingsOf(options: GateOptions): Settings {
   if (!isObject(options as unknown)) throw new TypeError("toolgate: the options must be an object.");
   for (const name of Object.keys(options))
     if (!OPTIONS.includes(name)) badOption(name, `one of ${OPTIONS.join(", ")}`);
-  const { maxFailedRounds = 3, normalFinishReasons = [], fallback, feedback } = options;
+  const { maxFailedRounds = 3, fallback, feedback } = options;
   if (!isBound(maxFailedRounds)) badOption("maxFailedRounds", "a whole number above 0");
-  const canBeNormal = (reason: unknown): boolean =>
-    typeof reason === "string" && kindOfReason(reason) !== "cut";
-  if (!Array.isArray(normalFinishReasons) || !normalFinishReasons.every(canBeNormal)) {
-    badOption("normalFinishReasons", 'an array of strings, none of which reports a cut as "length" does');
-  }
   if (fallback !== undefined && typeof fallback?.["~guess"] !== "function") {
     badOption("fallback", 'the export "lenient" of "toolgate/lenient"');
   }
@@ -96,11 +93,25 @@ export function settingsOf(options: GateOptions): Settings {
     policy: policyOf(options, { ...defaultPolicy(), fallback }),
     runsSiblings: choice("siblings", options.siblings, ["skip", "run"]) === "run",
     maxFailedRounds,
-    normalFinishReasons: normalFinishReasons.map((reason) => reason.toLowerCase()),
+    reasons: reasonsOf(options),
     retriesLostCalls: choice("lostCalls", options.lostCalls, ["retry", "ignore"]) !== "ignore",
     retriesNoReply: choice("noReply", options.noReply, ["done", "retry"]) === "retry",
     feedback,
   };
+}
+
+function reasonsOf({ normalFinishReasons = [], cutFinishReasons = [] }: GateOptions): OwnReasons {
+  const isWord = (reason: unknown): boolean => typeof reason === "string";
+  if (!Array.isArray(cutFinishReasons) || !cutFinishReasons.every(isWord))
+    badOption("cutFinishReasons", "an array of strings");
+  const reasons = new Map<string, "normal" | "cut">(
+    cutFinishReasons.map((one) => [foldedReason(one), "cut"]),
+  );
+  const canBeNormal = (reason: unknown): boolean => isWord(reason) && kindOfReason(reason, reasons) !== "cut";
+  if (!Array.isArray(normalFinishReasons) || !normalFinishReasons.every(canBeNormal))
+    badOption("normalFinishReasons", 'an array of strings, none of which reports a cut as "length" does');
+  for (const reason of normalFinishReasons) reasons.set(foldedReason(reason), "normal");
+  return reasons;
 }
 
 function defaultPolicy(): Policy {

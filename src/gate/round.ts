@@ -16,7 +16,7 @@ export function roundOf(
   const refused = verdicts.findLast((verdict) => verdict.action === "refuse");
   if (!refused) return { action: "run", calls: verdicts as Run[], failedRounds: 0 };
 
-  const ending = endingOf(turn, settings.normalFinishReasons);
+  const ending = endingOf(turn, settings.reasons);
   const failedRounds = failedBefore + 1;
   const isStopping = failedRounds >= settings.maxFailedRounds;
   const held = verdicts.map((verdict) => (verdict.action === "run" ? skip(verdict, isStopping) : verdict));

@@ -98,3 +98,33 @@ test("a stream that announced calls, then stopped, and has none has lost one", (
     code: "missing-call",
   });
 });
+
+describe("finish reasons", () => {
+  const gate = createGate(jsonTools, {
+    cutFinishReasons: ["token_limit"],
+    normalFinishReasons: ["eos_token"],
+  });
+
+  test.each([
+    ["token_limit", "truncated"],
+    ["TokenLimit", "truncated"],
+    ["maxTokens", "truncated"],
+    ["MAX-OUTPUT-TOKENS", "truncated"],
+    ["end-turn", {}],
+    ["eosToken", {}],
+    ["token_limits", "interrupted"],
+  ])("match whatever their case and separators: %s", (finishReason, expected) => {
+    expect(outcome(gate.checkSync(LIST, { finishReason }))).toEqual(expected);
+    expect(outcome(gate.checkSync(LIST, { finishReason: "stop", rawFinishReason: "tokenLimit" }))).toBe(
+      "truncated",
+    );
+  });
+
+  test.each([
+    { cutFinishReasons: "limit" },
+    { cutFinishReasons: ["limit"], normalFinishReasons: ["LIMIT"] },
+    { normalFinishReasons: ["maxTokens"] },
+  ])("%j is a mistake", (options) => {
+    expect(() => createGate({}, options)).toThrow("FinishReasons");
+  });
+});
