@@ -80,6 +80,10 @@ export function abortedOutput(name: string): string {
   return `The call to ${quote(name)} did not run: the run was cancelled.`;
 }
 
+export function stoppedOutput(name: string, failedName: string): string {
+  return `The call to ${quote(name)} did not run, because the earlier call to ${quote(failedName)} failed or was not approved. If it is still needed, send it again.`;
+}
+
 export function failedOutput(name: string, error: unknown): string {
   const message = messageOf(error);
   return `The call to ${quote(name)} failed${message ? `: ${shorten(message, LONGEST_FEEDBACK)}` : "."}`;

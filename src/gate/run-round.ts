@@ -1,4 +1,4 @@
-import { abortedOutput, deniedOutput, failedOutput } from "../feedback/messages.js";
+import { abortedOutput, deniedOutput, failedOutput, stoppedOutput } from "../feedback/messages.js";
 import type { Round, Run, RunResult } from "../types.js";
 import { isContent } from "./content.js";
 
@@ -22,6 +22,8 @@ export interface RunOptions<Call extends Run = Run> {
   signal?: AbortSignal | undefined;
   /** Start each call without waiting for the one before. Results stay in order. */
   parallel?: boolean | undefined;
+  /** After a denial or a thrown error, the calls that have not started do not start. */
+  stopOnFailure?: boolean | undefined;
 }
 
 /**
@@ -45,15 +47,32 @@ export async function runRound(
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
   );
   const results: (RunResult | Promise<RunResult>)[] = [];
+  let failed: Run | undefined;
+  const noteFailure = (call: Run): void => {
+    if (options.stopOnFailure && !options.signal?.aborted) failed ??= call;
+  };
   for (const [index, call] of round.calls.entries()) {
     if (call.action !== "run") {
       results.push({ call, ok: false, output: call.feedback });
       continue;
     }
-    const result = (await holdBack(call, options)) ?? invoke(call, found[index] as Handler, options.signal);
-    results.push(options.parallel ? result : await result);
+    const denied = failed ? undefined : await denial(call, options);
+    if (denied) {
+      noteFailure(call);
+      results.push(denied);
+    } else if (failed) {
+      // With `parallel`, an earlier call may have failed while this one waited for approval.
+      results.push({ call, ok: false, output: stoppedOutput(shownName(call), shownName(failed)) });
+    } else {
+      const result = invoke(call, found[index] as Handler, options.signal, noteFailure);
+      results.push(options.parallel ? result : await result);
+    }
   }
   return Promise.all(results);
+}
+
+function shownName(call: Run): string {
+  return call.shownName ?? call.name;
 }
 
 function handlerFor(name: string, handlers: Handlers | Handler): Handler {
@@ -66,7 +85,7 @@ function handlerFor(name: string, handlers: Handlers | Handler): Handler {
 }
 
 /** The result of a call that is not approved, if it is not. */
-async function holdBack(call: Run, { approve, signal }: RunOptions): Promise<RunResult | undefined> {
+async function denial(call: Run, { approve, signal }: RunOptions): Promise<RunResult | undefined> {
   if (!approve || signal?.aborted) return undefined;
   try {
     const approval = await untilAborted(approve(call), signal);
@@ -74,10 +93,10 @@ async function holdBack(call: Run, { approve, signal }: RunOptions): Promise<Run
     return {
       call,
       ok: false,
-      output: deniedOutput(call.shownName ?? call.name, approval ? approval.deny : undefined),
+      output: deniedOutput(shownName(call), approval ? approval.deny : undefined),
     };
   } catch (error) {
-    return { call, ok: false, output: deniedOutput(call.shownName ?? call.name, undefined), error };
+    return { call, ok: false, output: deniedOutput(shownName(call), undefined), error };
   }
 }
 
@@ -96,13 +115,19 @@ function untilAborted(
   });
 }
 
-async function invoke(call: Run, handler: Handler, signal: AbortSignal | undefined): Promise<RunResult> {
+async function invoke(
+  call: Run,
+  handler: Handler,
+  signal: AbortSignal | undefined,
+  onFailure: (call: Run) => void,
+): Promise<RunResult> {
   if (signal?.aborted)
-    return { call, ok: false, output: abortedOutput(call.shownName ?? call.name), error: signal.reason };
+    return { call, ok: false, output: abortedOutput(shownName(call)), error: signal.reason };
   try {
     const output = await handler(call.args, signal ? { call, signal } : { call });
     return isContent(output) ? { call, ok: true, output, isContent: true } : { call, ok: true, output };
   } catch (error) {
-    return { call, ok: false, output: failedOutput(call.shownName ?? call.name, error), error };
+    onFailure(call);
+    return { call, ok: false, output: failedOutput(shownName(call), error), error };
   }
 }

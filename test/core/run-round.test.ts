@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { content, createGate, runRound, ToolCallRefused } from "toolgate";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
+import { narrow } from "../support/checks.js";
 
 const gate = createGate({ say: z.object({ words: z.array(z.string()) }), toString: z.object({}) });
 const say = (word) => ({ name: "say", arguments: { words: [word] } });
@@ -133,5 +134,49 @@ describe("guard", () => {
   test("finds a set-up mistake at once", () => {
     expect(() => gate.guard("sing", echo)).toThrow("The tools are: say, toString");
     expect(() => gate.guard("say")).toThrow("must be a function");
+  });
+});
+
+describe("stopOnFailure", () => {
+  const calls = ["a", "b", "c"].map((folder) => ({ name: "list", arguments: { folder } }));
+  const round = narrow.checkRoundSync({ calls }, { failedRounds: 0 });
+
+  async function started(options, fails = (folder) => folder === "b") {
+    const folders = [];
+    const list = ({ folder }) => {
+      folders.push(folder);
+      if (fails(folder)) throw new Error("no such folder");
+    };
+    const results = await runRound(round, list, options);
+    return { folders: folders.join(""), last: results[2].output };
+  }
+  const last = expect.stringContaining('did not run, because the earlier call to "list" failed');
+
+  test("starts nothing after a thrown error, and is off by default", async () => {
+    expect(await started({ stopOnFailure: true })).toEqual({ folders: "ab", last });
+    expect((await started({})).folders).toBe("abc");
+  });
+
+  test("starts nothing after a denial, and asks about nothing more", async () => {
+    const asked = [];
+    const approve = ({ args }) => asked.push(args.folder) === 1;
+    expect(await started({ stopOnFailure: true, approve }, () => false)).toEqual({ folders: "a", last });
+    expect(asked).toEqual(["a", "b"]);
+  });
+
+  test("with parallel, spares the calls that have started and stops one that waited for approval", async () => {
+    const outcomes = async (approve) => {
+      const list = async ({ folder }) => {
+        await new Promise((resolve) => setTimeout(resolve, 1));
+        if (folder === "a") throw new Error("late");
+      };
+      return (await runRound(round, list, { stopOnFailure: true, parallel: true, approve })).map(
+        ({ ok }) => ok,
+      );
+    };
+    expect(await outcomes(() => true)).toEqual([false, true, true]);
+    const slowly = ({ args }) =>
+      args.folder !== "c" || new Promise((resolve) => setTimeout(resolve, 30, true));
+    expect(await outcomes(slowly)).toEqual([false, true, false]);
   });
 });
