@@ -24,6 +24,7 @@ export type {
   Issue,
   Limits,
   Path,
+  Prepare,
   Refuse,
   Repair,
   RepairKind,

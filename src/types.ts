@@ -211,3 +211,6 @@ export type ScreenName =
 /** Looks at each string of a call for damage. A function gives the reason for refusing it, or nothing. */
 export type Screen =
   ScreenName | ((text: string, at: { toolName: string; path: Path }) => string | undefined);
+
+/** The application's own mending. It gets a copy of the parsed arguments, and gives the object to check. */
+export type Prepare = (args: Record<string, unknown>, at: { toolName: string }) => object;

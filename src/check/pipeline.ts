@@ -2,6 +2,7 @@ import { problem } from "../json/problem.js";
 import type { Refuse, Run } from "../types.js";
 import { coerce } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
+import { prepare } from "./prepare.js";
 import { screen } from "./screens/screen.js";
 import { checkEnding, read, readForReplay } from "./stages.js";
 import { refuseOverflow, validate } from "./validate.js";
@@ -22,7 +23,10 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     const reading = read(call.arguments, policy);
     if (!reading.ok) return refuse(context, [reading]);
 
-    const coerced = coerce(reading, policy);
+    const prepared = prepare(reading, name, policy);
+    if (!prepared.ok) return refuse(context, [prepared]);
+
+    const coerced = coerce(prepared, policy);
     if (coerced.hazard) return refuse(context, [coerced.hazard], { value: {}, repairs: coerced.repairs });
 
     // JSON in a string that could not be read is no value, and its own problem says more than a screen would.

@@ -2,7 +2,7 @@ import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
 import type { JsonObject } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
-import type { Screen } from "../types.js";
+import type { Prepare, Screen } from "../types.js";
 
 /** A last resort for text with a syntax fault. The only one is `lenient`, from `toolgate/lenient`. */
 export interface Fallback {
@@ -22,6 +22,8 @@ export interface Policy extends Rules {
   /** None for a free-text tool. */
   readonly schema: CompiledSchema | undefined;
   readonly aliases: ReadonlyMap<string, string>;
+  /** The gate's `prepare`, and then the tool's. */
+  readonly preparers: readonly Prepare[];
   readonly screens: readonly Screen[];
   /** Every screen is one of the default ones, so a single test can pass most strings. */
   readonly hasOnlyDefaultScreens: boolean;

@@ -49,7 +49,9 @@ export class CallWatch {
 
   private checkKey(place: Place): void {
     const shape = this.policy.schema?.structure?.shape;
-    if (shape && this.policy.refusesUnknownKeys && typeof place?.key === "string")
+    // `prepare` may drop any key.
+    const refusesKeys = this.policy.refusesUnknownKeys && this.policy.preparers.length === 0;
+    if (shape && refusesKeys && typeof place?.key === "string")
       this.undeclared ??= hopelessKey(shape, pathOf(place), this.policy);
   }
 }

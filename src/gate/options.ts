@@ -2,7 +2,7 @@ import type { Fallback, Policy } from "../check/policy.js";
 import { defaultScreens, strictScreens } from "../check/screens/screen.js";
 import { badOption, isBound, rulesOf } from "../json/rules.js";
 import { isObject } from "../json/value.js";
-import type { Limits, Refuse, RepairKind, Screen, ScreenName } from "../types.js";
+import type { Limits, Prepare, Refuse, RepairKind, Screen, ScreenName } from "../types.js";
 import { foldedReason, kindOfReason, type OwnReasons } from "./finish.js";
 
 /** The options that a tool may set for itself, over the gate's. */
@@ -18,6 +18,8 @@ export interface ToolOptions {
   formats?: "check" | "ignore" | undefined;
   /** Adapters advertise the provider's strict form, and a null for an optional key is dropped. */
   strict?: boolean | undefined;
+  /** Mends the parsed arguments before coercion. It must not be async. A tool's runs after the gate's. */
+  prepare?: Prepare | undefined;
 }
 
 /** Options of `createGate`. */
@@ -53,7 +55,15 @@ export interface Settings {
   readonly feedback: GateOptions["feedback"];
 }
 
-export const TOOL_OPTIONS = ["repairs", "screens", "unknownKeys", "limits", "formats", "strict"] as const;
+export const TOOL_OPTIONS = [
+  "repairs",
+  "screens",
+  "unknownKeys",
+  "limits",
+  "formats",
+  "strict",
+  "prepare",
+] as const;
 const OPTIONS = [
   ...TOOL_OPTIONS,
   "siblings",
@@ -119,6 +129,7 @@ function defaultPolicy(): Policy {
     ...rulesOf(),
     schema: undefined,
     aliases: new Map(),
+    preparers: [],
     screens: defaultScreens,
     hasOnlyDefaultScreens: true,
     fallback: undefined,
@@ -131,7 +142,8 @@ function defaultPolicy(): Policy {
 /** Checks some options, and takes the others from `base`. */
 export function policyOf(options: ToolOptions, base: Policy): Policy {
   if (TOOL_OPTIONS.every((name) => options[name] === undefined)) return base;
-  const { repairs = [...base.allowed], screens = base.screens } = options;
+  const { repairs = [...base.allowed], screens = base.screens, prepare } = options;
+  if (prepare !== undefined && typeof prepare !== "function") badOption("prepare", "a function");
   const isScreen = (one: Screen): boolean => typeof one === "function" || strictScreens.includes(one);
   if (!Array.isArray(screens) || !screens.every(isScreen))
     badOption("screens", `an array of functions and of ${strictScreens.join(", ")}`);
@@ -140,6 +152,7 @@ export function policyOf(options: ToolOptions, base: Policy): Policy {
   return {
     ...base,
     ...rulesOf(repairs, options.limits, base.limits),
+    preparers: prepare ? [...base.preparers, prepare] : base.preparers,
     screens: [...screens],
     hasOnlyDefaultScreens: screens.every((one) => defaultScreens.includes(one as ScreenName)),
     refusesUnknownKeys: unknownKeys ? unknownKeys === "refuse" : base.refusesUnknownKeys,

@@ -20,6 +20,8 @@ export interface Reading<Value = unknown> {
   /** False for input that another parser has read. */
   isText: boolean;
   numerals: Numerals | undefined;
+  /** Some number is no longer where it was written, so one that is not in `numerals` may have been `3.10`. */
+  hasMovedNumerals?: boolean;
 }
 
 /** For text that is still streaming, whose problems should be seen as soon as they are certain. */

@@ -30,7 +30,7 @@ export class Source {
   /** A number's characters as the model wrote them, if they can be known. */
   spelling(number: number, holder: Holder, key: string | number): string | undefined {
     if (!this.reading.isText && !Number.isSafeInteger(number)) return undefined;
-    return this.numeral(holder, key)?.text ?? String(number);
+    return this.numeral(holder, key)?.text ?? (this.reading.hasMovedNumerals ? undefined : String(number));
   }
 
   /** Reads a string as one more layer. Each string is read once, however many branches ask. */
