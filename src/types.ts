@@ -139,6 +139,8 @@ interface Common {
   name: string;
   /** The name that the model knows the tool by, where the API rejects the tool's own. */
   shownName?: string;
+  /** A screen flagged a value, and the model confirmed it. */
+  confirmed?: true;
   /** Every kind that applied, in at most 100 entries. */
   repairs: Repair[];
   /** What to store in the conversation: the arguments as read and coerced, or `{}` if unreadable. */

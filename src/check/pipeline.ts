@@ -1,8 +1,11 @@
-import { problem } from "../json/problem.js";
+import { type Problem, problem } from "../json/problem.js";
+import type { Reading } from "../json/reader.js";
+import type { JsonObject } from "../json/value.js";
 import type { Refuse, Run } from "../types.js";
-import { coerce } from "./coerce/coerce.js";
+import { type Coerced, coerce } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
 import { prepare } from "./prepare.js";
+import { CONFIRM_KEY, takesKeyAsData, tokenFor, withoutConfirmation } from "./screens/confirmation.js";
 import { screen } from "./screens/screen.js";
 import { checkEnding, read, readForReplay } from "./stages.js";
 import { refuseOverflow, validate } from "./validate.js";
@@ -10,7 +13,7 @@ import { refuse, run } from "./verdict.js";
 
 /** Takes one call through the stages, in order. Only an async schema makes it give a promise. */
 export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse> {
-  const { call, index, name, isKnown, policy, turn, gate } = context;
+  const { call, index, isKnown, policy, turn, gate } = context;
   try {
     if (turn.callCount > gate.mostCalls) return refuse(context, [problem("too-many-calls")]);
 
@@ -23,21 +26,41 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     const reading = read(call.arguments, policy);
     if (!reading.ok) return refuse(context, [reading]);
 
-    const prepared = prepare(reading, name, policy);
-    if (!prepared.ok) return refuse(context, [prepared]);
+    const mended = mendAndScreen(reading, context);
+    if ("ok" in mended) return refuse(context, [mended]);
+    if (mended.hazard) return refuse(context, [mended.hazard], { value: {}, repairs: mended.repairs });
+    if (mended.flagged) return refuse(context, mended.flagged, mended);
 
-    const coerced = coerce(prepared, policy);
-    if (coerced.hazard) return refuse(context, [coerced.hazard], { value: {}, repairs: coerced.repairs });
-
-    // JSON in a string that could not be read is no value, and its own problem says more than a screen would.
-    const isUnread = coerced.problems.some(({ isInString }) => isInString);
-    const damage = isUnread ? [] : screen(coerced.value, call.arguments, name, policy);
-    if (damage.length > 0) return refuse(context, damage, coerced);
-
-    return validate(context, coerced, policy.schema);
+    return validate(context, mended, policy.schema);
   } catch (error) {
     return refuseOverflow(context, error);
   }
+}
+
+/** Arguments after `prepare` and coercion, with what the screens have against them. */
+type Screened = Coerced & { flagged?: readonly Problem[] | undefined };
+
+/** `_confirm` is taken out first, and put back only if it confirmed nothing and may be the tool's own. */
+function mendAndScreen(reading: Reading<JsonObject>, context: Context): Screened | Problem {
+  const { policy } = context;
+  const answer = policy.takesConfirmation ? reading.value[CONFIRM_KEY] : undefined;
+  if (answer === undefined) return screened(reading, context);
+  const without = screened(withoutConfirmation(reading), context);
+  if ("token" in without && without.token === answer)
+    return { ...without, flagged: undefined, token: undefined, isConfirmed: true };
+  return takesKeyAsData(policy) ? screened(reading, context) : without;
+}
+
+function screened(reading: Reading<JsonObject>, { call, name, policy }: Context): Screened | Problem {
+  const prepared = prepare(reading, name, policy);
+  if (!prepared.ok) return prepared;
+  const coerced = coerce(prepared, policy);
+  // JSON in a string that could not be read is no value, and its own problem says more than a screen would.
+  if (coerced.hazard || coerced.problems.some(({ isInString }) => isInString)) return coerced;
+  const flagged = screen(coerced.value, call.arguments, name, policy);
+  return flagged.length > 0
+    ? { ...coerced, flagged, token: tokenFor(flagged, coerced.value, name, policy) }
+    : coerced;
 }
 
 /** Free text has no grammar and no schema, so only its size and the screens apply. */

@@ -27,5 +27,7 @@ export interface Policy extends Rules {
   readonly screens: readonly Screen[];
   /** Every screen is one of the default ones, so a single test can pass most strings. */
   readonly hasOnlyDefaultScreens: boolean;
+  /** A model may answer a built-in screen with `_confirm`. */
+  readonly takesConfirmation: boolean;
   readonly fallback: Fallback | undefined;
 }

@@ -3,7 +3,7 @@ import { adviceFor, issuesOf } from "../feedback/issues.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { SEE_NAMES_ABOVE, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
-import { categoryOf, type Problem, problem } from "../json/problem.js";
+import { type Problem, problem } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
 import type { JsonObject } from "../json/value.js";
 import type { Refuse, Repair, Run } from "../types.js";
@@ -13,6 +13,10 @@ import type { Context } from "./context.js";
 export interface Findings {
   readonly value: JsonObject;
   readonly repairs: Repair[];
+  /** What would confirm the values that a screen has flagged. */
+  readonly token?: string | undefined;
+  /** The call carried that token. */
+  readonly isConfirmed?: boolean;
 }
 
 export function run(context: Context, args: unknown, findings: Findings): Run {
@@ -24,6 +28,7 @@ export function run(context: Context, args: unknown, findings: Findings): Run {
       ? { action: "run", name, args, repairs, replay }
       : { action: "run", id: call.id, name, args, repairs, replay };
   if (shownName !== name) verdict.shownName = shownName;
+  if (findings.isConfirmed) verdict.confirmed = true;
   return verdict;
 }
 
@@ -37,7 +42,7 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     problem("rejected-by-schema");
   const isUnknown = decisive.code === "unknown-tool";
   const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
-  const advice = isUnknown ? toolAdvice(context) : adviceFor(decisive);
+  const advice = isUnknown ? toolAdvice(context) : adviceFor(decisive, findings?.token);
   const loggedName = isKnown ? name : safeName(name);
   const verdict: Refuse = {
     action: "refuse",
@@ -46,7 +51,7 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     replay: findings?.value ?? {},
     error: callError(decisive, loggedName, argumentLength(call.arguments, policy.limits), turn.ending.reason),
     issues,
-    feedback: refusalFeedback(shownName, categoryOf(decisive), issues, advice),
+    feedback: refusalFeedback(shownName, decisive, issues, advice),
   };
   if (call.id !== undefined) verdict.id = call.id;
   if (shownName !== name) verdict.shownName = shownName;

@@ -7,6 +7,7 @@ import { type Shape, shapesAt, type Variant } from "../schema/shape.js";
 import type { Path } from "../types.js";
 import { targetOf, WRAPPERS } from "./coerce/keys.js";
 import { LONGEST_GUESS, type Policy } from "./policy.js";
+import { CONFIRM_KEY } from "./screens/confirmation.js";
 
 /** Follows a call's text as it streams, to see when no further text could make the call run. */
 export class CallWatch {
@@ -58,6 +59,7 @@ export class CallWatch {
 
 /** The problem with a key that no branch declares and no repair could place. */
 function hopelessKey(root: Shape, path: Path, policy: Policy): Problem | undefined {
+  if (path[0] === CONFIRM_KEY && policy.takesConfirmation) return undefined;
   let shapes = [root];
   for (const [depth, key] of path.entries()) {
     const variants = shapes.flatMap((shape) => shape.variants);

@@ -3,7 +3,7 @@ import { type AllLimits, DEFAULT_LIMITS } from "../json/rules.js";
 import type { Issue, Path } from "../types.js";
 import { readingWords } from "./faults.js";
 import { list, oneLine, quote, shorten } from "./quoting.js";
-import { isScreenName, SCREEN_WORDING } from "./screens.js";
+import { isScreenName, screenAdvice, screenMessage } from "./screens.js";
 
 const LONGEST_MESSAGE = 700;
 
@@ -56,16 +56,17 @@ export function issuesOf(problems: readonly Problem[], limits: AllLimits): Issue
   return [...issues.values()];
 }
 
-/** What the model should do about a problem. */
-export function adviceFor(problem: Problem): string {
+/** What the model should do about a problem. `token` is for a screen that it may answer. */
+export function adviceFor(problem: Problem, token?: string): string {
   const { code, isInString } = problem;
-  if (isScreenName(code)) return SCREEN_WORDING[code][1];
+  if (isScreenName(code)) return screenAdvice(code, token);
   const advice = readingWords(problem, DEFAULT_LIMITS)?.advice ?? "Correct this and send the call again.";
   const wasStringified = isInString && code !== "imprecise-number";
   return wasStringified ? `${advice} Send arrays and objects as they are, not inside a string.` : advice;
 }
 
-function describe({ code, expected, keys = [], keyword = "", bound, message = "" }: Problem): string {
+function describe(problem: Problem): string {
+  const { code, expected, keys = [], keyword = "", bound, message = "" } = problem;
   const quoted = (): string => list(keys.map((key) => quote(`${key}`)));
   switch (code) {
     case "wrong-value":
@@ -87,7 +88,7 @@ function describe({ code, expected, keys = [], keyword = "", bound, message = ""
     case "not-text":
       return "expected plain text, not JSON arguments";
     default:
-      return isScreenName(code) ? SCREEN_WORDING[code][0] : message;
+      return isScreenName(code) ? screenMessage(code, problem) : message;
   }
 }
 

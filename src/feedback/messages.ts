@@ -1,6 +1,6 @@
 import type { Refuse } from "../types.js";
 import { quote, shorten } from "./quoting.js";
-import { LONGEST_FEEDBACK, REASONS } from "./refusal-text.js";
+import { LONGEST_FEEDBACK, reasonFor } from "./refusal-text.js";
 
 export function skipFeedback(name: string, isStopping: boolean): string {
   const next = isStopping
@@ -68,7 +68,7 @@ function whyRefused({ error }: Refuse): string {
     error.code === "no-finish-reason"
       ? ": the stream ended with no finish reason. If this server never sends one, set requireFinishReason: false"
       : "";
-  return `The last one was refused because ${REASONS[error.category]}${hint}`;
+  return `The last one was refused because ${reasonFor(error.category, error.code)}${hint}`;
 }
 
 export function deniedOutput(name: string, reason: string | undefined): string {

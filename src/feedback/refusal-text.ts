@@ -1,9 +1,14 @@
+import { categoryOf, type Problem } from "../json/problem.js";
 import type { Category, Issue } from "../types.js";
 import { quote, quotePath } from "./quoting.js";
 
 export const LONGEST_FEEDBACK = 2000;
 
-export const REASONS: Record<Category, string> = {
+// Not `isScreenName`, which would bring the screens' wording into every bundle.
+const SCREEN_CODE =
+  /^(?:leaked-markup|garbled-text|\w+-escaped|autolink|placeholder|stringified-branch|custom-screen)$/;
+
+const REASONS: Record<Category, string> = {
   truncated: "it was cut off",
   interrupted: "it was interrupted",
   syntax: "its arguments are not valid JSON",
@@ -16,14 +21,20 @@ export const REASONS: Record<Category, string> = {
   schema: "its arguments do not fit the tool's schema",
 };
 
+export function reasonFor(category: Category, code: string | undefined): string {
+  return SCREEN_CODE.test(`${code}`) ? "a value looks damaged" : REASONS[category];
+}
+
 /** What the model reads about a refused call: that it did not run, where the fault is, and what to do. */
 export function refusalFeedback(
   name: string,
-  category: Category,
+  cause: Problem,
   issues: readonly Issue[],
   advice: string,
 ): string {
-  const lines = [`The call${name ? ` to ${quote(name)}` : ""} did not run: ${REASONS[category]}.`];
+  const lines = [
+    `The call${name ? ` to ${quote(name)}` : ""} did not run: ${reasonFor(categoryOf(cause), cause.code)}.`,
+  ];
   let room = LONGEST_FEEDBACK - (lines[0] as string).length - advice.length - 1;
   for (const { path, message } of issues) {
     const line = `- ${path.length > 0 ? `${quotePath(path)}: ` : ""}${message}`;

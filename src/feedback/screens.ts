@@ -1,37 +1,51 @@
+import type { Problem } from "../json/problem.js";
 import type { ScreenName } from "../types.js";
+import { quote } from "./quoting.js";
 
-/** For each screen: what is wrong with the value, and what to send instead. */
-export const SCREEN_WORDING: Record<ScreenName, [problem: string, advice: string]> = {
+/** For each screen: what arrived, with `#` for the tag or character, and what to send instead. */
+const WORDING: Record<ScreenName, [arrived: string, advice: string]> = {
   "leaked-markup": [
-    "holds tool-call markup, so it may have swallowed other arguments",
-    "Send the call again with each argument under its own key, and no call tags or special tokens inside a value.",
+    "arrived with the tool-call markup # in it",
+    "Send the call again with each argument under its own key, and that markup in no value.",
   ],
   "garbled-text": [
-    "holds control characters that look like miswritten escapes",
+    "arrived with the character # in it, which looks like a miswritten escape or a lost letter",
     "Send the call again. Write non-ASCII characters as they are, not as \\u escapes, and each literal backslash as \\\\.",
   ],
   "double-escaped": [
-    "has no line breaks, but the two characters \\n where its lines should end",
+    "arrived with the two characters \\n where its lines should end",
     "Send the call again with each line break escaped once: \\n in the JSON, not \\\\n.",
   ],
   autolink: [
-    "holds a name that became a Markdown link to itself",
-    "Send the call again with the plain name, with no brackets and no link.",
+    "arrived with a name that became a Markdown link to itself",
+    "Send the call again with the plain name, with no brackets.",
   ],
   "over-escaped": [
-    "is escaped once too often, with backslashes or HTML entities",
+    "arrived escaped once too often, with backslashes or HTML entities",
     "Send the call again with quotes, $, backticks, <, > and & as they should arrive. Escape only what JSON needs.",
   ],
   placeholder: [
-    "has a placeholder where content was left out",
-    "Send the call again with the whole content written out.",
+    "arrived with a placeholder # where content was left out",
+    "Send the call again with the whole content written out. If you no longer have it, read it again first.",
   ],
   "stringified-branch": [
-    "is JSON inside a string, where an array or an object is allowed too",
-    "Send the call again with the array or object as it is, not inside a string.",
+    "arrived as JSON inside a string, where an array or an object is allowed too",
+    "Send the call again with the array or object as it is.",
   ],
 };
 
+export function screenMessage(name: ScreenName, { found, swallowed }: Problem): string {
+  const arrived = WORDING[name][0].replace(" #", () => (found ? ` ${found}` : ""));
+  return swallowed === undefined ? arrived : `${arrived}, and has swallowed the argument ${quote(swallowed)}`;
+}
+
+export function screenAdvice(name: ScreenName, token: string | undefined): string {
+  const [, advice] = WORDING[name];
+  return token
+    ? `${advice}\nIf the value is exactly what you mean, send the same call again with "_confirm": "${token}" added.`
+    : advice;
+}
+
 export function isScreenName(code: string): code is ScreenName {
-  return Object.hasOwn(SCREEN_WORDING, code);
+  return Object.hasOwn(WORDING, code);
 }

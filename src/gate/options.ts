@@ -11,6 +11,8 @@ export interface ToolOptions {
   repairs?: readonly RepairKind[] | undefined;
   /** What looks at each string for damage. Default: `defaultScreens`. */
   screens?: readonly Screen[] | undefined;
+  /** `false` keeps a model from answering a screen with `_confirm`. Default: `true`. */
+  confirm?: boolean | undefined;
   /** `"schema"` leaves undeclared keys to the schema, which may strip them. Default: `"refuse"`. */
   unknownKeys?: "refuse" | "schema" | undefined;
   limits?: Partial<Limits> | undefined;
@@ -63,6 +65,7 @@ export const TOOL_OPTIONS = [
   "formats",
   "strict",
   "prepare",
+  "confirm",
 ] as const;
 const OPTIONS = [
   ...TOOL_OPTIONS,
@@ -132,6 +135,7 @@ function defaultPolicy(): Policy {
     preparers: [],
     screens: defaultScreens,
     hasOnlyDefaultScreens: true,
+    takesConfirmation: true,
     fallback: undefined,
     refusesUnknownKeys: true,
     isStrict: false,
@@ -156,6 +160,7 @@ export function policyOf(options: ToolOptions, base: Policy): Policy {
     screens: [...screens],
     hasOnlyDefaultScreens: screens.every((one) => defaultScreens.includes(one as ScreenName)),
     refusesUnknownKeys: unknownKeys ? unknownKeys === "refuse" : base.refusesUnknownKeys,
+    takesConfirmation: choice("confirm", options.confirm, [true, false]) ?? base.takesConfirmation,
     isStrict: choice("strict", options.strict, [true, false]) ?? base.isStrict,
     ignoresFormats: formats ? formats === "ignore" : base.ignoresFormats,
   };

@@ -48,7 +48,7 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
     return {
       ok: false,
       error: callError(cause, safeName(toolName), argumentLength(input, rules.limits), ending.reason),
-      feedback: refusalFeedback(toolName, categoryOf(cause), [issue], advice),
+      feedback: refusalFeedback(toolName, cause, [issue], advice),
     };
   };
   const reading = checkEnding(ending, undefined, 0, 1) ?? readArguments(input, rules);
