@@ -2,6 +2,7 @@
 
 import { extendedRepairs } from "toolgate";
 import { expect, test } from "vitest";
+import { tokenIn } from "../support/feedback.js";
 import { CUT, CUT_TURN, call, READ, scriptedModel, WHOLE } from "./scripted.js";
 
 export const READ_RAN = ["read", { paths: ["a.txt"] }];
@@ -80,6 +81,32 @@ export function sharedScenarios({
       ["shout", { word: "hey!" }],
     ]);
     expect(turns[0].slice(0, 2).map(({ args }) => args)).toEqual([READ_RAN[1], { command: "grep \\d+\nls" }]);
+  });
+
+  test("a model can confirm a value that a screen refused, and the tool never sees the key", async () => {
+    const command = "echo </tool_call>";
+    const flagged = { calls: [call("run", JSON.stringify({ command }))] };
+    const refused = await converse([flagged]);
+    expect(refused.ran).toEqual([]);
+    const _confirm = tokenIn(refused.turns[0][0].output);
+    const { ran, turns, model } = await converse([
+      flagged,
+      { calls: [call("run", JSON.stringify({ command, _confirm }))] },
+    ]);
+    expect(ran).toEqual([["run", { command }]]);
+    expect(turns[1][0].args).toEqual({ command });
+    // A server would not let the model add the key to a strict tool's call.
+    const [first, retry, last] = model.requests.map(({ tools }) => tools.map((tool) => tool.function.strict));
+    expect(retry).not.toContain(true);
+    expect(last).toEqual(first);
+  });
+
+  test("prepare mends a call before the framework sees it", async () => {
+    const prepare = ({ _placeholder, ...args }) => args;
+    const { ran } = await converse([{ calls: [call("read", '{"paths":["a.txt"],"_placeholder":1}')] }], {
+      prepare,
+    });
+    expect(ran).toEqual([READ_RAN]);
   });
 
   test("a respelled name and blank arguments run", async () => {

@@ -66,7 +66,8 @@ export function gateAiSdk<Tools extends ToolSet>(
     for (const { name, inputSchema, strict } of definitions) {
       const tool = asSent(await known.get(name), inputSchema);
       // Neither a strict tool nor a boxed one has room for a further key.
-      if (tool) found.set(name, strict || tool.isBoxed ? { ...tool, spec: { ...tool.spec } } : tool);
+      if (tool)
+        found.set(name, strict || tool.isBoxed ? { ...tool, spec: { ...tool.spec, confirm: false } } : tool);
     }
     return found;
   }

@@ -7,13 +7,16 @@ const ANY_OBJECT = { type: "object" };
 /** The tools of a request: LangChain's own, and definitions in a provider's form. */
 export function toolsOf(tools: readonly unknown[]): kit.EntryTool[] {
   return kit.objectsIn(tools).flatMap((tool): kit.EntryTool[] => {
-    const { name, schema, parameters, input_schema } = kit.isFields(tool.function) ? tool.function : tool;
+    const { name, schema, parameters, input_schema, strict } = kit.isFields(tool.function)
+      ? tool.function
+      : tool;
     if (typeof name !== "string") return [];
     // A provider's built-in has a name and no schema, so only the reading of its calls can be checked.
     const given = (schema ?? parameters ?? input_schema ?? ANY_OBJECT) as object;
     const spec = specs.get(given) ?? specOf(given);
     specs.set(given, spec);
-    return [[name, spec]];
+    // A strict tool has no room for a further key.
+    return [[name, strict === true ? { ...spec, confirm: false } : spec]];
   });
 }
 

@@ -8,7 +8,7 @@ import {
   Usage,
 } from "@openai/agents-core";
 import * as kit from "../../kit.js";
-import { failuresIn, restored } from "./held.js";
+import { failuresIn, offersConfirmation, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
 import { offeredTools } from "./tools.js";
 import { factsOf, RawResponse, rawCalls } from "./turn.js";
@@ -188,7 +188,11 @@ export class GatedModel implements Model {
         "toolgate: this model belongs to a gated agent, and cannot serve another. Pass that one to gateAgent.",
       );
     this.owner.beforeRequest();
-    return this.owner.bareRequest({ ...request, input: restored(request.input), tools: ownTools(request) });
+    // The SDK's tools are strict by default, and a strict tool has no room for `_confirm`.
+    const tools = offersConfirmation(request.input)
+      ? ownTools(request).map((tool) => (tool.type === "function" ? { ...tool, strict: false } : tool))
+      : ownTools(request);
+    return this.owner.bareRequest({ ...request, input: restored(request.input), tools });
   }
 }
 

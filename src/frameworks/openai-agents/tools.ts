@@ -31,7 +31,10 @@ export function listedTools(
       ];
     }),
     ...handoffs.map(
-      ({ toolName, inputJsonSchema }): kit.EntryTool => [toolName, { schema: relaxed(inputJsonSchema) }],
+      ({ toolName, inputJsonSchema }): kit.EntryTool => [
+        toolName,
+        { schema: relaxed(inputJsonSchema), confirm: false },
+      ],
     ),
   ];
 }
