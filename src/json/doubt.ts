@@ -66,7 +66,7 @@ export function mayHoldPath(text: string): boolean {
 
 function breaksRule({
   body,
-  decoded: { hasInvalid, hasDoubled, keptAt, lineFeeds: lines },
+  decoded: { hasInvalid, hasDoubled, invalidAt, lineFeeds: lines },
   hasControl,
 }: EscapedString): boolean {
   let rawLines = 0;
@@ -78,7 +78,7 @@ function breaksRule({
     )
       rawLines++;
 
-  const hasCommand = hasInvalid && (keptAt ?? []).some((at) => matchesAt(COMMAND, body, at));
+  const hasCommand = invalidAt.some((at) => matchesAt(COMMAND, body, at));
   const site: Escape = {
     body,
     hasInvalid,
@@ -88,13 +88,13 @@ function breaksRule({
     rawLines,
     at: 0,
     lineStart: 0,
-    followsBackslash: false,
+    ownAt: -1,
   };
   const plain = plainEscapes(site, hasDoubled);
   for (let at = body.indexOf("\\"); at !== -1; at = body.indexOf("\\", at)) {
     if (plain && matchesAt(plain, body, at)) {
       const lastBreak = body.slice(at, plain.lastIndex).lastIndexOf("\\n");
-      if (lastBreak !== -1) startLine(site, at + lastBreak + 2);
+      if (lastBreak !== -1) site.lineStart = at + lastBreak + 2;
       at = plain.lastIndex;
       continue;
     }
@@ -102,21 +102,16 @@ function breaksRule({
     const letter = body.charAt(at + 1);
     if (letter !== '"' && isDoubtful(site, letter)) return true;
     at += 2;
-    if (letter === "n") startLine(site, at);
+    if (letter === "n") site.lineStart = at;
   }
   return false;
-}
-
-function startLine(site: Escape, start: number): void {
-  site.lineStart = start;
-  site.followsBackslash = false;
 }
 
 function isDoubtful(site: Escape, letter: string): boolean {
   const { body, at } = site;
   const rules = letter === "u" && !matchesAt(CODE_POINT, body, at) ? undefined : RULES_BY_LETTER.get(letter);
   if (rules) return rules.some((doubts) => doubts(site));
-  site.followsBackslash = true;
+  site.ownAt = at;
   return letter === "u" && matchesAt(HALF_A_CODE_POINT, body, at);
 }
 

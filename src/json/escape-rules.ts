@@ -19,8 +19,8 @@ export interface Escape {
   /** Its backslash. */
   at: number;
   lineStart: number;
-  /** Its line has had a backslash that is the text's own. */
-  followsBackslash: boolean;
+  /** The last backslash before it that is the text's own. */
+  ownAt: number;
 }
 
 /** This many line breaks show a file, and not a path, a formula or a pattern. */
@@ -154,7 +154,7 @@ const FOLDER_AFTER = /* @__PURE__ */ new RegExp(
 
 /** A folder's name may start with this letter, or be nothing else. */
 function isInPath(site: Escape): boolean {
-  const { body, at, lineStart, followsBackslash } = site;
+  const { body, at, lineStart, ownAt } = site;
   if (
     (at === lineStart && at > 0) ||
     body[at + 2] === " " ||
@@ -162,7 +162,7 @@ function isInPath(site: Escape): boolean {
   )
     return false;
   if (matchesAt(FOLDER_AFTER, body, at)) return true;
-  if (!followsBackslash && !matchesAt(/(?<=[.:%~A-Z])\\[nt]\w/y, body, at)) return false;
+  if (ownAt < lineStart && !matchesAt(/(?<=[.:%~A-Z])\\[nt]\w/y, body, at)) return false;
   const line = before(site).slice(-120);
   return PATH_BEFORE.test(line) || FOLDER_BEFORE.test(line);
 }

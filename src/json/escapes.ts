@@ -7,12 +7,11 @@ export interface Decoded {
   hasInvalid: boolean;
   /** It holds `\b`, `\f` or `\/`, which a careful writer seldom needs. */
   hasRare: boolean;
-  /** It holds an escape other than those for a quote or a backslash. */
-  hasCoded: boolean;
+
   /** It holds `\\`. */
   hasDoubled: boolean;
-  /** Where each `\\` and each invalid escape starts: the backslashes that the value keeps. */
-  keptAt: number[] | undefined;
+  /** Where each invalid escape starts. */
+  invalidAt: number[];
   /** How many `\n` it holds. */
   lineFeeds: number;
 }
@@ -36,9 +35,9 @@ export function decode(body: string, isPython: boolean): Decoded {
     value: "",
     hasInvalid: false,
     hasRare: false,
-    hasCoded: false,
+
     hasDoubled: false,
-    keptAt: undefined,
+    invalidAt: [],
     lineFeeds: 0,
   };
   const numeric = isPython ? PYTHON_ESCAPE : UNICODE_ESCAPE;
@@ -55,7 +54,6 @@ export function decode(body: string, isPython: boolean): Decoded {
       decoded.lineFeeds++;
     } else if (letter === "\\") {
       decoded.hasDoubled = true;
-      noteKept(decoded, at);
     } else if (letter !== '"' && !(isPython && letter === "'")) {
       meaning = meaningOf(letter);
       if (meaning) {
@@ -65,7 +63,7 @@ export function decode(body: string, isPython: boolean): Decoded {
         // The letter alone rules out most invalid escapes, at a fraction of the pattern's cost.
         if ((letter !== "u" && !isPython) || !numeric.test(body)) {
           decoded.hasInvalid = true;
-          noteKept(decoded, at);
+          decoded.invalidAt.push(at);
           continue;
         }
         end = numeric.lastIndex;
@@ -74,10 +72,7 @@ export function decode(body: string, isPython: boolean): Decoded {
     }
     batch += body.slice(copied, at);
     copied = meaning ? end : at + 1;
-    if (meaning) {
-      batch += meaning;
-      decoded.hasCoded = true;
-    }
+    batch += meaning;
     if (++pieces % BATCH === 0) {
       decoded.value += batch.slice(0, -1);
       batch = batch.slice(-1);
@@ -85,11 +80,6 @@ export function decode(body: string, isPython: boolean): Decoded {
   }
   decoded.value += batch + body.slice(copied);
   return decoded;
-}
-
-function noteKept(decoded: Decoded, at: number): void {
-  decoded.keptAt ??= [];
-  decoded.keptAt.push(at);
 }
 
 function meaningOf(letter: string): string | undefined {
