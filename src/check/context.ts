@@ -29,6 +29,8 @@ export interface Context {
     readonly callCount: number;
     readonly isSync: boolean;
     readonly namePattern?: string | undefined;
+    /** For a cut: about how many characters the model wrote that the turn does not show. */
+    readonly unseenLength?: number;
     /** Set by the first refusal that lists the tools. */
     hasListedTools?: boolean;
   };

@@ -7,7 +7,7 @@ import type { Context } from "./context.js";
 import { prepare } from "./prepare.js";
 import { CONFIRM_KEY, takesKeyAsData, tokenFor, withoutConfirmation } from "./screens/confirmation.js";
 import { screen } from "./screens/screen.js";
-import { checkEnding, read, readForReplay } from "./stages.js";
+import { checkEnding, read, readForReplay, withOpenValue } from "./stages.js";
 import { refuseOverflow, validate } from "./validate.js";
 import { refuse, run } from "./verdict.js";
 
@@ -18,7 +18,7 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     if (turn.callCount > gate.mostCalls) return refuse(context, [problem("too-many-calls")]);
 
     const spoiled = checkEnding(turn.ending, call, index, turn.callCount);
-    if (spoiled) return refuse(context, [spoiled]);
+    if (spoiled) return refuse(context, [withOpenValue(spoiled, call.arguments, policy)]);
 
     if (!isKnown) return refuse(context, [problem("unknown-tool")], readForReplay(call.arguments, policy));
     if (!policy.schema) return checkFreeText(context);

@@ -4,8 +4,8 @@ import { impreciseNumerals, readArguments } from "../json/arguments.js";
 import { categoryOf, type Problem, problem } from "../json/problem.js";
 import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
-import type { JsonObject } from "../json/value.js";
-import type { ToolCall } from "../types.js";
+import { isContainer, type JsonObject } from "../json/value.js";
+import type { Path, ToolCall } from "../types.js";
 import type { Ending } from "./context.js";
 import { LONGEST_GUESS, type Policy } from "./policy.js";
 import type { Findings } from "./verdict.js";
@@ -22,6 +22,24 @@ export function checkEnding(
     return problem(reason === null ? "no-finish-reason" : "interrupted");
   if (kind === "cut" && index >= Math.min(callCount, count) - 1) return problem("cut-turn");
   return call?.unfinished ? problem("unfinished-call") : undefined;
+}
+
+/** A cut that the provider reported, with the value that was being written. In closed text that is the last one. */
+export function withOpenValue(spoiled: Problem, input: unknown, rules: Rules): Problem {
+  if (categoryOf(spoiled) !== "truncated") return spoiled;
+  const reading = readArguments(input, rules);
+  if (!reading.ok)
+    return reading.code === "cut-text"
+      ? { ...spoiled, path: reading.path, arrived: reading.arrived }
+      : spoiled;
+  const path: Path = [];
+  let value: unknown = reading.value;
+  while (isContainer(value)) {
+    const key = Array.isArray(value) ? value.length - 1 : (Object.keys(value).at(-1) ?? "");
+    path.push(key);
+    value = (value as JsonObject)[key];
+  }
+  return typeof value === "string" ? { ...spoiled, path, arrived: value.length } : spoiled;
 }
 
 /** Size, strict parse, truncation and recovery, and then the fallback. */

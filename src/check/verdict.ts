@@ -1,5 +1,6 @@
+import type { Cut } from "../feedback/cuts.js";
 import { callError, safeName } from "../feedback/errors.js";
-import { adviceFor, issuesOf } from "../feedback/issues.js";
+import { adviceFor, faultLines, issuesOf, reasonFor } from "../feedback/issues.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { SEE_NAMES_ABOVE, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
@@ -42,16 +43,20 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     problem("rejected-by-schema");
   const isUnknown = decisive.code === "unknown-tool";
   const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
-  const advice = isUnknown ? toolAdvice(context) : adviceFor(decisive, findings?.token);
-  const loggedName = isKnown ? name : safeName(name);
+  const length = argumentLength(call.arguments, policy.limits);
+  const advice = isUnknown
+    ? toolAdvice(context)
+    : adviceFor(decisive, cutOf(context, length), findings?.token);
+
+  const error = callError(decisive, isKnown ? name : safeName(name), length, turn.ending.reason);
   const verdict: Refuse = {
     action: "refuse",
     name,
     repairs: repairsOf(context, findings?.repairs ?? []),
     replay: findings?.value ?? {},
-    error: callError(decisive, loggedName, argumentLength(call.arguments, policy.limits), turn.ending.reason),
+    error,
     issues,
-    feedback: refusalFeedback(shownName, decisive, issues, advice),
+    feedback: refusalFeedback(shownName, reasonFor(error), faultLines(issues), advice),
   };
   if (call.id !== undefined) verdict.id = call.id;
   if (shownName !== name) verdict.shownName = shownName;
@@ -59,11 +64,23 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
   return typeof feedback === "string" && feedback !== "" ? { ...verdict, feedback } : verdict;
 }
 
-/** A turn's feedback lists the tools once. Ranking them for each of a thousand calls would take seconds, too. */
-function toolAdvice({ name, turn, gate }: Context): string {
-  const names = turn.hasListedTools ? undefined : gate.shownNames(turn.namePattern);
-  turn.hasListedTools = names === undefined || names.length > 0;
-  return names ? unknownToolAdvice(name, names) : SEE_NAMES_ABOVE;
+/** Less than this may be no more than the error of the estimate. */
+const LEAST_UNSEEN = 1000;
+
+function cutOf({ index, turn: { unseenLength = 0 } }: Context, length: number): Cut {
+  const isDropped = unseenLength >= LEAST_UNSEEN && unseenLength > 8 * length;
+  return { length: isDropped ? unseenLength : length, followsCalls: index > 0 };
+}
+
+/** Ranking a thousand tools for each of a thousand calls would take seconds. */
+const MOST_SUGGESTED = 16;
+
+/** A turn's feedback lists the tools once. Later calls get only the nearest name. */
+function toolAdvice({ name, index, turn, gate }: Context): string {
+  const { hasListedTools = false } = turn;
+  turn.hasListedTools = true;
+  if (hasListedTools && index >= MOST_SUGGESTED) return SEE_NAMES_ABOVE;
+  return unknownToolAdvice(name, gate.shownNames(turn.namePattern), hasListedTools);
 }
 
 function repairsOf({ isRespelled }: Context, repairs: Repair[]): Repair[] {

@@ -1,8 +1,10 @@
-import { type Expected, MOST_PROBLEMS, type Problem } from "../json/problem.js";
-import { type AllLimits, DEFAULT_LIMITS } from "../json/rules.js";
-import type { Issue, Path } from "../types.js";
-import { readingWords } from "./faults.js";
-import { list, oneLine, quote, shorten } from "./quoting.js";
+import { type Expected, MOST_PROBLEMS, type Problem, type ProblemCode } from "../json/problem.js";
+import type { AllLimits } from "../json/rules.js";
+import type { CallError, Issue, Path } from "../types.js";
+import type { Cut } from "./cuts.js";
+import { readingAdvice, readingIssue, SEND_AGAIN } from "./faults.js";
+import { list, oneLine, quote, quotePath, shorten } from "./quoting.js";
+import { faultLine, REASONS } from "./refusal-text.js";
 import { isScreenName, screenAdvice, screenMessage } from "./screens.js";
 
 const LONGEST_MESSAGE = 700;
@@ -40,32 +42,58 @@ const FORMATS: Record<string, string> = {
   uri: '"https://example.com/page", with its scheme and with other than ASCII percent-encoded',
 };
 
+/** The advice for the problems that only a whole turn or a stream can have. */
+const TURN_ADVICE: Partial<Record<ProblemCode, string>> = {
+  "stream-stopped": SEND_AGAIN,
+  "too-many-calls": "Send fewer calls at once.",
+  "too-much-whitespace": "Send the call again as compact JSON, and end it with its closing brace.",
+};
+
 /** Words for the first ten distinct problems. */
 export function issuesOf(problems: readonly Problem[], limits: AllLimits): Issue[] {
   const issues = new Map<string, Issue>();
   for (const problem of problems) {
     if (issues.size === MOST_PROBLEMS) break;
-    const { path, code } = problem;
-    const issue = readingWords(problem, limits)?.issue ?? {
+    const { code } = problem;
+    const path = code === "too-much-whitespace" ? [] : problem.path;
+    const issue = readingIssue(problem, limits) ?? {
       path,
       code,
-      message: shorten(oneLine(shorten(describe(problem), LONGEST_MESSAGE)), LONGEST_MESSAGE),
+      message: shorten(oneLine(shorten(describe(problem, limits), LONGEST_MESSAGE)), LONGEST_MESSAGE),
     };
     issues.set(JSON.stringify([issue.path, issue.message]), issue);
   }
   return [...issues.values()];
 }
 
+/** A message this long, such as a list of keys, is given once for all its places. */
+const LONGEST_REPEATED = 48;
+
+export function faultLines(issues: readonly Issue[]): string[] {
+  return issues.flatMap((issue) => {
+    const { message } = issue;
+    const same = issues.filter((one) => one.message === message && one.path.length > 0);
+    if (message.length <= LONGEST_REPEATED || same.length < 2 || !same.includes(issue))
+      return faultLine(issue);
+    return issue === same[0] ? [`each of ${list(same.map(({ path }) => quotePath(path)))}: ${message}`] : [];
+  });
+}
+
+/** Why a call did not run, in a few words. */
+export function reasonFor({ category, code = "" }: CallError): string {
+  return isScreenName(code) || code === "custom-screen" ? "a value looks damaged" : REASONS[category];
+}
+
 /** What the model should do about a problem. `token` is for a screen that it may answer. */
-export function adviceFor(problem: Problem, token?: string): string {
+export function adviceFor(problem: Problem, cut: Cut, token: string | undefined): string {
   const { code, isInString } = problem;
   if (isScreenName(code)) return screenAdvice(code, token);
-  const advice = readingWords(problem, DEFAULT_LIMITS)?.advice ?? "Correct this and send the call again.";
+  const advice = TURN_ADVICE[code] ?? readingAdvice(problem, cut);
   const wasStringified = isInString && code !== "imprecise-number";
   return wasStringified ? `${advice} Send arrays and objects as they are, not inside a string.` : advice;
 }
 
-function describe(problem: Problem): string {
+function describe(problem: Problem, limits: AllLimits): string {
   const { code, expected, keys = [], keyword = "", bound, message = "" } = problem;
   const quoted = (): string => list(keys.map((key) => quote(`${key}`)));
   switch (code) {
@@ -85,6 +113,12 @@ function describe(problem: Problem): string {
     }
     case "conflicting-keys":
       return `means the same as ${quoted()} but has another value; send only ${quoted()}`;
+    case "stream-stopped":
+      return "another call of the response had a fault";
+    case "too-many-calls":
+      return `the limit is ${limits.calls} calls in one response`;
+    case "too-much-whitespace":
+      return `the JSON ran on into more than ${limits.whitespace} characters of white space, and was stopped`;
     case "not-text":
       return "expected plain text, not JSON arguments";
     default:

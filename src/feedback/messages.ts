@@ -1,6 +1,7 @@
 import type { Refuse } from "../types.js";
+import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";
-import { LONGEST_FEEDBACK, reasonFor } from "./refusal-text.js";
+import { LONGEST_FEEDBACK } from "./refusal-text.js";
 
 export function skipFeedback(name: string, isStopping: boolean): string {
   const next = isStopping
@@ -54,21 +55,23 @@ export function noCallFeedback(code: NoCallCode): string {
 }
 
 /** For a person, so it names no argument and no made-up tool. */
-export function stopNotice(failedRounds: number, last: Refuse | NoCallCode): string {
+export function stopNotice(failedRounds: number, last: Refuse | NoCallCode, cap?: number): string {
   const attempts =
     failedRounds === 1
       ? "a tool call that could not be run"
       : `tool calls that could not be run ${failedRounds} times in a row`;
-  const why = typeof last === "string" ? NO_CALL[last][1] : whyRefused(last);
+  const why = typeof last === "string" ? NO_CALL[last][1] : whyRefused(last, cap);
   return `Stopped: the model sent ${attempts}. ${why}. Nothing from that attempt was run.`;
 }
 
-function whyRefused({ error }: Refuse): string {
-  const hint =
-    error.code === "no-finish-reason"
-      ? ": the stream ended with no finish reason. If this server never sends one, set requireFinishReason: false"
-      : "";
-  return `The last one was refused because ${reasonFor(error.category, error.code)}${hint}`;
+function whyRefused({ error }: Refuse, cap: number | undefined): string {
+  const { category, code } = error;
+  const why = `The last one was refused because ${reasonFor(error)}`;
+  if (category === "truncated")
+    return `${why}: raise the output cap${cap && cap > 0 ? `, which is ${cap} tokens` : ""}`;
+  return code === "no-finish-reason"
+    ? `${why}: the stream ended with no finish reason. If this server never sends one, set requireFinishReason: false`
+    : why;
 }
 
 export function deniedOutput(name: string, reason: string | undefined): string {

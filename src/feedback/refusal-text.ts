@@ -1,14 +1,9 @@
-import { categoryOf, type Problem } from "../json/problem.js";
 import type { Category, Issue } from "../types.js";
 import { quote, quotePath } from "./quoting.js";
 
 export const LONGEST_FEEDBACK = 2000;
 
-// Not `isScreenName`, which would bring the screens' wording into every bundle.
-const SCREEN_CODE =
-  /^(?:leaked-markup|garbled-text|\w+-escaped|autolink|placeholder|stringified-branch|custom-screen)$/;
-
-const REASONS: Record<Category, string> = {
+export const REASONS: Record<Category, string> = {
   truncated: "it was cut off",
   interrupted: "it was interrupted",
   syntax: "its arguments are not valid JSON",
@@ -21,26 +16,25 @@ const REASONS: Record<Category, string> = {
   schema: "its arguments do not fit the tool's schema",
 };
 
-export function reasonFor(category: Category, code: string | undefined): string {
-  return SCREEN_CODE.test(`${code}`) ? "a value looks damaged" : REASONS[category];
-}
-
 /** What the model reads about a refused call: that it did not run, where the fault is, and what to do. */
 export function refusalFeedback(
   name: string,
-  cause: Problem,
-  issues: readonly Issue[],
+  reason: string,
+  faults: readonly string[],
   advice: string,
 ): string {
-  const lines = [
-    `The call${name ? ` to ${quote(name)}` : ""} did not run: ${reasonFor(categoryOf(cause), cause.code)}.`,
-  ];
+  const lines = [`The call${name ? ` to ${quote(name)}` : ""} did not run: ${reason}.`];
   let room = LONGEST_FEEDBACK - (lines[0] as string).length - advice.length - 1;
-  for (const { path, message } of issues) {
-    const line = `- ${path.length > 0 ? `${quotePath(path)}: ` : ""}${message}`;
-    room -= line.length + 1;
+  for (const fault of faults) {
+    room -= fault.length + 3;
     if (room < 0) break;
-    lines.push(line);
+    lines.push(`- ${fault}`);
   }
   return [...lines, advice].join("\n");
+}
+
+/** An issue as a line of feedback. There is none for one that would only repeat the reason. */
+export function faultLine({ path, message, code }: Issue): string[] {
+  if (path.length > 0) return [`${quotePath(path)}: ${message}`];
+  return code === "interrupted" || code === "no-finish-reason" || code === "not-object" ? [] : [message];
 }

@@ -2,12 +2,14 @@ import { list, quote } from "./quoting.js";
 
 const LONGEST_COMPARED = 64;
 
-/** For each call to an unknown tool after its turn's first. */
-export const SEE_NAMES_ABOVE = "Use one of the names in the result of the first such call.";
+export const SEE_NAMES_ABOVE = "The result of the first such call lists the tools.";
 
-export function unknownToolAdvice(name: string, names: readonly string[]): string {
+export function unknownToolAdvice(name: string, names: readonly string[], isListedAbove: boolean): string {
   if (names.length === 0) return "No tools are available. Answer without one.";
-  return `Use one of these exact names (nearest first): ${list(byNearness(name, names).map(quote))}.`;
+  const ranked = byNearness(name, names).map(quote);
+  return isListedAbove
+    ? `The nearest name is ${ranked[0]}. ${SEE_NAMES_ABOVE}`
+    : `Use one of these exact names (nearest first): ${list(ranked)}.`;
 }
 
 /** Tool names, the nearest to a wrong one first. They are only ever suggested: `read_file` is near `write_file`. */

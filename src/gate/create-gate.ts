@@ -3,7 +3,7 @@ import { checkCall } from "../check/pipeline.js";
 import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../types.js";
 import { Checker } from "./checker.js";
 import { checkStoppedTurn, TurnWatch } from "./early-stop.js";
-import { endingOf } from "./finish.js";
+import { endingOf, unseenLength } from "./finish.js";
 import type { ArgsOf } from "./infer.js";
 import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
@@ -96,6 +96,7 @@ export function createGate(
       callCount: calls.length,
       isSync,
       namePattern: turn.namePattern,
+      unseenLength: ending.kind === "cut" ? unseenLength(turn) : 0,
     };
     const contexts = calls.map((call, index) => checker.contextOf(call, index, shared));
     if (turn.stoppedEarly) return checkStoppedTurn(contexts);

@@ -1,11 +1,11 @@
-import { checkEnding } from "../check/stages.js";
+import { checkEnding, withOpenValue } from "../check/stages.js";
 import { callError, safeName } from "../feedback/errors.js";
-import { readingWords } from "../feedback/faults.js";
-import { refusalFeedback } from "../feedback/refusal-text.js";
+import { readingAdvice, readingIssue } from "../feedback/faults.js";
+import { faultLine, REASONS, refusalFeedback } from "../feedback/refusal-text.js";
 import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
 import { categoryOf, type Problem } from "../json/problem.js";
 import { rulesOf } from "../json/rules.js";
-import type { CallError, Finish, Limits, Repair, RepairKind } from "../types.js";
+import type { CallError, Finish, Issue, Limits, Repair, RepairKind } from "../types.js";
 import { endingOf } from "./finish.js";
 import { requireFinish } from "./misuse.js";
 
@@ -42,16 +42,15 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
   const rules = repairs === undefined && limits === undefined ? DEFAULT_RULES : rulesOf(repairs, limits);
   const ending = endingOf(options);
   const refuse = (cause: Problem): ParseResult => {
-    const { issue, advice } = readingWords(cause, rules.limits) as NonNullable<
-      ReturnType<typeof readingWords>
-    >;
-    return {
-      ok: false,
-      error: callError(cause, safeName(toolName), argumentLength(input, rules.limits), ending.reason),
-      feedback: refusalFeedback(toolName, cause, [issue], advice),
-    };
+    const length = argumentLength(input, rules.limits);
+    const advice = readingAdvice(cause, { length, followsCalls: false });
+    const error = callError(cause, safeName(toolName), length, ending.reason);
+    const faults = faultLine(readingIssue(cause, rules.limits) as Issue);
+    return { ok: false, error, feedback: refusalFeedback(toolName, REASONS[error.category], faults, advice) };
   };
-  const reading = checkEnding(ending, undefined, 0, 1) ?? readArguments(input, rules);
+  const spoiled = checkEnding(ending, undefined, 0, 1);
+  if (spoiled) return refuse(withOpenValue(spoiled, input, rules));
+  const reading = readArguments(input, rules);
   if (!reading.ok) return refuse(reading);
   const imprecise = impreciseNumerals(reading)[0]?.imprecise;
   return imprecise ? refuse(imprecise) : { ok: true, value: reading.value, repairs: reading.repairs };

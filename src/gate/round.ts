@@ -23,7 +23,13 @@ export function roundOf(
   // A server may stream the start of a call before it finds that it cannot parse the rest.
   const why = ending.kind === "malformed" && { code: "malformed-call" };
   if (isStopping)
-    return { action: "stop", calls: held, notice: stopNotice(failedRounds, refused), ...why, failedRounds };
+    return {
+      action: "stop",
+      calls: held,
+      notice: stopNotice(failedRounds, refused, turn.maxOutputTokens),
+      ...why,
+      failedRounds,
+    };
   // A turn that was stopped never gave its finish reason, so none of it may run.
   return {
     action: "retry",

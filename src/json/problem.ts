@@ -68,6 +68,8 @@ interface Details {
   position?: number | undefined;
   /** It was met while a string was read as JSON or as a number. */
   isInString?: boolean;
+  /** A cut inside a string: how many of its characters arrived, as written. */
+  arrived?: number | undefined;
   /** `forbidden-repair`: the kind that the text needs. */
   repair?: RepairKind;
   /** `wrong-value`, `missing-key` */

@@ -114,7 +114,9 @@ export class Reader implements Listener {
   /** Why the scanner stopped, if it has. */
   scannerProblem(): Problem | undefined {
     const { stopped } = this.scanner;
-    return stopped && this.problem(stopped.code, stopped.position);
+    const found = stopped && this.problem(stopped.code, stopped.position);
+    if (found?.code === "cut-text" && this.quote && !this.isKey) found.arrived = this.body.length;
+    return found;
   }
 
   valueStart(position: number): void {
@@ -162,6 +164,7 @@ export class Reader implements Listener {
 
   stringEnd(): void {
     const value = this.quote === "`" ? this.verbatim(this.body) : this.decoded(this.body);
+    this.quote = "";
     if (this.isKey) this.builder.startMember(value);
     else this.store(value);
   }

@@ -1,7 +1,8 @@
-import { createGate, runRound } from "toolgate";
+import { createGate, parseArguments, runRound } from "toolgate";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { array, extended, integer, narrow, object, string } from "../support/checks.js";
+import { sizeIn } from "../support/feedback.js";
 import { cases, jsonTools } from "../support/fixtures.js";
 import { zodTools } from "../support/zod-tools.js";
 
@@ -12,6 +13,15 @@ describe("what the model reads", () => {
   test.each([
     ["cut text", "write", '{"path":"a","content":"ab'],
     ["cut turn", "run", '{"command":"ls"}', { finishReason: "length" }],
+    ["long cut text", "write", `{"path":"a","content":"${"x".repeat(7900)}`],
+    ["long cut turn", "write", `{"path":"a","content":"${"x".repeat(7900)}`, { finishReason: "length" }],
+    ["cut before any value", "write", '{"pa', { finishReason: "length" }],
+    ["leaked markup", "run", '{"command":"ls</tool_call>"}'],
+    ["swallowed key", "run", '{"command":"ls</command><dry_run>true</dry_run>"}'],
+    ["garbled text", "run", String.raw`{"command":"echo it\u0019s"}`],
+    ["escaped line breaks", "run", String.raw`{"command":"a b\\n\\nc d\\ne f"}`],
+    ["link", "list", '{"folder":"[a.py](http://a.py)"}'],
+    ["two undeclared keys", "run", '{"command":"ls","dry":true,"why":"to see"}'],
     ["filtered turn", "run", '{"command":"ls"}', { finishReason: "content_filter" }],
     ["unescaped quote", "edit", '{"edits":[{"old":"a","new":"say "hi" now"}]}'],
     ["missing colon", "run", '{"command" "ls"}'],
@@ -70,6 +80,19 @@ describe("what the model reads", () => {
     expect(await feedbackOf(createGate({ tool: schema }), "tool", input)).toMatchSnapshot();
   });
 
+  test("a round of five bad calls and a good one", async () => {
+    const calls = [
+      ["reed", "{}"],
+      ["run", '{"command" "ls"}'],
+      ["serch", "{}"],
+      ["ping", "{}"],
+      ["search", '{"order":"up"}'],
+      ["write", `{"path":"a","content":"${"x".repeat(450)}`],
+    ].map(([name, text]) => ({ name, arguments: text }));
+    const round = await narrow.checkRound({ calls, finishReason: "length" }, { failedRounds: 0 });
+    expect(round.calls.map(({ feedback }) => feedback).join("\n\n")).toMatchSnapshot();
+  });
+
   test("a refinement's own words", async () => {
     const gate = createGate({ tool: z.object({ path: z.string().startsWith("/", "must be absolute") }) });
     expect(await feedbackOf(gate, "tool", { path: "a" })).toMatchSnapshot();
@@ -92,6 +115,44 @@ describe("what the model reads", () => {
       aborted: await outputOf(() => "", { signal: AbortSignal.abort() }),
       failed: await outputOf(() => Promise.reject(new Error("disk full"))),
     }).toMatchSnapshot();
+  });
+});
+
+describe("a cut call", () => {
+  const cutTurn = (turn, failedRounds = 0) =>
+    narrow.checkRoundSync({ finishReason: "length", ...turn }, { failedRounds });
+  const write = (input) => [{ name: "write", arguments: input }];
+
+  test("is asked for about half of what arrived, whether it was left open, closed or parsed", () => {
+    for (const length of [200, 999, 7900, 123_456]) {
+      const value = { path: "a", content: "x".repeat(length) };
+      for (const input of [JSON.stringify(value).slice(0, -2), JSON.stringify(value), value]) {
+        const [{ feedback, error }] = cutTurn({ calls: write(input) }).calls;
+        expect(feedback).toContain(
+          `"content": your response reached its output limit after ${length} characters`,
+        );
+        expect(sizeIn(feedback) / error.argumentLength).toBeCloseTo(0.475, 1);
+        expect(parseArguments(input, { toolName: "write", finishReason: "length" }).feedback).toBe(feedback);
+      }
+    }
+  });
+
+  test("whose open value the server dropped is sized by the tokens that nothing else explains", () => {
+    const turn = { calls: write({ path: "a" }), outputTokens: 4000, text: "On it." };
+    const sizeFor = (more) => sizeIn(cutTurn({ ...turn, ...more }).calls[0].feedback);
+    expect(sizeFor({})).toBe(3900);
+    for (const more of [
+      { text: "word ".repeat(3000) },
+      { reasoningTokens: 3950 },
+      { hasHiddenReasoning: true },
+    ])
+      expect(sizeFor(more)).toBeUndefined();
+  });
+
+  test("that stops the run tells the person to raise the cap", () => {
+    expect(cutTurn({ calls: write("{"), maxOutputTokens: 512 }, 2).notice).toContain(
+      "raise the output cap, which is 512",
+    );
   });
 });
 

@@ -128,5 +128,7 @@ export function inputOf(part: CallPart, text: string, tool: SdkTool | undefined)
 
 /** Feedback that does not mention the box. */
 export function feedbackFor(feedback: string, tool: SdkTool | undefined): string {
-  return tool?.isBoxed ? feedback.replace(/^- "value": /gm, "- ").replace(/^- "value\.?/gm, '- "') : feedback;
+  return tool?.isBoxed
+    ? feedback.replace(/^- "value": /gm, "- ").replace(/(?<=^- (?:each of (?:"[^"]*", )*)?")value\.?/gm, "")
+    : feedback;
 }
