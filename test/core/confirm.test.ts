@@ -1,4 +1,5 @@
 import { createGate, defaultScreens, extendedRepairs, strictScreens } from "toolgate";
+import { chat } from "toolgate/openai";
 import { describe, expect, test } from "vitest";
 import { narrow, object, outcome, string } from "../support/checks.js";
 import { tokenIn } from "../support/feedback.js";
@@ -112,6 +113,19 @@ test.each([
   expect(check(gate, "write", { ...WRITE, _confirm: tokenFor(narrow, "write", WRITE) }).action).toBe(
     "refuse",
   );
+});
+
+test("an early stop does not take the key for an undeclared one", async () => {
+  const text = JSON.stringify({ _confirm: tokenFor(narrow, "write", WRITE), ...WRITE });
+  const deltas = [...text].map((piece) => ({
+    tool_calls: [{ index: 0, id: "1", function: { name: "write", arguments: piece } }],
+  }));
+  const chunks = [...deltas.map((delta) => ({ delta })), { delta: {}, finish_reason: "tool_calls" }];
+  const turn = await chat.readStream(
+    chunks.map((choice) => ({ choices: [{ index: 0, ...choice }] })),
+    { gate: narrow },
+  );
+  expect(narrow.checkRoundSync(turn, { failedRounds: 0 }).calls[0].args).toEqual(WRITE);
 });
 
 test("nor for free text", () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { tokenIn } from "../support/feedback.js";
 import { CAP, exchange, gate } from "./exchange.js";
 import { wireModes } from "./wires/index.js";
 
@@ -113,3 +114,19 @@ describe.each(wireModes)("$name, $mode", ({ wire, mode }) => {
     });
   });
 });
+
+test.each(wireModes)(
+  "$name, $mode: a model can confirm a value that a screen refused",
+  async ({ wire, mode }) => {
+    const args = { command: "echo </tool_call>" };
+    const sending = (more) =>
+      exchange(wire, mode, {
+        calls: [{ ...RUN, text: JSON.stringify({ ...more, ...args }) }],
+        reason: wire.reasons.calls,
+      });
+    const refusal = await sending({});
+    expect(refusal.ran).toEqual([]);
+    const { ran: handled, history } = await sending({ _confirm: tokenIn(refusal.history[0].output) });
+    expect([handled, history[0].args]).toEqual([[["run", args]], args]);
+  },
+);
