@@ -22,6 +22,7 @@ export type {
   Category,
   Finish,
   Issue,
+  KnownCode,
   Limits,
   Path,
   Prepare,

@@ -50,14 +50,14 @@ export interface Issue {
   path: Path;
   message: string;
   /** A stable name for the kind of issue. The gate always sets it. */
-  code?: string;
+  code?: Code;
 }
 
 /** A refusal that is safe to log: it holds no argument text. */
 export interface CallError {
   category: Category;
   /** A stable name for the cause, finer than the category. The gate always sets it. Releases may add codes. */
-  code?: string;
+  code?: Code;
   /** Fixed wording for the category. */
   message: string;
   /** An unknown name is cut to 64 safe characters. */
@@ -178,9 +178,9 @@ export type Verdict<Call extends Run = Run> = Call | Refuse | Skip;
  */
 export type Round<Call extends Run = Run> = { failedRounds: number } & (
   | { action: "run"; calls: Call[] }
-  | { action: "retry"; calls: (Call | Refuse | Skip)[]; feedback?: string; code?: string }
-  | { action: "stop"; calls: (Refuse | Skip)[]; notice: string; code?: string }
-  | { action: "done"; calls: []; complete: boolean; code?: string }
+  | { action: "retry"; calls: (Call | Refuse | Skip)[]; feedback?: string; code?: Code }
+  | { action: "stop"; calls: (Refuse | Skip)[]; notice: string; code?: Code }
+  | { action: "done"; calls: []; complete: boolean; code?: Code }
 );
 
 /** What became of one call. */
@@ -216,3 +216,54 @@ export type Screen =
 
 /** The application's own mending. It gets a copy of the parsed arguments, and gives the object to check. */
 export type Prepare = (args: Record<string, unknown>, at: { toolName: string }) => object;
+
+/** The codes of a refused call that this release gives. */
+export type ProblemCode =
+  | "cut-turn"
+  | "cut-text"
+  | "unfinished-call"
+  | "interrupted"
+  | "no-finish-reason"
+  | "stream-stopped"
+  | "expected-value"
+  | "expected-key"
+  | "expected-colon"
+  | "expected-comma"
+  | "expected-end"
+  | "expected-numeral"
+  | "repeated-start"
+  | "forbidden-repair"
+  | "duplicate-key"
+  | "duplicate-object"
+  | "doubtful-escape"
+  | "doubtful-backticks"
+  | "not-object"
+  | "not-json"
+  | "unsafe-key"
+  | "imprecise-number"
+  | "too-long"
+  | "too-deep"
+  | "too-many-values"
+  | "too-many-calls"
+  | "too-much-whitespace"
+  | "too-complex"
+  | "unknown-tool"
+  | "wrong-value"
+  | "missing-key"
+  | "undeclared-key"
+  | "flattened-key"
+  | "constraint"
+  | "rejected-by-schema"
+  | "not-text"
+  | "conflicting-keys"
+  | "custom-screen"
+  | ScreenName;
+
+/** The codes of a round that has no call to refuse. */
+export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text" | "empty-turn" | "no-reply";
+
+/** Every code that this release gives. Write `"cut-turn" satisfies KnownCode` to have a typo caught. */
+export type KnownCode = ProblemCode | NoCallCode;
+
+/** Any string, since releases add codes. Editors still complete the known ones. */
+type Code = KnownCode | (string & {});

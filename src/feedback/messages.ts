@@ -1,4 +1,4 @@
-import type { Refuse } from "../types.js";
+import type { NoCallCode, Refuse } from "../types.js";
 import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";
 import { LONGEST_FEEDBACK } from "./refusal-text.js";
@@ -16,9 +16,6 @@ export const NO_REPLY = "(no reply)";
 /** For a call whose own feedback was lost from the stored conversation. */
 export const DID_NOT_RUN =
   "A tool call in your last response did not run. If it is still needed, send it again.";
-
-/** Why a round can fail with no call to refuse. */
-export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text" | "empty-turn" | "no-reply";
 
 const SEND_REAL_CALL = "Send it as a real tool call.";
 const IF_FINISHED = "If the work is finished, answer in words. Do not repeat a call that has already run.";

@@ -1,7 +1,7 @@
-import type { Category, Path, RepairKind } from "../types.js";
+import type { Category, Path, ProblemCode, RepairKind } from "../types.js";
 
 /** Each code, and its category. Users see these codes, so none may be renamed. */
-const CATEGORIES = {
+const CATEGORIES: Record<ProblemCode, Category> = {
   "cut-turn": "truncated",
   "cut-text": "truncated",
   "unfinished-call": "truncated",
@@ -47,9 +47,9 @@ const CATEGORIES = {
   placeholder: "ambiguous",
   "stringified-branch": "ambiguous",
   "custom-screen": "ambiguous",
-} as const satisfies Record<string, Category>;
+};
 
-export type ProblemCode = keyof typeof CATEGORIES;
+export type { ProblemCode };
 
 /** The most problems worth finding: feedback lists no more. */
 export const MOST_PROBLEMS = 10;

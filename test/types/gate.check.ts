@@ -6,6 +6,7 @@ import {
   createGate,
   createPreview,
   type Gate,
+  type KnownCode,
   parseArguments,
   runRound,
   type ToolSpec,
@@ -104,4 +105,12 @@ export async function narrowing() {
   return (await runRound(round, { count })).map((result) =>
     result.ok ? result.call.args.n.toFixed() : result.output.trim(),
   );
+}
+
+if (verdict.action === "refuse") {
+  const open: CallError["code"] = "a-code-of-a-later-release";
+  expectTypeOf(verdict.error.code).toExtend<string | undefined>();
+  verdict.error.code === ("cut-turn" satisfies KnownCode) || verdict.error.code === open;
+  // @ts-expect-error: a typo
+  "cut-trun" satisfies KnownCode;
 }
