@@ -1,5 +1,5 @@
 // All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
-export { NO_REPLY } from "./feedback/messages.js";
+export { NO_REPLY, ToolError } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
@@ -30,6 +30,7 @@ export type { PreviewEvent } from "./kit/live-calls.js";
 export type { RenameOptions } from "./kit/naming.js";
 export { failureCount, type HeldCall, heldNote, NOT_RUN, type Note, noteOf, readNote } from "./kit/notes.js";
 export { resultText } from "./kit/output.js";
+export { dataUrl, type Image, type PartWriters, portableContent } from "./kit/parts.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export {
   type Assembler,

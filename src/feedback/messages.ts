@@ -84,15 +84,22 @@ export function stoppedOutput(name: string, failedName: string): string {
   return `The call to ${quote(name)} did not run, because the earlier call to ${quote(failedName)} failed or was not approved. If it is still needed, send it again.`;
 }
 
+/** An error whose message a tool wrote for the model. `runRound` passes it on whole, where it shortens any other. */
+export class ToolError extends Error {
+  override readonly name = "ToolError";
+}
+
 export function failedOutput(name: string, error: unknown): string {
   const message = messageOf(error);
-  return `The call to ${quote(name)} failed${message ? `: ${shorten(message, LONGEST_FEEDBACK)}` : "."}`;
+  return `The call to ${quote(name)} failed${message ? `: ${message}` : "."}`;
 }
 
 function messageOf(error: unknown): string | undefined {
   try {
-    const message = typeof error === "string" ? error : (error as { message?: unknown } | undefined)?.message;
-    return typeof message === "string" ? message : undefined;
+    const { name, message } = typeof error === "string" ? new Error(error) : ((error ?? {}) as Error);
+    if (typeof message !== "string") return undefined;
+    // By its name, since a program can load both builds, each with its own class.
+    return name === "ToolError" ? message : shorten(message, LONGEST_FEEDBACK);
   } catch {
     // A handler can throw anything, such as a revoked proxy or an object whose getter throws.
     return undefined;

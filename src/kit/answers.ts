@@ -4,6 +4,7 @@ import type { Result, Round, Turn, Verdict } from "../types.js";
 import type { Dialect } from "./definitions.js";
 import { fieldsOf, wrongShape } from "./fields.js";
 import { mendedIds } from "./ids.js";
+import { type Image, partsIn } from "./parts.js";
 import { storedArguments, storedCount, storedName, storedText, wellFormed } from "./stored-calls.js";
 
 /** A call as it should stand in the history, with its result. What needs no patch is as the model sent it. */
@@ -16,6 +17,8 @@ export interface Answer {
   output: unknown;
   /** The provider's own blocks, if the handler gave `content(blocks)`. */
   blocks: unknown[] | undefined;
+  /** The images that the API cannot take inside a result. `output` says where each stood. */
+  images?: Image[];
 }
 
 /**
@@ -45,8 +48,7 @@ export function answersOf(
       ...storedName(call, verdict, dialect),
       arguments: argumentsFor(dialect, call.arguments, verdict),
       ok: result.ok,
-      output: result.output,
-      blocks: blocksOf(result),
+      ...outputOf(result, dialect),
     };
   });
 }
@@ -57,10 +59,24 @@ function argumentsFor({ takesText, needsNoId }: Dialect, sent: unknown, verdict:
   return sameJson(stored, needsNoId && sent === undefined ? {} : sent) ? sent : stored;
 }
 
-function blocksOf(result: Result): unknown[] | undefined {
-  if (!result.isContent && !isContent(result.output)) return undefined;
-  const { blocks } = fieldsOf(result.output);
-  return Array.isArray(blocks) ? [...blocks] : undefined;
+function outputOf(
+  { output, isContent: isMarked }: Result,
+  { parts: write }: Dialect,
+): Pick<Answer, "output" | "blocks" | "images"> {
+  const { blocks } = isMarked || isContent(output) ? fieldsOf(output) : {};
+  if (!Array.isArray(blocks)) return { output, blocks: undefined };
+  const parts = partsIn(blocks);
+  if (!parts) return { output, blocks: [...blocks] };
+  if (write)
+    return {
+      output,
+      blocks: parts.map((part) => (typeof part === "string" ? write.text(part) : write.image(part))),
+    };
+  return {
+    output: parts.map((part) => (typeof part === "string" ? part : "[image]")).join("\n"),
+    blocks: undefined,
+    images: parts.filter((part) => typeof part !== "string"),
+  };
 }
 
 /** Patches each call among a message's blocks, leaves out those that have no answer, and keeps the rest. */

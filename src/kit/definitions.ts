@@ -6,6 +6,8 @@ import { StrictBudget } from "../schema/advertise/strict.js";
 import { wrongShape } from "./fields.js";
 import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
 
+import type { PartWriters } from "./parts.js";
+
 export type { SchemaRules };
 
 /** A gate, as far as an adapter's `tools` needs one. */
@@ -25,6 +27,8 @@ export interface Dialect extends Naming {
   takesText?: boolean;
   /** A call needs no id, and absent arguments are fine. */
   needsNoId?: boolean;
+  /** How it writes `portableContent`. Without this, an answer has it as text and `images`. */
+  parts?: PartWriters;
   /** What it rejects in a schema. */
   schemas?: SchemaRules;
   /** The same for its strict form, if it has one. */

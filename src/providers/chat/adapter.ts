@@ -100,9 +100,20 @@ export const chat = {
     const isEmpty = answers.length === 0 && !message.content && !message.refusal && !message.audio;
     const feedback = kit.feedbackOf(round).map((content) => ({ role: "user", content }));
     const said = isEmpty ? feedback.map(() => ({ role: "assistant", content: kit.NO_REPLY })) : [message];
-    return kit.sendable([...said, ...replies, ...feedback]);
+    return kit.sendable([...said, ...replies, ...imagesOf(answers), ...feedback]);
   },
 } satisfies kit.Adapter;
+
+/** A tool message takes only text, so images follow the last one, in a user message. */
+function imagesOf(answers: readonly kit.Answer[]): kit.Fields[] {
+  const content = answers.flatMap(({ id, images = [] }) =>
+    images.flatMap((image) => [
+      { type: "text", text: `An image from the result of the tool call ${id}:` },
+      { type: "image_url", image_url: { url: kit.dataUrl(image) } },
+    ]),
+  );
+  return content.length > 0 ? [{ role: "user", content }] : [];
+}
 
 function patch(call: kit.Fields, { id, name, arguments: text }: kit.Answer): kit.Fields {
   if (!isCustom(call)) {

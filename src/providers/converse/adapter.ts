@@ -29,6 +29,13 @@ const DIALECT: kit.Dialect = {
   adapter: "converse",
   safeNames: /^\w{1,64}$/,
   ids: /^[\w.:-]{1,64}$/,
+  parts: {
+    text: (text) => ({ text }),
+    image: ({ mimeType, data }) => {
+      const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+      return { image: { format: mimeType.replace("image/", ""), source: { bytes } } };
+    },
+  },
   schemas: BEDROCK,
   strict: BEDROCK_STRICT,
 };

@@ -12,7 +12,13 @@ type FunctionResponse = {
 };
 type User = { role: "user"; parts: (FunctionResponse | { text: string })[] };
 
-const DIALECT: kit.Dialect = { adapter: "gemini", names: GEMINI_NAMES, needsNoId: true, schemas: GEMINI };
+const DIALECT: kit.Dialect = {
+  adapter: "gemini",
+  names: GEMINI_NAMES,
+  needsNoId: true,
+  parts: { text: (text) => ({ text }), image: (inlineData) => ({ inlineData }) },
+  schemas: GEMINI,
+};
 
 /** The adapter for Gemini's `generateContent`. */
 export const gemini = {

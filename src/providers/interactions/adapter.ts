@@ -11,7 +11,15 @@ type Reply =
   | { type: "function_result"; call_id: string; name: string; result: string | Text[]; is_error?: true }
   | { type: "user_input"; content: Text[] };
 
-const DIALECT: kit.Dialect = { adapter: "interactions", names: GEMINI_NAMES, schemas: GEMINI };
+const DIALECT: kit.Dialect = {
+  adapter: "interactions",
+  names: GEMINI_NAMES,
+  parts: {
+    text: (text) => ({ type: "text", text }),
+    image: ({ mimeType, data }) => ({ type: "image", mime_type: mimeType, data }),
+  },
+  schemas: GEMINI,
+};
 
 /** The adapter for Gemini's Interactions API. */
 export const interactions = {

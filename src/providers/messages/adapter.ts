@@ -20,6 +20,13 @@ type MessagesTurn<Block> = kit.ProviderTurn<Assistant<Block>> & {
 const DIALECT: kit.Dialect = {
   adapter: "messages",
   ids: /^[\w-]+$/,
+  parts: {
+    text: (text) => ({ type: "text", text }),
+    image: ({ mimeType, data }) => ({
+      type: "image",
+      source: { type: "base64", media_type: mimeType, data },
+    }),
+  },
   schemas: ANTHROPIC,
   strict: ANTHROPIC_STRICT,
 };

@@ -12,6 +12,7 @@ const DIALECT: kit.Dialect = {
   names: /^.{1,256}$/s,
   keepsToolNames: true,
   needsNoId: true,
+  parts: { text: (content) => ({ content }), image: ({ data }) => ({ images: [data] }) },
   schemas: OLLAMA,
 };
 

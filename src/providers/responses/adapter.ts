@@ -34,6 +34,10 @@ const DIALECT: kit.Dialect = {
   ids: /^.{1,64}$/s,
   hasTextTools: true,
   takesText: true,
+  parts: {
+    text: (text) => ({ type: "input_text", text }),
+    image: (image) => ({ type: "input_image", image_url: kit.dataUrl(image), detail: "auto" }),
+  },
   schemas: OPENAI,
   strict: OPENAI_STRICT,
 };
