@@ -39,9 +39,15 @@ export interface WatchingGate {
   "~watch"(): TurnWatch;
 }
 
-/** The union of run verdicts for an object of tools. */
-export type RunOf<Tools> = { [Name in keyof Tools & string]: Run<Name, ArgsOf<Tools[Name]>> }[keyof Tools &
-  string];
+/**
+ * The union of run verdicts for an object of tools. A spread drops an index signature, so tools that are found at run
+ * time have an optional key that ends in `*` too, which stands for every name with that start.
+ */
+export type RunOf<Tools> = {
+  [Name in keyof Tools & string]: Name extends `${infer Start}*`
+    ? Run<`${Start}${string}`, ArgsOf<NonNullable<Tools[Name]>>>
+    : Run<Name, ArgsOf<Tools[Name]>>;
+}[keyof Tools & string];
 
 const NOT_KNOWN: Ending = { kind: "normal", reason: undefined };
 

@@ -1,7 +1,6 @@
-import type { ToolSpec } from "../../index.js";
 import * as kit from "../../kit.js";
 import { Connection, type Transport } from "./connection.js";
-import { inputSchemaOf, judgeWith } from "./tools.js";
+import { judgeWith } from "./tools.js";
 
 interface Server {
   connect(transport: Transport): Promise<void>;
@@ -39,23 +38,4 @@ export function gateServer<Gated extends { connect(transport: never): Promise<vo
     return connect(transport);
   };
   return server;
-}
-
-/**
- * Makes the argument of `createGate` from a server's list of tools, for a host. Pass `onInvalidTool` too, so that
- * one broken schema costs only its own tool.
- *
- * @example
- * const gate = createGate(mcpTools(await client.listTools()), { onInvalidTool: console.warn });
- */
-export function mcpTools(list: {
-  tools: readonly { name: string; description?: string | undefined; inputSchema?: object | undefined }[];
-}): Record<string, ToolSpec> {
-  if (!Array.isArray(list?.tools)) throw new TypeError("toolgate: mcpTools takes the result of listTools().");
-  return Object.fromEntries(
-    list.tools.map(({ name, description, inputSchema }) => [
-      name,
-      { schema: inputSchemaOf(inputSchema), description: description ?? undefined },
-    ]),
-  );
 }
