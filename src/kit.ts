@@ -1,5 +1,5 @@
 // All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
-export { NO_REPLY, ToolError } from "./feedback/messages.js";
+export { EARLIER_TURNS, NO_REPLY, ToolError } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
@@ -26,6 +26,15 @@ export {
 } from "./kit/fields.js";
 export { FinishReasons } from "./kit/finish-reasons.js";
 export { append, extend, ownCopy } from "./kit/growing.js";
+export {
+  eachMessage,
+  type HistoryChange,
+  type HistoryForm,
+  type HistoryRule,
+  type Mended,
+  type MendOptions,
+} from "./kit/history/form.js";
+export { mendHistory } from "./kit/history/mend.js";
 export type { PreviewEvent } from "./kit/live-calls.js";
 export type { RenameOptions } from "./kit/naming.js";
 export { failureCount, type HeldCall, heldNote, NOT_RUN, type Note, noteOf, readNote } from "./kit/notes.js";

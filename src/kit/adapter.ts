@@ -1,5 +1,6 @@
 import type { Result, Round } from "../types.js";
 import type { HasTools } from "./definitions.js";
+import type { Mended, MendOptions } from "./history/form.js";
 import type { Events, StreamOptions } from "./stream.js";
 import type { ProviderTurn, ReadOptions } from "./turn.js";
 
@@ -17,4 +18,6 @@ export interface Adapter<
   readStream(events: Events<Event>, options?: StreamOptions<Event>): Promise<ProviderTurn<Message, unknown>>;
   /** The messages to append: the model's turn, patched where needed, and one result for each call. */
   reply(turn: ProviderTurn<Message, unknown>, round: Round, results: readonly Result[]): Reply[];
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend?<Stored>(messages: readonly Stored[], options?: MendOptions): Mended<Stored>;
 }

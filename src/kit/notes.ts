@@ -2,6 +2,7 @@
 import { DID_NOT_RUN } from "../feedback/messages.js";
 import type { Round } from "../types.js";
 import { fieldsOf, nonEmpty } from "./fields.js";
+import { isJson } from "./stored-calls.js";
 
 /** The name under which a call that may not run is stored. No real tool has it, so whoever reads the call runs nothing. */
 export const NOT_RUN = "toolgate_not_run";
@@ -71,15 +72,6 @@ export function heldNote(stored: unknown): Note {
   return note.feedback || (note.notice && !note.call) ? note : { ...note, feedback: DID_NOT_RUN };
 }
 
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /**
  * Where a conversation stands before a request: the failed rounds in a row, and the notice if the last one stopped.
  * A person's message resets the count. A reminder that the application appends to every request does not: it is
@@ -96,7 +88,7 @@ export function failureCount(messages: readonly { role: string; note?: Note | un
   const start = messages.findLastIndex(({ role, note }) => note || role === "assistant");
   const userMessages = messages.slice(end + 1).filter(({ role }) => role === "user").length;
   const note = messages[start]?.note;
-  // Of those after the model's answer, after a stop or at the start, one is the person's.
+  // Outside a tool loop, one trailing user message is the person's. The rest are reminders.
   const isMidRun = note ? !note.notice : messages[end]?.role === "tool";
   const reminders = isMidRun ? userMessages : Math.max(0, userMessages - 1);
   if (!note || userMessages > note.reminders) return { failedRounds: 0, reminders, notice: undefined };

@@ -90,3 +90,19 @@ export function wellFormed<Value>(value: Value): Value {
     return value;
   return (Array.isArray(value) ? mended.map(([, member]) => member) : Object.fromEntries(mended)) as Value;
 }
+
+const STRING = String.raw`"[ !#-[\]-\uffff]*(?:\\["\\/bfnrt][ !#-[\]-\uffff]*)*"`;
+const MEMBER = String.raw`${STRING}: ?(?:${STRING}|0|[1-9]\d*|true|false|null)`;
+/** Most arguments are a short, flat object, and matching one takes a fraction of the time of building it. */
+const FLAT_OBJECT = /* @__PURE__ */ new RegExp(String.raw`^\{(?:${MEMBER}(?:, ?${MEMBER})*)?\}$`);
+const LONGEST_MATCHED = 256;
+
+export function isJson(text: string): boolean {
+  if (text.length <= LONGEST_MATCHED && FLAT_OBJECT.test(text)) return true;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

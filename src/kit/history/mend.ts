@@ -1,0 +1,142 @@
+import { STRAY_RESULT, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
+import type { Dialect } from "../definitions.js";
+import { nonEmpty, wrongShape } from "../fields.js";
+import { resultText } from "../output.js";
+import { Draft } from "./draft.js";
+import type { HistoryForm, Mended, MendOptions } from "./form.js";
+import { type LegalCall, makeLegal } from "./legal-calls.js";
+import { type Call, type Outline, outlineOf, type Result, type Turn } from "./outline.js";
+import { pair } from "./pairing.js";
+
+/** The whole of an adapter's `mend`: each call gets one result in its place, and each result a call or a label. */
+export function mendHistory<Message>(
+  dialect: Dialect,
+  form: HistoryForm,
+  messages: readonly Message[],
+  options: MendOptions = {},
+): Mended<Message> {
+  if (!Array.isArray(messages)) wrongShape(`${dialect.adapter}.mend`, "an array of messages");
+  const outline = outlineOf(form, messages, options.serverHeld === true);
+  pair(outline);
+  const mender = new Mender(dialect, form, outline, new Draft(form, messages), options);
+  for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, mender.draft));
+  for (const result of outline.results) if (!result.call) mender.keepStray(result);
+  return mender.draft.finish(options) as Mended<Message>;
+}
+
+class Mender {
+  /** The last turn, if its calls are still running. */
+  private readonly pending: Turn | undefined;
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly form: HistoryForm,
+    private readonly outline: Outline,
+    readonly draft: Draft,
+    private readonly options: MendOptions,
+  ) {
+    const last = options.pending ? outline.turns.at(-1) : undefined;
+    const isAtEnd = last && outline.answers.slice(last.end + 1).every((parts) => parts?.every(Boolean));
+    this.pending = isAtEnd ? last : undefined;
+  }
+
+  /** Leaves a turn's results where they are if all is well. Otherwise they follow it, in the order of its calls. */
+  answer(turn: Turn, legal: readonly LegalCall[]): void {
+    const { draft } = this;
+    this.markAdjacent(turn);
+    let isSound = true;
+    turn.calls.forEach((call, at) => {
+      for (const result of call.results) this.rename(result, call, legal[at] as LegalCall);
+      isSound &&= !this.isMissing(call) && !this.isMisplaced(call);
+    });
+    if (isSound) return;
+    const written = turn.calls.flatMap((call, at) => {
+      const [result] = call.results;
+      if (this.isMissing(call)) return this.unknownOutcome(call, legal[at] as LegalCall);
+      if (!result || !(result.isAdjacent || this.isMisplaced(call))) return [];
+      if (!result.isAdjacent) draft.note("moved-result", result);
+      return draft.take(result);
+    });
+    const next = turn.end + 1;
+    const hasOwnMessage = turn.calls.some(
+      ({ results: [result] }) => result?.isAdjacent && result.index === next,
+    );
+    draft.add(hasOwnMessage ? "first" : "after", hasOwnMessage ? next : turn.end, written);
+  }
+
+  /** A result without a call becomes text, unless the server holds its call or it only repeats another. */
+  keepStray(result: Result): void {
+    const { draft, pending } = this;
+    if (isHeld(result)) return;
+    draft.note(result.repeats ? "repeated-result" : "stray-result", result);
+    const quoted = isCopy(result) ? [] : this.form.quote(result.part, STRAY_RESULT);
+    // After calls that are still running, text would come between them and their results.
+    const goesBefore = pending && result.index > pending.end;
+    if (goesBefore) draft.add("before", pending.start, quoted);
+    draft.replace(result, goesBefore ? [] : quoted);
+  }
+
+  private isMissing({ results, stored, turn }: Call): boolean {
+    return results.length === 0 && !stored.isOptional && turn !== this.pending;
+  }
+
+  private isMisplaced({ results, turn }: Call): boolean {
+    const result = results[0];
+    const { comeFirst, areTogether } = this.form.results;
+    return (
+      result !== undefined &&
+      !result.isAdjacent &&
+      Boolean(comeFirst || areTogether || result.index < turn.start)
+    );
+  }
+
+  /** Marks the results of a turn that stand where they belong, right after it. */
+  private markAdjacent(turn: Turn): void {
+    const { comeFirst, areTogether } = this.form.results;
+    const { answers } = this.outline;
+    const end = areTogether ? turn.end + 2 : answers.length;
+    for (let index = turn.end + 1; index < end && answers[index]; index++) {
+      for (const result of answers[index] ?? []) {
+        const isText = !result || !(result.call || isHeld(result) || isCopy(result) || turn === this.pending);
+        if (isText && (comeFirst || !areTogether)) return;
+        if (result?.call?.turn === turn) result.isAdjacent = true;
+      }
+    }
+  }
+
+  /** Rewrites a result whose call has a new id or name. */
+  private rename(result: Result, call: Call, { id, name }: LegalCall): void {
+    const { needsNoId } = this.dialect;
+    // A result may go on without an id where the API needs none.
+    const ownId =
+      result.id === undefined && (needsNoId || call.stored.needsNoId) ? undefined : (id ?? result.id);
+    const isRenamed = call.stored.body !== undefined && name !== call.name && result.name !== undefined;
+    const lacksName = result.name === undefined && this.form.results.needName;
+    if (ownId === result.id && !isRenamed && !lacksName) return;
+    const part = this.form.writeResult(result.part, { id: ownId, name });
+    if (id === call.id && !isRenamed) this.draft.note(lacksName ? "bad-name" : "bad-id", result);
+    this.draft.replace(result, [part]);
+  }
+
+  private unknownOutcome(call: Call, legal: LegalCall): unknown[] {
+    const output = nonEmpty(this.options.result?.({ id: call.id, name: call.name ?? "" })) ?? UNKNOWN_OUTCOME;
+    const part = this.form.answer(call.part, {
+      ...legal,
+      namespace: undefined,
+      ok: false,
+      output,
+      blocks: undefined,
+    });
+    this.draft.note(part ? "missing-result" : "dropped-call", call);
+    if (!part) this.draft.replace(call, []);
+    return part ? [part] : [];
+  }
+}
+
+function isHeld({ mayBeHeld, repeats }: Result): boolean {
+  return mayBeHeld && !repeats;
+}
+
+function isCopy({ part, repeats }: Result): boolean {
+  return repeats !== undefined && resultText(part) === resultText(repeats.results[0]?.part);
+}
