@@ -1,3 +1,10 @@
-export type { PreviewEvent, ProviderTurn, ReadOptions, StreamOptions } from "./kit.js";
+export type {
+  HistoryChange,
+  MendOptions,
+  PreviewEvent,
+  ProviderTurn,
+  ReadOptions,
+  StreamOptions,
+} from "./kit.js";
 export { chat } from "./providers/chat/adapter.js";
 export { responses } from "./providers/responses/adapter.js";

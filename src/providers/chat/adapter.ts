@@ -1,10 +1,11 @@
 import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
-import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
+import type { Label, ObjectSchema } from "../shared/replies.js";
+import { HISTORY, patch, resultOf } from "./history.js";
 import { withoutDeltaFields } from "./merge.js";
 import { ChatAssembler } from "./stream.js";
-import { factsOfCompletion, isCustom, legacyCall } from "./turn.js";
+import { factsOfCompletion, legacyCall } from "./turn.js";
 
 type Tool =
   | { type: "function"; function: Label & { parameters: ObjectSchema; strict?: true } }
@@ -90,17 +91,21 @@ export const chat = {
       if (legacy) delete message.function_call;
     } else if (legacy) {
       message.function_call = kit.patched(legacy, { name: first.name, arguments: first.arguments });
-      replies.push({ role: "function", name: first.name, content: textOrBlocks(first) });
+      replies.push(resultOf(first, true));
     } else {
       // Set only here, since an empty list is rejected.
       message.tool_calls = kit.withAnswers(kit.objectsIn(original.tool_calls), Boolean, answers, patch);
-      for (const answer of answers)
-        replies.push({ role: "tool", tool_call_id: answer.id, content: textOrBlocks(answer) });
+      for (const answer of answers) replies.push(resultOf(answer, false));
     }
     const isEmpty = answers.length === 0 && !message.content && !message.refusal && !message.audio;
     const feedback = kit.feedbackOf(round).map((content) => ({ role: "user", content }));
     const said = isEmpty ? feedback.map(() => ({ role: "assistant", content: kit.NO_REPLY })) : [message];
     return kit.sendable([...said, ...replies, ...imagesOf(answers), ...feedback]);
+  },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
   },
 } satisfies kit.Adapter;
 
@@ -113,20 +118,4 @@ function imagesOf(answers: readonly kit.Answer[]): kit.Fields[] {
     ]),
   );
   return content.length > 0 ? [{ role: "user", content }] : [];
-}
-
-function patch(call: kit.Fields, { id, name, arguments: text }: kit.Answer): kit.Fields {
-  if (!isCustom(call)) {
-    return kit.patched(call, {
-      id,
-      type: "function",
-      function: kit.patched(kit.fieldsOf(call.function), { name, arguments: text }),
-    });
-  }
-  const custom = kit.fieldsOf(call.custom);
-  return kit.patched(call, {
-    id,
-    type: "custom",
-    custom: kit.patched(custom, { name, input: kit.nonEmpty(custom.input) ?? "" }),
-  });
 }

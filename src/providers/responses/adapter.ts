@@ -1,7 +1,8 @@
 import type { Result, Round, ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { OPENAI, OPENAI_STRICT, RESERVED_NAMESPACES } from "../shared/dialects.js";
-import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
+import type { Label, ObjectSchema } from "../shared/replies.js";
+import { HISTORY, patch, resultOf } from "./history.js";
 import { ResponsesAssembler } from "./stream.js";
 import { factsOf, isCall, isOtherCall, noteEnd, type OtherCallType, withoutLoneReasoning } from "./turn.js";
 
@@ -111,20 +112,19 @@ export const responses = {
       .filter((item) => !turn.cancelled || !isOtherCall(item))
       .map(withoutSdkFields);
     const calls = clientCallsAmong(said, turn.calls);
-    const items = withoutLoneReasoning(kit.withAnswers(said, (item) => calls.includes(item), answers, patch));
-    const outputs = answers.map((answer, index) => {
-      const { type, caller } = calls[index] ?? {};
-      return {
-        type: `${type}_output`,
-        call_id: answer.id,
-        output: textOrBlocks(answer),
-        ...(kit.isFields(caller) && { caller }),
-      };
-    });
+    const items = withoutLoneReasoning(
+      kit.withAnswers(said, (item) => calls.includes(item), answers, withAnswer),
+    );
+    const outputs = answers.map((answer, index) => resultOf(calls[index] ?? {}, answer));
     const feedback = kit.feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
     const isSilent = feedback.length > 0 && !items.some(({ type }) => type === "message");
     const filler = isSilent ? [{ type: "message", role: "assistant", content: kit.NO_REPLY }] : [];
     return kit.sendable([...items, ...outputs, ...filler, ...feedback]);
+  },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
   },
 } satisfies kit.Adapter;
 
@@ -138,15 +138,11 @@ function clientCallsAmong(items: readonly kit.Fields[], calls: readonly ToolCall
   });
 }
 
-function patch(item: kit.Fields, { id, name, namespace, arguments: text }: kit.Answer): kit.Fields {
-  const body =
-    item.type === "function_call" ? { arguments: text } : { input: kit.nonEmpty(item.input) ?? "" };
-  return kit.patched(item, {
-    call_id: id,
-    name,
-    ...(kit.nonEmpty(item.namespace) && { namespace }),
-    ...body,
-  });
+function withAnswer(item: kit.Fields, answer: kit.Answer): kit.Fields {
+  return kit.patched(
+    patch(item, answer),
+    kit.nonEmpty(item.namespace) ? { namespace: answer.namespace } : {},
+  );
 }
 
 /** The API rejects what the SDK's `parse` and `stream` helpers add, and its own `created_by`. */

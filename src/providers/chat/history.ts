@@ -1,0 +1,101 @@
+import * as kit from "../../kit.js";
+import { quoted } from "../shared/history.js";
+import { textOrBlocks } from "../shared/replies.js";
+import { isCustom, legacyCall } from "./turn.js";
+
+/** An entry of `tool_calls` with this id, name and arguments. */
+export function patch(
+  call: kit.Fields,
+  { id, name, arguments: text }: Pick<kit.Answer, "id" | "name" | "arguments">,
+): kit.Fields {
+  if (!isCustom(call)) {
+    return kit.patched(call, {
+      id,
+      type: "function",
+      function: kit.patched(kit.fieldsOf(call.function), { name, arguments: text }),
+    });
+  }
+  const custom = kit.fieldsOf(call.custom);
+  return kit.patched(call, {
+    id,
+    type: "custom",
+    custom: kit.patched(custom, { name, input: kit.nonEmpty(custom.input) ?? "" }),
+  });
+}
+
+export function resultOf(answer: kit.Answer, isLegacy: boolean): kit.Fields {
+  const content = textOrBlocks(answer);
+  return isLegacy
+    ? { role: "function", name: answer.name, content }
+    : { role: "tool", tool_call_id: answer.id, content };
+}
+
+function hasNothing({ content, refusal, audio, tool_calls }: kit.Fields): boolean {
+  const hasContent = Array.isArray(content) ? content.length > 0 : content !== undefined && content !== null;
+  return !hasContent && !refusal && !audio && !(Array.isArray(tool_calls) && tool_calls.length > 0);
+}
+
+export const HISTORY: kit.HistoryForm = {
+  isModel: ({ role }) => role === "assistant",
+  results: { comeFirst: true },
+
+  partsOf(message) {
+    // The call of the older `functions` API is a field of its message, so there the message is the part.
+    if (message.role !== "assistant" || legacyCall(message)) return [message];
+    return Array.isArray(message.tool_calls) ? message.tool_calls : [];
+  },
+  withParts: (parts, message) =>
+    message?.role === "assistant" && !legacyCall(message) ? [{ ...message, tool_calls: parts }] : parts,
+
+  callIn(part, message) {
+    const legacy = part === message && legacyCall(part);
+    if (legacy)
+      return {
+        id: undefined,
+        name: legacy.name,
+        kind: "legacy",
+        body: { arguments: legacy.arguments },
+        needsNoId: true,
+      };
+    if (isCustom(part)) return { id: part.id, name: kit.fieldsOf(part.custom).name, body: {} };
+    const { name, arguments: text } = kit.fieldsOf(part.function);
+    // A call of a type that is not known is answered, but not rewritten.
+    const isFunction = part.function !== undefined || (part.type ?? "function") === "function";
+    return { id: part.id, name, body: isFunction ? { arguments: text } : undefined };
+  },
+  resultIn({ role, tool_call_id: id, name }) {
+    if (role === "tool") return { id, name };
+    return role === "function" ? { id: undefined, name, kind: "legacy" } : undefined;
+  },
+
+  writeCall(part, call) {
+    const legacy = legacyCall(part);
+    if (legacy) return { ...part, function_call: { ...legacy, name: call.name, arguments: call.arguments } };
+    return call.arguments === undefined && !isCustom(part) ? { ...part, id: call.id } : patch(part, call);
+  },
+  writeResult: (part, { id, name }) => ({
+    ...part,
+    ...(id && { tool_call_id: id }),
+    ...("name" in part && { name }),
+  }),
+  answer: (call, answer) => resultOf(answer, legacyCall(call) !== undefined),
+  quote({ content }, label) {
+    const blocks = quoted(
+      label,
+      content,
+      (text) => ({ type: "text", text }),
+      ({ type }) => type === "image_url",
+    );
+    return [{ role: "user", content: blocks.length === 1 ? blocks[0]?.text : blocks }];
+  },
+
+  rules: {
+    "empty-content": kit.eachMessage((message) => {
+      if (message.role !== "assistant") return undefined;
+      if (hasNothing(message) && !legacyCall(message)) return [];
+      if (!Array.isArray(message.tool_calls) || message.tool_calls.length > 0) return undefined;
+      const { tool_calls: _, ...rest } = message;
+      return [rest];
+    }),
+  },
+};
