@@ -3,6 +3,7 @@ import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { withBytes } from "./bytes.js";
+import { HISTORY, patch, resultOf } from "./history.js";
 import { ConverseAssembler } from "./stream.js";
 import { callIn, factsOf, isCall } from "./turn.js";
 
@@ -110,17 +111,9 @@ export const converse = {
     ];
     return kit.sendable(withBytes(messages.filter(({ content }) => content.length > 0)));
   },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
+  },
 } satisfies kit.Adapter;
-
-function patch(block: kit.Fields, { id, name, arguments: input }: kit.Answer): kit.Fields {
-  return kit.patched(block, {
-    toolUse: kit.patched(kit.fieldsOf(block.toolUse), { toolUseId: id, name, input }),
-  });
-}
-
-function resultOf({ id, ok, output, blocks }: kit.Answer): kit.Fields {
-  const text = blocks ? "" : kit.resultText(output);
-  // Bedrock rejects blank text and an empty list.
-  const content = blocks?.length ? blocks : [{ text: text.trim() === "" ? kit.resultText(undefined) : text }];
-  return { toolResult: { toolUseId: id, content, ...(!ok && { status: "error" }) } };
-}

@@ -1,8 +1,9 @@
 import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
-import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
+import type { Label, ObjectSchema } from "../shared/replies.js";
 import { serverResultIds, withoutDeclined, withoutEmpty, withoutPending } from "./blocks.js";
+import { HISTORY, resultOf } from "./history.js";
 import { MessagesAssembler } from "./stream.js";
 import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
 
@@ -106,6 +107,11 @@ export const messages = {
     ];
     return kit.sendable(replies.filter((reply) => reply.content.length > 0));
   },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
+  },
 } satisfies kit.Adapter;
 
 function withContainer<Block>(
@@ -122,15 +128,4 @@ function patch(block: kit.Fields, { id, name, namespace, arguments: input }: kit
     input,
     ...(kit.nonEmpty(block.toolset_name) && { toolset_name: namespace }),
   });
-}
-
-function resultOf(answer: kit.Answer): kit.Fields {
-  const { id, namespace, ok } = answer;
-  return {
-    type: "tool_result",
-    tool_use_id: id,
-    content: textOrBlocks(answer),
-    ...(namespace && { toolset_name: namespace }),
-    ...(!ok && { is_error: true }),
-  };
 }

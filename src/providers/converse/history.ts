@@ -1,0 +1,100 @@
+import * as kit from "../../kit.js";
+import { blocksIn, keeping, quoted } from "../shared/history.js";
+import { isCall } from "./turn.js";
+
+export function patch(
+  block: kit.Fields,
+  { id, name, arguments: input }: Pick<kit.Answer, "id" | "name" | "arguments">,
+): kit.Fields {
+  return kit.patched(block, {
+    toolUse: kit.patched(kit.fieldsOf(block.toolUse), { toolUseId: id, name, input }),
+  });
+}
+
+export function resultOf({ id, ok, output, blocks }: kit.Answer): kit.Fields {
+  const text = blocks ? "" : kit.resultText(output);
+  // Bedrock rejects blank text and an empty list.
+  const content = blocks?.length ? blocks : [{ text: text.trim() === "" ? kit.resultText(undefined) : text }];
+  return { toolResult: { toolUseId: id, content, ...(!ok && { status: "error" }) } };
+}
+
+const isEmptyText = (block: unknown): boolean => !block || kit.fieldsOf(block).text === "";
+const idIn = (block: unknown, key: string): unknown => kit.fieldsOf(kit.fieldsOf(block)[key]).toolUseId;
+
+/** Whether some content is empty, or holds empty text or a result that may. */
+function hasEmptyText(content: unknown, isInResult = false): boolean {
+  const isEmpty = (block: kit.Fields): boolean =>
+    isEmptyText(block) ||
+    (!isInResult && kit.isFields(block.toolResult) && hasEmptyText(block.toolResult.content, true));
+  return !Array.isArray(content) || content.length === 0 || content.some(isEmpty);
+}
+
+/** A block that is not empty text, without any inside it. An error must say something. */
+function filled(block: unknown): unknown[] {
+  const { toolResult } = kit.fieldsOf(block);
+  if (!kit.isFields(toolResult)) return isEmptyText(block) ? [] : [block];
+  const inner = blocksIn(toolResult.content ?? []);
+  if (inner.length > 0 ? !inner.some(isEmptyText) : toolResult.status !== "error") return [block];
+  const kept = inner.filter((one) => !isEmptyText(one));
+  const content = kept.length > 0 ? kept : [{ text: kit.resultText(undefined) }];
+  return [{ ...(block as kit.Fields), toolResult: { ...toolResult, content } }];
+}
+
+/** The calls that Bedrock runs itself have their results in the same message. */
+function withoutServerHalves(message: kit.Fields): kit.Fields[] | undefined {
+  if (message.role !== "assistant") return undefined;
+  const blocks = blocksIn(message.content);
+  const isServers = (block: unknown): boolean =>
+    kit.isFields(block) && Boolean(block.toolResult ?? (block.toolUse && !isCall(block)));
+  if (!blocks.some(isServers)) return undefined;
+  const [calls, results] = ["toolUse", "toolResult"].map(
+    (key) => new Set(blocks.map((block) => idIn(block, key))),
+  );
+  const isWhole = (id: unknown): boolean => id !== undefined && Boolean(calls?.has(id) && results?.has(id));
+  return keeping(
+    message,
+    blocks.filter(
+      (block) => !isServers(block) || isWhole(idIn(block, "toolUse") ?? idIn(block, "toolResult")),
+    ),
+  );
+}
+
+export const HISTORY: kit.HistoryForm = {
+  isModel: ({ role }) => role === "assistant",
+  results: { comeFirst: true, areTogether: true },
+  names: /^[\w-]{1,64}$/,
+
+  partsOf: ({ content }) => blocksIn(content),
+  withParts: (content, message) => [{ role: "user", ...message, content }],
+
+  callIn(block, message, at) {
+    const { toolUseId: id, name, input } = kit.fieldsOf(block.toolUse);
+    // Not every call that Bedrock ran itself is marked as one, but its result comes next.
+    const isAnswered = id !== undefined && idIn(blocksIn(message.content)[at + 1], "toolResult") === id;
+    return isCall(block) && !isAnswered ? { id, name, body: { arguments: input } } : undefined;
+  },
+  resultIn: (block) => (kit.isFields(block.toolResult) ? { id: block.toolResult.toolUseId } : undefined),
+
+  writeCall: patch,
+  writeResult: (block, { id }) => ({
+    ...block,
+    toolResult: { ...kit.fieldsOf(block.toolResult), toolUseId: id },
+  }),
+  answer: (_, answer) => resultOf(answer),
+  quote: ({ toolResult }, label) =>
+    quoted(
+      label,
+      kit.fieldsOf(toolResult).content,
+      (text) => ({ text }),
+      (block) => Boolean(block.image ?? block.document ?? block.video),
+    ),
+
+  rules: {
+    "server-half": kit.eachMessage(withoutServerHalves),
+    "empty-content": kit.eachMessage((message) =>
+      message.role && hasEmptyText(message.content)
+        ? keeping(message, blocksIn(message.content).flatMap(filled))
+        : undefined,
+    ),
+  },
+};
