@@ -1,3 +1,10 @@
-export type { PreviewEvent, ProviderTurn, ReadOptions, StreamOptions } from "./kit.js";
+export type {
+  HistoryChange,
+  MendOptions,
+  PreviewEvent,
+  ProviderTurn,
+  ReadOptions,
+  StreamOptions,
+} from "./kit.js";
 export { gemini } from "./providers/generate-content/adapter.js";
 export { interactions } from "./providers/interactions/adapter.js";

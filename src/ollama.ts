@@ -1,2 +1,9 @@
-export type { PreviewEvent, ProviderTurn, ReadOptions, StreamOptions } from "./kit.js";
+export type {
+  HistoryChange,
+  MendOptions,
+  PreviewEvent,
+  ProviderTurn,
+  ReadOptions,
+  StreamOptions,
+} from "./kit.js";
 export { ollama } from "./providers/ollama/adapter.js";

@@ -179,9 +179,9 @@ describe("with Responses", () => {
     expect((await runAgent(agent, "go", { previousResponseId: "resp_0" })).finalOutput).toMatch(/^Stopped: /);
     // The last request only delivers the third round's results, without which the server takes no other.
     expect(requests.map(({ tool_choice }) => tool_choice)).toEqual([undefined, undefined, undefined, "none"]);
-    expect(outputsIn(requests[3])).toEqual([expect.stringMatching(/doubled\.$/)]);
+    expect(outputsIn(requests[3])).toEqual([expect.stringMatching(/again\.$/)]);
     expect(requests[2].input).toMatchObject([
-      { type: "function_call_output", output: expect.stringMatching(/doubled\.$/) },
+      { type: "function_call_output", output: expect.stringMatching(/again\.$/) },
     ]);
   });
 

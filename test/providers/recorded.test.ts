@@ -281,9 +281,8 @@ describe.each(wires)("what goes back to $name", (wire) => {
 
   test("holds no lone surrogate", async () => {
     const half = { ...RUN, text: String.raw`{"command":"\ud83d"}` };
-    expect(await sentFor(() => "a\udc00", [half])).toMatchObject([
-      { args: { command: "\ufffd" }, output: "a\ufffd" },
-    ]);
+    expect(await sentFor(() => "a\udc00", [half])).toMatchObject([{ args: { command: "\ufffd" } }]);
+    expect(await sentFor(() => "a\udc00", [RUN])).toMatchObject([{ output: "a\ufffd" }]);
   });
 
   test("holds no long key of a refused call", async () => {

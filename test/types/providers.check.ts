@@ -66,3 +66,21 @@ export async function withOllama(client: Ollama, history: OllamaMessage[]) {
   const turn = await ollama.readStream(await client.chat({ model, messages: history, stream: true }));
   history.push(...ollama.reply(turn, round, results));
 }
+
+// `mend` takes and gives each SDK's own type.
+declare const stored: {
+  chat: OpenAI.ChatCompletionMessageParam[];
+  responses: OpenAI.Responses.ResponseInput;
+  messages: Anthropic.MessageParam[];
+  gemini: Content[];
+  interactions: Interactions.Step[];
+  converse: Message[];
+  ollama: OllamaMessage[];
+};
+stored.chat = chat.mend(stored.chat).messages;
+stored.responses = responses.mend(stored.responses, { serverHeld: true }).messages;
+stored.messages = messages.mend(stored.messages, { pending: true }).messages;
+stored.gemini = gemini.mend(stored.gemini, { result: ({ name }) => `${name} was cancelled.` }).messages;
+stored.interactions = interactions.mend(stored.interactions).messages;
+stored.converse = converse.mend(stored.converse).messages;
+expectTypeOf(ollama.mend(stored.ollama).messages).toEqualTypeOf<OllamaMessage[]>();

@@ -2,6 +2,7 @@ import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
+import { HISTORY, resultOf } from "./history.js";
 import { GenerateContentAssembler } from "./stream.js";
 import { blockReason, factsOf, isCall } from "./turn.js";
 
@@ -84,25 +85,14 @@ export const gemini = {
     ];
     return kit.sendable(contents.filter(({ parts }) => parts.length > 0));
   },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
+  },
 } satisfies kit.Adapter;
 
 function patch(part: kit.Fields, { id, name, arguments: args }: kit.Answer): kit.Fields {
   const changes = { name, args, ...(id && { id }), willContinue: undefined, partialArgs: undefined };
   return kit.patched(part, { functionCall: kit.patched(kit.fieldsOf(part.functionCall), changes) });
-}
-
-/** Of the blocks of `content()`, text goes into the response and media into its `parts`. */
-function resultOf({ id, name, ok, output, blocks: given }: kit.Answer): kit.Fields {
-  const blocks = given && kit.objectsIn(given);
-  const parts = blocks?.filter((block) => !("text" in block)) ?? [];
-  const value = blocks?.flatMap((block) => block.text ?? []).join("\n") ?? resultValue(output);
-  const response = ok ? { output: value } : { error: value };
-  return { functionResponse: { ...(id && { id }), name, response, ...(parts.length > 0 && { parts }) } };
-}
-
-/** A result as a JSON value. Gemini takes a `$ref` key for a reference to a part and rejects it, so that goes as text. */
-function resultValue(output: unknown): unknown {
-  const text = kit.resultText(output);
-  const isJson = typeof output !== "string" && !text.startsWith("(");
-  return isJson && !text.includes('"$ref":') ? JSON.parse(text) : text;
 }

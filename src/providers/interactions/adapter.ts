@@ -1,7 +1,8 @@
 import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
-import { type Label, type ObjectSchema, textOrBlocks } from "../shared/replies.js";
+import type { Label, ObjectSchema } from "../shared/replies.js";
+import { HISTORY, patch, resultOf } from "./history.js";
 import { InteractionsAssembler } from "./stream.js";
 import { factsOf, isCall, modelSteps } from "./turn.js";
 
@@ -72,19 +73,9 @@ export const interactions = {
       ...kit.feedbackOf(round).map((text) => ({ type: "user_input", content: [{ type: "text", text }] })),
     ]);
   },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
+  },
 } satisfies kit.Adapter;
-
-function patch(step: kit.Fields, { id, name, arguments: input }: kit.Answer): kit.Fields {
-  return kit.patched(step, { id, name, arguments: input });
-}
-
-function resultOf(answer: kit.Answer): kit.Fields {
-  const { id, name, ok } = answer;
-  return {
-    type: "function_result",
-    call_id: id,
-    name,
-    result: textOrBlocks(answer),
-    ...(!ok && { is_error: true }),
-  };
-}

@@ -1,9 +1,15 @@
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
+import { withoutTrailing } from "../shared/replies.js";
 
 /** Every other `*_call` step is run by the server. */
 export function isCall({ type }: kit.Fields): boolean {
   return type === "function_call";
+}
+
+/** The API takes a thought back only with its signature, which comes last in a stream. */
+export function isCutThought({ type, signature }: kit.Fields): boolean {
+  return type === "thought" && !signature;
 }
 
 /** A stored interaction also lists its input. The model's turn is what comes after the last of that. */
@@ -30,7 +36,7 @@ export function factsOf(
     );
   return {
     calls,
-    message: steps,
+    message: withoutTrailing(steps, isCutThought),
     text: textOf("model_output", "content"),
     reasoning: textOf("thought", "summary"),
     hasHiddenReasoning: steps.some(

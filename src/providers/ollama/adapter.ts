@@ -2,6 +2,7 @@ import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { OLLAMA } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
+import { HISTORY, patch, resultOf } from "./history.js";
 import { OllamaAssembler } from "./stream.js";
 import { factsOf } from "./turn.js";
 
@@ -63,20 +64,9 @@ export const ollama = {
       ...kit.feedbackOf(round).map((content) => ({ role: "user", content })),
     ]);
   },
+
+  /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
+  mend<Stored>(history: readonly Stored[], options?: kit.MendOptions): kit.Mended<Stored> {
+    return kit.mendHistory(DIALECT, HISTORY, history, options);
+  },
 } satisfies kit.Adapter;
-
-function patch(call: kit.Fields, { id, name, arguments: input }: kit.Answer): kit.Fields {
-  const body = kit.patched(kit.fieldsOf(call.function), { name, arguments: input ?? {} });
-  return kit.patched(call, { function: body, ...(id && { id }) });
-}
-
-/** Ollama has no blocks, so those of `content()` are parts of a message: `{ content }` and `{ images }`. */
-function resultOf({ id, name, output, blocks }: kit.Answer): kit.Fields {
-  const result: kit.Fields = { role: "tool", content: "", tool_name: name, ...(id && { tool_call_id: id }) };
-  const texts = (blocks ?? [kit.resultText(output)]).flatMap((block) => {
-    const { images, content, text } = kit.fieldsOf(block);
-    if (Array.isArray(images)) kit.extend(result, "images", images);
-    return kit.nonEmpty(content ?? text) ?? (images ? [] : kit.resultText(block));
-  });
-  return { ...result, content: texts.join("\n") };
-}
