@@ -4,6 +4,7 @@ import { chart } from "./chart.js";
 import { carelessWriters, correctness } from "./correctness.js";
 import { earlyStops } from "./early-stops.js";
 import { footprint } from "./footprint.js";
+import { mending } from "./mend.js";
 import { preview } from "./preview.js";
 import { conclude } from "./report.js";
 import { scaling } from "./scaling.js";
@@ -15,6 +16,7 @@ console.log(
 await speed();
 await preview();
 await earlyStops();
+await mending();
 writeFileSync(new URL("../docs/correctness.svg", import.meta.url), chart(await correctness()));
 await carelessWriters();
 await scaling();
