@@ -1,10 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { apis, GO, servers, step } from "./clients.js";
+import { apis, GO, hermes, servers, step } from "./clients.js";
 
 const CUT = '{"path": "/srv/cache/o';
-const CALL =
-  "<tool_call>\n<function=remove>\n<parameter=path>\n/tmp/b\n</parameter>\n</function>\n</tool_call>";
-
 /** For each API that takes arguments as text: a history that a crash left with cut ones, and no result. */
 const BROKEN = {
   chat: [
@@ -22,11 +19,10 @@ const BROKEN = {
 
 describe.each(servers)("$name", ({ start, ways }) => {
   test("rejects a history with cut arguments, and takes it once mended", async () => {
-    // llama.cpp parses the arguments of a history only for a template that reads their keys.
-    const server = await start(CALL, "xml");
+    const server = await start(hermes('{"path": "/tmp/b"}'));
     for (const way of ways.filter(({ api, stream }) => api in BROKEN && !stream)) {
       const { adapter } = apis[way.api];
-      const history = [GO, ...BROKEN[way.api]];
+      const history = [GO, ...BROKEN[way.api], { role: "user", content: "Well?" }];
       const error = await step(server, way, { history }).catch((thrown) => thrown);
       expect(error.status ?? error.status_code, way.api).toBeOneOf([400, 500]);
       const { ran } = await step(server, way, { history: adapter.mend(history).messages });
