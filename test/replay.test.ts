@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { root, snippets } from "./support/snippets.js";
 
-const SAMPLE = join(root, "examples/sample-log.jsonl");
+const SAMPLE = join(root, "examples/logs/conversations.jsonl");
 const replay = (...args) =>
   spawnSync(process.execPath, ["--import", "tsx", "examples/replay.ts", ...args], {
     cwd: root,
