@@ -19,12 +19,13 @@ function importsOf(file) {
 function mayImport(file, target) {
   const [from, to] = [file, target].map((path) => path.split("/")[0]);
   if (LAYERS.includes(from)) return LAYERS.slice(0, LAYERS.indexOf(from) + 1).includes(to);
-  if (from.endsWith(".ts")) return true;
+  if (from.endsWith(".ts")) return to !== "cli";
+  if (from === "cli") return to === "cli" || (to.endsWith(".ts") && to !== "types.ts");
   const isOwn = dirname(target) === dirname(file) || dirname(target) === `${from}/shared`;
   return isOwn || ["index.ts", "kit.ts"].includes(to);
 }
 
-test("imports point downwards, and providers and frameworks use only the core's public names", () => {
+test("imports point downwards, and providers, frameworks and the command use only the core's public names", () => {
   const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(([file, target]) => !mayImport(file, target))).toEqual([]);

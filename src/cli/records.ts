@@ -1,0 +1,107 @@
+// Splits a log into its records as it streams: JSON Lines, one record or an array of them, pretty-printed or not.
+import { getHeapStatistics } from "node:v8";
+import * as kit from "../kit.js";
+
+/** A record and the line where it starts, from 1. It has no `value` if it is broken, or too large for the heap. */
+export interface LogRecord {
+  line: number;
+  value: kit.Fields | undefined;
+}
+
+/** Its text, and what that is parsed into, must fit the heap together. No string can be much longer than the second. */
+const LONGEST_RECORD = Math.min(getHeapStatistics().heap_size_limit / 8, 2 ** 28);
+/** What may stand between records. */
+const BETWEEN = " \t\r\n\ufeff[],";
+const PLAIN_TEXT = /[^"\\\n]*/y;
+
+export async function* recordsOf(chunks: AsyncIterable<string>): AsyncGenerator<LogRecord> {
+  const splitter = new Splitter();
+  for await (const chunk of chunks) yield* splitter.push(chunk);
+  yield* splitter.end();
+}
+
+class Splitter {
+  private state: "between" | "junk" | "record" | "string" | "escape" = "between";
+  private line = 1;
+  private startsLine = true;
+  private depth = 0;
+  /** The last character outside strings that is not white space. */
+  private last = "";
+  private open = { line: 0, length: 0, pieces: [] as string[] };
+
+  *push(chunk: string): Generator<LogRecord> {
+    let from = 0;
+    for (let at = 0; at < chunk.length; at++) {
+      if (this.state === "string") {
+        PLAIN_TEXT.lastIndex = at;
+        PLAIN_TEXT.test(chunk);
+        at = PLAIN_TEXT.lastIndex;
+        if (at === chunk.length) break;
+      }
+      const character = chunk[at] as string;
+      if (this.showsCut(character)) yield* this.close(chunk.slice(from, at));
+      if (this.state !== "between") {
+        if (this.endsAt(character)) yield* this.close(chunk.slice(from, at + 1));
+      } else if (character === "{") {
+        [from, this.state, this.depth, this.last] = [at, "record", 1, character];
+        this.open = { line: this.line, length: 0, pieces: [] };
+      } else if (!BETWEEN.includes(character)) {
+        this.state = "junk";
+        yield { line: this.line, value: undefined };
+      }
+      this.startsLine = character === "\n";
+      if (this.startsLine) this.line++;
+    }
+    if (this.isInRecord) this.keep(chunk.slice(from));
+  }
+
+  *end(): Generator<LogRecord> {
+    if (this.isInRecord) yield* this.close("");
+  }
+
+  private get isInRecord(): boolean {
+    return this.state !== "between" && this.state !== "junk";
+  }
+
+  /** No string holds a line break, and no record goes on with a brace where it has just had a value. */
+  private showsCut(character: string): boolean {
+    if (this.state === "record") return character === "{" && this.startsLine && !"[,:".includes(this.last);
+    return character === "\n" && this.isInRecord;
+  }
+
+  /** Follows one character, and says whether it closes the record. */
+  private endsAt(character: string): boolean {
+    const { state } = this;
+    if (state === "junk") this.state = character === "\n" ? "between" : state;
+    else if (state === "escape") this.state = "string";
+    else if (state === "string") this.state = character === "\\" ? "escape" : "record";
+    else if (character > " ") {
+      this.last = character;
+      if (character === '"') this.state = "string";
+      else if (character === "{" || character === "[") this.depth++;
+      else if (character === "}" || character === "]") return --this.depth === 0;
+    }
+    return false;
+  }
+
+  private keep(piece: string): void {
+    this.open.length += piece.length;
+    if (this.open.length <= LONGEST_RECORD) this.open.pieces.push(piece);
+    else this.open.pieces = [];
+  }
+
+  private *close(piece: string): Generator<LogRecord> {
+    this.keep(piece);
+    this.state = "between";
+    const { line, pieces } = this.open;
+    const text = pieces.splice(0).join("");
+    const value = kit.strictObject(text);
+    if (value || text === "" || /^\{\s*\n/.test(text)) {
+      yield { line, value };
+      return;
+    }
+    // A line that was cut after a comma has taken the next ones with it.
+    for (const [offset, own] of text.split("\n").entries())
+      if (own.trim() !== "") yield { line: line + offset, value: kit.strictObject(own) };
+  }
+}
