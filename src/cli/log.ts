@@ -1,0 +1,77 @@
+// What the readers of all formats report to.
+import type { ToolCall, Turn } from "../index.js";
+import type * as kit from "../kit.js";
+
+/** What the log says became of a call. */
+export type Outcome = "succeeded" | "failed" | "unknown";
+
+/** Where a call stands in its file. Its outcome is filled in when its result is read. */
+export interface Place {
+  readonly line: number;
+  outcome: Outcome;
+}
+
+/** One turn of a model, as it was logged. */
+export interface LoggedTurn {
+  turn: Turn;
+  line: number;
+  /** One for each call. */
+  places: readonly Place[];
+  model: unknown;
+  /** The tools that the model was offered, in any provider's form. */
+  definitions?: unknown;
+  /** The names of calls that need no definition, each as a tool of free text or of any object. */
+  ownTools?: ReadonlyMap<string, "text" | "object">;
+}
+
+/** Reads one format, for one file. */
+export interface Reader {
+  /** Its records have a `type`, and in a file of this format any other type is bookkeeping. */
+  readonly hasTypes?: true;
+  /** Says whether the record was one of its own. It may throw for one that is broken. */
+  take(record: kit.Fields, line: number): boolean;
+  end?(): void;
+}
+
+/** The log of one file. */
+export class Log {
+  /** The calls that have no result yet, by id or, without one, by name. */
+  private readonly waiting = new Map<string, Place[]>();
+
+  constructor(
+    readonly add: (logged: LoggedTurn) => void,
+    /** Tells the user something once, about what a format cannot show. */
+    readonly note: (words: string) => void,
+  ) {}
+
+  /** The places of calls that were made together. They take over any id that earlier calls had. */
+  expect(calls: readonly Pick<ToolCall, "id" | "name">[], line: number): Place[] {
+    for (const call of calls) this.waiting.set(keyOf(call), []);
+    return calls.map((call) => {
+      const place: Place = { line, outcome: "unknown" };
+      this.waiting.get(keyOf(call))?.push(place);
+      return place;
+    });
+  }
+
+  /** Adds a turn whose calls all stand on its own line. */
+  addWhole(logged: Omit<LoggedTurn, "places">): void {
+    this.add({ ...logged, places: this.expect(logged.turn.calls, logged.line) });
+  }
+
+  answer(result: { id?: unknown; name?: unknown }, outcome: Outcome): void {
+    const key = keyOf(result);
+    const places = this.waiting.get(key) ?? [];
+    const place = places.shift();
+    if (place) place.outcome = outcome;
+    if (places.length === 0) this.waiting.delete(key);
+  }
+}
+
+function keyOf({ id, name }: { id?: unknown; name?: unknown }): string {
+  return id && typeof id === "string" ? id : ` ${typeof name === "string" ? name : ""}`;
+}
+
+export function outcomeOf(isError: unknown): Outcome {
+  return isError ? "failed" : "succeeded";
+}
