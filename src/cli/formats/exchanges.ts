@@ -1,0 +1,74 @@
+// A provider's response, alone or with its request. Only the response counts, since each request repeats earlier turns.
+import { messages } from "../../anthropic.js";
+import { converse } from "../../bedrock.js";
+import { gemini, interactions } from "../../gemini.js";
+import * as kit from "../../kit.js";
+import { ollama } from "../../ollama.js";
+import { chat, responses } from "../../openai.js";
+import type { Log, Reader } from "../log.js";
+import { definitionsOf, historyOf, isModels } from "./conversations.js";
+import { freeTextTools } from "./items.js";
+import { answerFrom } from "./results.js";
+
+function adapterFor(response: kit.Fields): Pick<kit.Adapter, "read"> | undefined {
+  const { choices, output, candidates, steps, content, message } = response;
+  if (Array.isArray(choices) || kit.parseErrorReason(response)) return chat;
+  if (Array.isArray(output)) return responses;
+  if (Array.isArray(candidates) || response.promptFeedback) return gemini;
+  if (Array.isArray(steps)) return interactions;
+  if (kit.fieldsOf(output).message) return converse;
+  if (
+    Array.isArray(content) &&
+    ("stop_reason" in response || (response.type === "message" && "model" in response))
+  )
+    return messages;
+  return kit.isFields(message) && "done" in response ? ollama : undefined;
+}
+
+function capOf(request: kit.Fields): number | undefined {
+  const holders = ["config", "generationConfig", "generation_config", "inferenceConfig", "options"].map(
+    (key) => kit.fieldsOf(request[key]),
+  );
+  const keys = [
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "maxOutputTokens",
+    "maxTokens",
+    "num_predict",
+  ];
+  return [request, ...holders]
+    .flatMap((holder) => keys.map((key) => holder[key]))
+    .find((cap) => typeof cap === "number");
+}
+
+export function exchanges(log: Log): Reader {
+  return {
+    take(record, line) {
+      const response = kit.isFields(record.response) ? record.response : record;
+      const request = kit.fieldsOf(record.request ?? (response !== record && record));
+      const history = kit.objectsIn(historyOf(request));
+      const adapter = adapterFor(response);
+      // A request that failed still shows what became of earlier calls.
+      if (!adapter && !(record.request && (response.error || record.error))) return false;
+      const newest = history.findLastIndex(isModels) + 1;
+      answerFrom(log, history.slice(newest));
+      // The log may lack the request that first had a result. Only an id can tell whose an older one is.
+      answerFrom(
+        { answer: ({ id }, outcome) => log.answer({ id }, outcome) },
+        history.slice(0, newest).reverse(),
+      );
+      if (!adapter) return true;
+      const toolChoice = request.tool_choice as kit.ReadOptions["toolChoice"];
+      const turn = adapter.read(response as never, { maxOutputTokens: capOf(request), toolChoice });
+      log.addWhole({
+        turn,
+        line,
+        model: turn.model ?? request.model ?? request.modelId,
+        definitions: definitionsOf(request) ?? response.tools,
+        ownTools: freeTextTools(response.output ?? kit.fieldsOf(turn.message).tool_calls),
+      });
+      return true;
+    },
+  };
+}
