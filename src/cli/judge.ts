@@ -1,0 +1,120 @@
+// Decides logged turns. Each is judged alone, since the logged model never saw the gate's feedback.
+import {
+  createGate,
+  extendedRepairs,
+  type GateOptions,
+  type Round,
+  type SyncGate,
+  type ToolSpec,
+  type Turn,
+} from "../index.js";
+import { ANY_OBJECT, FREE_TEXT, toolsIn } from "./definitions.js";
+import type { LoggedTurn } from "./log.js";
+
+/** Options that let more calls through, each as the report names it. */
+const LOOSER: Record<string, GateOptions> = {
+  "repairs: extendedRepairs (--repairs extended)": { repairs: extendedRepairs },
+  'unknownKeys: "schema"': { unknownKeys: "schema" },
+  'formats: "ignore"': { formats: "ignore" },
+  "screens: []": { screens: [] },
+};
+
+/** Where markup puts a tool's name. With no definitions, a name there is taken for a tool's. */
+const NAME_IN_TEXT =
+  /(?:name"?\s?[:=>]\s?"?|function=|functions\.|call:|call>\s?|\[TOOL_CALLS\]\s?)([A-Za-z_][\w.-]{0,63})/g;
+const MOST_NAMES = 256;
+const MOST_TOOL_SETS = 64;
+
+/** A set of tools, with its gates. Compiling is the slow part, and most turns of a log have the same tools. */
+interface ToolSet {
+  specs: Record<string, ToolSpec>;
+  gates: Map<GateOptions | undefined, SyncGate>;
+}
+
+export interface Judged {
+  round: Round;
+  /** The turn's calls were checked against no schema. */
+  lacksSchemas: boolean;
+  /** The options that would each let one of its calls run. */
+  optionsFor(index: number): string[];
+}
+
+export class Judge {
+  private readonly sets = new Map<string, ToolSet>();
+  private readonly keys = new WeakMap<object, string>();
+  private readonly seenNames = new Set<string>();
+
+  /** @param given The tools of `--tools`, which outrank a log's own. */
+  constructor(
+    private readonly options: GateOptions,
+    private readonly given: readonly [string, ToolSpec][],
+    private readonly onBrokenSchema: (name: string) => void,
+  ) {}
+
+  judge({ turn, definitions, ownTools = new Map() }: LoggedTurn): Judged {
+    const listed = Array.isArray(definitions) ? definitions : [];
+    const key = this.keys.get(listed) ?? JSON.stringify(listed);
+    this.keys.set(listed, key);
+    const defined = this.setOf(key, () => [...toolsIn(listed), ...this.given]);
+    const lacksSchemas = Object.keys(defined.specs).length === 0;
+    const others = [
+      ...(lacksSchemas ? this.namesIn(turn) : []).map((name) => [name, "object"] as const),
+      ...[...ownTools].filter(([name]) => !Object.hasOwn(defined.specs, name)),
+    ];
+    const set =
+      others.length === 0
+        ? defined
+        : this.setOf(key + JSON.stringify(others), () => [
+            ...Object.entries(defined.specs),
+            ...others.map(([name, kind]): [string, ToolSpec] => [
+              name,
+              kind === "text" ? FREE_TEXT : ANY_OBJECT,
+            ]),
+          ]);
+    const roundWith = (looser?: GateOptions): Round =>
+      this.gateOf(set, looser).checkRoundSync(turn, { failedRounds: 0 });
+    let looserRounds: [string, Round][] | undefined;
+    return {
+      round: roundWith(),
+      lacksSchemas,
+      optionsFor(index) {
+        looserRounds ??= Object.entries(LOOSER).map(([name, looser]) => [name, roundWith(looser)]);
+        return looserRounds.flatMap(([name, { calls }]) => (calls[index]?.action === "run" ? [name] : []));
+      },
+    };
+  }
+
+  /** The names of a turn's calls or, if it has none, all that a call in its text could have. */
+  private namesIn({ calls, text = "", reasoning = "" }: Turn): string[] {
+    const called = calls.flatMap(({ name, namespace }) =>
+      name ? [namespace ? `${namespace}.${name}` : name] : [],
+    );
+    for (const name of called)
+      if (this.seenNames.size < MOST_NAMES && name.length <= 64) this.seenNames.add(name);
+    if (calls.length > 0) return called;
+    const written = Array.from((text || reasoning).matchAll(NAME_IN_TEXT), ([, name]) => name as string);
+    return [...new Set(["tool", ...this.seenNames, ...written.slice(0, MOST_NAMES)])];
+  }
+
+  private setOf(key: string, entries: () => [string, ToolSpec][]): ToolSet {
+    let set = this.sets.get(key);
+    if (!set) {
+      if (this.sets.size >= MOST_TOOL_SETS) this.sets.clear();
+      const specs = Object.fromEntries(entries());
+      const onInvalidTool = (name: string): void => {
+        specs[name] = ANY_OBJECT;
+        this.onBrokenSchema(name);
+      };
+      createGate(specs, { onInvalidTool });
+      set = { specs, gates: new Map() };
+      this.sets.set(key, set);
+    }
+    return set;
+  }
+
+  private gateOf({ specs, gates }: ToolSet, looser: GateOptions | undefined): SyncGate {
+    const gate = gates.get(looser) ?? createGate(specs, { ...this.options, ...looser, siblings: "run" });
+    gates.set(looser, gate);
+    return gate;
+  }
+}

@@ -1,0 +1,64 @@
+import { createReadStream } from "node:fs";
+import type * as kit from "../kit.js";
+import { claudeCode } from "./formats/claude-code.js";
+import { codex } from "./formats/codex.js";
+import { conversations } from "./formats/conversations.js";
+import { exchanges } from "./formats/exchanges.js";
+import { openTelemetry } from "./formats/open-telemetry.js";
+import { pi } from "./formats/pi.js";
+import type { Judge } from "./judge.js";
+import { Log, type Reader } from "./log.js";
+import { recordsOf } from "./records.js";
+import type { Tally } from "./tally.js";
+
+/** Content decides the format: the first of these that knows a record reads it. */
+const FORMATS = [claudeCode, codex, pi, exchanges, conversations, openTelemetry];
+
+/** Reads one file into the tally. `onRead` gets the number of bytes of each piece. */
+export async function replayFile(
+  file: string,
+  judge: Judge,
+  tally: Tally,
+  onRead: (bytes: number) => void,
+): Promise<void> {
+  const turnsBefore = tally.turns;
+  const log = new Log(
+    (logged) => tally.add(file, logged, judge.judge(logged)),
+    (words) => tally.notes.add(words),
+  );
+  const readers = FORMATS.map((format) => format(log));
+  /** Records that no reader knows, but that have a `type`. They are bookkeeping if the file's format has such. */
+  const typed = { count: 0, firstLine: 0, areBookkeeping: false };
+  function unread(line: number, count = 1): void {
+    tally.unreadLines += count;
+    tally.firstUnread ??= `${file}:${line}`;
+  }
+
+  function take(record: kit.Fields, line: number): void {
+    const reader: Reader | undefined = readers.find((one) => one.take(record, line));
+    if (reader) typed.areBookkeeping ||= reader.hasTypes === true;
+    else if (typeof record.type !== "string") unread(line);
+    else if (typed.count++ === 0) typed.firstLine = line;
+  }
+
+  async function* chunks(): AsyncGenerator<string> {
+    for await (const chunk of createReadStream(file, { encoding: "utf8" })) {
+      onRead(Buffer.byteLength(chunk));
+      yield chunk;
+    }
+  }
+
+  for await (const { line, value } of recordsOf(chunks())) {
+    try {
+      if (value) take(value, line);
+      else unread(line);
+    } catch {
+      // A reader or an adapter found it broken. Their words are not shown, since they may quote it.
+      unread(line);
+    }
+  }
+  for (const reader of readers) reader.end?.();
+  if (typed.count > 0 && !typed.areBookkeeping) unread(typed.firstLine, typed.count);
+  tally.files++;
+  if (tally.turns === turnsBefore) tally.unreadFiles.push(file);
+}
