@@ -13,9 +13,10 @@ export const entries = Object.fromEntries(
 
 export default defineConfig({
   // It comes with `langchain`. As a peer, even an optional one, it makes npm reject older versions of that.
-  external: ["@langchain/langgraph"],
-  // The extra entry is not exported. It gets `parseArguments` a chunk without TypeBox, for those who use it alone.
-  entry: { ...entries, reader: "src/gate/parse-arguments.ts" },
+  external: ["@langchain/langgraph", /^node:/],
+  removeNodeProtocol: false,
+  // `reader` is not exported. It gets `parseArguments` a chunk without TypeBox, for those who use it alone.
+  entry: { ...entries, cli: "src/cli/main.ts", reader: "src/gate/parse-arguments.ts" },
   format: ["esm", "cjs"],
   target: "es2022",
   platform: "neutral",

@@ -1,0 +1,129 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import {
+  createGate,
+  defaultScreens,
+  extendedRepairs,
+  type GateOptions,
+  narrowRepairs,
+  strictScreens,
+  type ToolSpec,
+} from "../index.js";
+import * as kit from "../kit.js";
+import { toolsIn } from "./definitions.js";
+
+export const HELP = `Usage: toolgate replay PATH... [options]
+
+Says what the gate would have done with the tool calls in your logs. It runs nothing and sends nothing.
+It reads Claude Code, Codex and pi sessions, OpenTelemetry spans, and any provider's requests and responses.
+A folder is searched for .jsonl and .json files.
+
+  --tools FILE      a JSON array of tool definitions, in any provider's form or MCP's
+  --repairs PRESET  narrow (the default), extended or none
+  --screens PRESET  default, strict or none
+  --show            list every finding, with the start of its arguments
+  --json            print the counts and every finding as JSON
+  --check           exit with 1 if any call was refused or lost
+  -h, --help        show this
+
+It exits with 2 after a mistake, or if it found no model turn.
+
+Examples:
+  toolgate replay ~/.claude/projects/my-app
+  toolgate replay logs/ run.jsonl --tools tools.json --repairs extended
+  toolgate replay logs/ --json --check > report.json`;
+
+export interface Command {
+  files: string[];
+  tools: [string, ToolSpec][];
+  gateOptions: GateOptions;
+  show: boolean;
+  json: boolean;
+  check: boolean;
+}
+
+const flag = { type: "boolean", default: false } as const;
+const text = { type: "string" } as const;
+const OPTIONS = {
+  tools: text,
+  repairs: text,
+  screens: text,
+  show: flag,
+  json: flag,
+  check: flag,
+  help: { ...flag, short: "h" },
+  // The spellings that `npm run replay` has always taken.
+  extended: flag,
+  "strict-screens": flag,
+} as const;
+
+/** What the arguments ask for, or nothing for help. A mistake throws an error that says what to do. */
+export function commandOf(args: string[]): Command | undefined {
+  const { values, positionals } = parse(args);
+  const [name, ...paths] = positionals;
+  if (values.help) return undefined;
+  if (name !== "replay") throw new Error('The command is "toolgate replay PATH...". See --help.');
+  if (paths.length === 0) throw new Error("Give a log file or a folder. See --help.");
+  const {
+    repairs = values.extended ? "extended" : "narrow",
+    screens = values["strict-screens"] ? "strict" : "default",
+  } = values;
+  const gateOptions = {
+    repairs: preset("repairs", repairs, { narrow: narrowRepairs, extended: extendedRepairs, none: [] }),
+    screens: preset("screens", screens, { default: defaultScreens, strict: strictScreens, none: [] }),
+  };
+  const tools = values.tools === undefined ? [] : toolsFrom(values.tools);
+  const files = new Map(paths.flatMap(filesAt).map((file) => [resolve(file), file]));
+  if (values.tools) files.delete(resolve(values.tools));
+  return {
+    files: [...files.values()],
+    tools,
+    gateOptions,
+    show: values.show,
+    json: values.json,
+    check: values.check,
+  };
+}
+
+function parse(
+  args: string[],
+): ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>> {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new Error(`${(error as Error).message.split(/\.\s/)[0]}. See --help.`);
+  }
+}
+
+function preset<Value>(option: string, name: string, presets: Record<string, Value>): Value {
+  if (!Object.hasOwn(presets, name))
+    throw new Error(`--${option} takes ${Object.keys(presets).join(", ")}, not "${name}".`);
+  return presets[name] as Value;
+}
+
+/** Links inside a folder are not followed, since they lead to paths that were not given. */
+function filesAt(path: string): string[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new Error(`There is no file or folder ${path}.`);
+  if (!stats.isDirectory()) return [path];
+  return readdirSync(path, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() || (entry.isFile() && /\.jsonl?$/i.test(entry.name)))
+    .map(({ name }) => join(path, name))
+    .sort()
+    .flatMap(filesAt);
+}
+
+function toolsFrom(file: string): [string, ToolSpec][] {
+  try {
+    const parsed: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    const tools = toolsIn(kit.fieldsOf(parsed).tools ?? parsed);
+    if (tools.length === 0) throw new Error("it must hold an array of tool definitions, each with a name.");
+    createGate(Object.fromEntries(tools));
+    return tools;
+  } catch (error) {
+    const why =
+      error instanceof SyntaxError ? "it is not JSON." : (error as Error).message.replace("toolgate: ", "");
+    throw new Error(`--tools ${file}: ${why}`);
+  }
+}

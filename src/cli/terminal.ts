@@ -1,0 +1,43 @@
+// A log's text stays text: nothing of it may move the cursor, change colours or turn a line round.
+const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu;
+
+const escaped = (character: string): string =>
+  character
+    .split("")
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join("");
+
+/** Text on one line, with each control character written as an escape. JSON stays JSON. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, escaped);
+}
+
+/** The same, shortened in the middle to fit a column. */
+export function fitted(text: string, width: number): string {
+  const characters = [...printable(text)];
+  const head = width >> 1;
+  return characters.length <= width
+    ? characters.join("")
+    : [...characters.slice(0, head), "…", ...characters.slice(head + 1 - width)].join("");
+}
+
+const CODES = { bold: 1, red: 31, yellow: 33 };
+export type Paint = (style: keyof typeof CODES, text: string) => string;
+
+export function paintFor(stream: NodeJS.WriteStream): Paint {
+  return stream.isTTY && stream.hasColors()
+    ? (style, text) => `\x1b[${CODES[style]}m${text}\x1b[0m`
+    : (_, text) => text;
+}
+
+const PROGRESS_STEP = 20e6;
+
+/** Counts bytes, and says so for each 20 MB. */
+export function progress(stream: NodeJS.WriteStream): (bytes: number) => void {
+  let read = 0;
+  return (bytes) => {
+    const steps = Math.floor(read / PROGRESS_STEP);
+    read += bytes;
+    if (Math.floor(read / PROGRESS_STEP) > steps) stream.write(`${Math.floor(read / 1e6)} MB read\n`);
+  };
+}
