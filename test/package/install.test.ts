@@ -15,6 +15,7 @@ function gitUrl() {
   const repository = join(scratch, "repository");
   for (const name of [
     "src",
+    "examples",
     "package.json",
     "package-lock.json",
     ".npmrc",
@@ -74,6 +75,19 @@ describe.each([
   test.each(Object.keys(LOADERS))("checks a call from .%s without zod", (extension) => {
     expect(existsSync(join(app, "node_modules/zod"))).toBe(false);
     expect(checkCall(extension, () => JSON_SCHEMA)).toBe('{"paths":["a"]}\n');
+  });
+
+  test("has the command, which npx runs without fetching anything", () => {
+    const printed = run(
+      app,
+      "npx",
+      "--no",
+      "toolgate",
+      "replay",
+      "node_modules/toolgate/examples/logs",
+      "--json",
+    );
+    expect(JSON.parse(printed)).toMatchObject({ files: 6, unreadLines: 0, lostCalls: 2 });
   });
 
   test.runIf(source === "npm pack")("has the manual and source maps", () => {
