@@ -37,7 +37,15 @@ export {
 export { mendHistory } from "./kit/history/mend.js";
 export type { PreviewEvent } from "./kit/live-calls.js";
 export type { RenameOptions } from "./kit/naming.js";
-export { failureCount, type HeldCall, heldNote, NOT_RUN, type Note, noteOf, readNote } from "./kit/notes.js";
+export {
+  failureCount,
+  type HeldCall,
+  NOT_RUN,
+  type Note,
+  noteOf,
+  notRunNote,
+  readNote,
+} from "./kit/notes.js";
 export { resultText } from "./kit/output.js";
 export { dataUrl, type Image, type PartWriters, portableContent } from "./kit/parts.js";
 export { parseErrorReason } from "./kit/server-errors.js";

@@ -28,7 +28,7 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
 
     const mended = mendAndScreen(reading, context);
     if ("ok" in mended) return refuse(context, [mended]);
-    if (mended.hazard) return refuse(context, [mended.hazard], { value: {}, repairs: mended.repairs });
+    if (mended.fatal) return refuse(context, [mended.fatal], { value: {}, repairs: mended.repairs });
     if (mended.flagged) return refuse(context, mended.flagged, mended);
 
     return validate(context, mended, policy.schema);
@@ -56,7 +56,7 @@ function screened(reading: Reading<JsonObject>, { call, name, policy }: Context)
   if (!prepared.ok) return prepared;
   const coerced = coerce(prepared, policy);
   // JSON in a string that could not be read is no value, and its own problem says more than a screen would.
-  if (coerced.hazard || coerced.problems.some(({ isInString }) => isInString)) return coerced;
+  if (coerced.fatal || coerced.problems.some(({ isInString }) => isInString)) return coerced;
   const flagged = screen(coerced.value, call.arguments, name, policy);
   return flagged.length > 0
     ? { ...coerced, flagged, token: tokenFor(flagged, coerced.value, name, policy) }

@@ -76,7 +76,7 @@ function readPayload(text: string, rules: Rules): Reading<JsonObject> | Problem 
 
 const MOST_RESTARTS_TRIED = 8;
 
-/** A server that sends all the text so far as each delta leaves a syntax fault for which no quote is to blame. */
+/** Some servers send all the text so far as each delta: `{"a{"a":1}`. Report that, or the model would check its quotes. */
 export function withTrueCause(found: Problem, text: string): Problem {
   const { code, position = 0 } = found;
   if (!code.startsWith("expected-") || code === "expected-end" || text[0] !== "{") return found;

@@ -75,7 +75,7 @@ export class Builder {
     return container;
   }
 
-  /** Puts a value in the open container, or gives the hazard that keeps it out. A key keeps its first value. */
+  /** Puts a value in the open container, or gives the problem that keeps it out. A key keeps its first value. */
   store(value: unknown): "unsafe-key" | "duplicate-key" | undefined {
     const container = this.container as Container;
     if (Array.isArray(container)) {

@@ -40,14 +40,14 @@ interface Root {
 }
 
 /**
- * Applies the rules to what a scanner reports. A dialect that is not allowed, or a hazard, is noted and reading
- * goes on, so that cut text is `truncated` in any dialect and before any hazard.
+ * Applies the rules to what a scanner reports. A dialect that is not allowed, or an ambiguous or unsafe value, is
+ * noted and reading goes on, so that cut text is `truncated` whatever else is wrong with it.
  */
 export class Reader implements Listener {
   private readonly scanner: Scanner;
   private readonly builder = new Builder();
   private forbidden: Problem | undefined = undefined;
-  private hazard: Problem | undefined = undefined;
+  private fatal: Problem | undefined = undefined;
   private imprecise: Problem | undefined = undefined;
 
   private size = 0;
@@ -90,7 +90,7 @@ export class Reader implements Listener {
   get noted(): Problem | undefined {
     return (
       this.forbidden ??
-      this.hazard ??
+      this.fatal ??
       (this.rules.allowed.has("number-to-string") ? undefined : this.imprecise)
     );
   }
@@ -107,7 +107,7 @@ export class Reader implements Listener {
     if (this.repeatStart !== undefined) this.repair("stream-artifact", this.repeatStart);
     this.judgeEscapes();
     return (
-      this.forbidden ?? this.hazard ?? { ok: true, value, repairs, size: this.size, isText: true, numerals }
+      this.forbidden ?? this.fatal ?? { ok: true, value, repairs, size: this.size, isText: true, numerals }
     );
   }
 
@@ -127,7 +127,7 @@ export class Reader implements Listener {
   }
 
   open(isArray: boolean, position: number): void {
-    if (this.live && isArray && this.builder.depth === 0) this.hazard ??= problem("not-object");
+    if (this.live && isArray && this.builder.depth === 0) this.fatal ??= problem("not-object");
     this.announce();
     if (this.builder.depth >= this.rules.limits.depth) this.scanner.stop("too-deep", position);
     else this.builder.enter(isArray);
@@ -210,8 +210,8 @@ export class Reader implements Listener {
       return;
     }
     // Two long numbers that differ can round to the same value.
-    const hazard = this.imprecise && builder.isRepeatedKey ? "duplicate-key" : builder.store(value);
-    if (hazard) this.hazard ??= this.problem(hazard, this.position);
+    const fatal = this.imprecise && builder.isRepeatedKey ? "duplicate-key" : builder.store(value);
+    if (fatal) this.fatal ??= this.problem(fatal, this.position);
   }
 
   private startRoot(start: number): void {
@@ -230,7 +230,7 @@ export class Reader implements Listener {
     this.recent = recent.slice(end - recentStart);
     this.recentStart = end;
     if (accepted && !accepted.isEmpty && accepted.text !== text) {
-      this.hazard ??= this.problem("duplicate-object", root.start);
+      this.fatal ??= this.problem("duplicate-object", root.start);
       return;
     }
     if (accepted) this.repeatStart ??= root.start;
@@ -241,7 +241,7 @@ export class Reader implements Listener {
   private verbatim(body: string): string {
     const isInArray = Array.isArray(this.builder.container as Container);
     if (new BacktickString(isInArray).isDoubtful(body))
-      this.hazard ??= this.problem("doubtful-backticks", this.position);
+      this.fatal ??= this.problem("doubtful-backticks", this.position);
     return body;
   }
 
@@ -279,7 +279,7 @@ export class Reader implements Listener {
     const path = pathOf(doubtful.place);
     if (this.rules.allowed.has("doubtful-escape"))
       logRepair(this.root.repairs, "doubtful-escape", () => path);
-    else this.hazard ??= problem("doubtful-escape", path, { position: doubtful.position });
+    else this.fatal ??= problem("doubtful-escape", path, { position: doubtful.position });
   }
 
   private repair(kind: RepairKind, position: number): void {

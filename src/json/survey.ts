@@ -18,7 +18,7 @@ export function isUnsafeEntry(key: string, value: unknown): boolean {
   return key === "__proto__" || (key === "constructor" && isContainer(value) && owns(value, "prototype"));
 }
 
-/** Checks a parsed value for limits and hazards. The limits also end the walk over a cyclic value. */
+/** Checks a parsed value for limits and unsafe keys. The limits also end the walk over a cyclic value. */
 export function survey(value: unknown, limits: Limits): Survey {
   const found: Survey = {
     values: 0,

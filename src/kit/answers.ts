@@ -23,7 +23,7 @@ export interface Answer {
 
 /**
  * Pairs the calls of a turn with their results, by position. The calls past the last answer must be left out of
- * the history: all of a cancelled turn's, and all but one of a flood.
+ * the history: all of a cancelled turn's, and all but one of too many calls.
  */
 export function answersOf(
   dialect: Dialect,

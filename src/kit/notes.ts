@@ -23,14 +23,14 @@ export interface Note {
   failedRounds: number;
   /** How many user messages the application itself had appended to that request. */
   reminders: number;
-  /** For the model: the held call's result or, with no call, a user message. */
+  /** For the model: the result of the call that did not run or, with no call, a user message. */
   feedback?: string | undefined;
   call?: HeldCall | undefined;
   /** For the person, if the round stopped. */
   notice?: string | undefined;
 }
 
-/** The note for a failed round, or for one held call of it. */
+/** The note for a failed round, or for one call of it that did not run. */
 export function noteOf(round: Round, reminders: number, held?: { call: HeldCall; feedback: string }): Note {
   const feedback = round.action === "retry" ? round.feedback : undefined;
   return {
@@ -67,7 +67,7 @@ export function readNote(stored: unknown): Note | undefined {
 }
 
 /** The note of a call that is named `NOT_RUN`. Even a damaged one gives the model something to go on from. */
-export function heldNote(stored: unknown): Note {
+export function notRunNote(stored: unknown): Note {
   const note = readNote({ ...fieldsOf(stored), failedRounds: readNote(stored)?.failedRounds ?? 1 }) as Note;
   return note.feedback || (note.notice && !note.call) ? note : { ...note, feedback: DID_NOT_RUN };
 }

@@ -10,7 +10,7 @@ const LONE_SURROGATE = /\p{Cs}/gu;
 const LONGEST_KEY = 256;
 const BEFORE_THE_NAME_IS_KNOWN = ["unknown-tool", "truncated", "interrupted", "too-large"];
 
-/** How many of a round's calls go back. Of a flood, one is enough to tell the model why none ran. */
+/** How many of a round's calls go back. Of too many, one is enough to tell the model why none ran. */
 export function storedCount({ calls }: Round): number {
   const [first] = calls;
   return first?.action === "refuse" && first.error.code === "too-many-calls" ? 1 : calls.length;

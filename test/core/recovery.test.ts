@@ -135,6 +135,6 @@ test.each([
   ['\ufeff{"a":1}', { a: 1 }],
   [raw`"{\"a\":"`, "truncated"],
   ['"```\\n[]\\n```"', "not-object"],
-])("hazard %#", (input, expected) => {
+])("ambiguous or unsafe %#", (input, expected) => {
   expect(JSON.stringify(read(input))).toBe(JSON.stringify(expected));
 });

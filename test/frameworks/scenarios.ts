@@ -150,7 +150,7 @@ export function sharedScenarios({
     expect(ran.toSorted()).toEqual([READ_RAN, READ_RAN, WHOLE_RAN]);
   });
 
-  test("a flood of calls runs nothing", async () => {
+  test("a turn of too many calls runs nothing", async () => {
     const { ran, turns } = await converse([{ calls: [READ, WHOLE, READ] }], { limits: { calls: 2 } });
     expect([ran, turns[0][0].output]).toEqual([[], expect.stringContaining("the limit is 2 calls")]);
   });

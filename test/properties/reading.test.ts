@@ -13,7 +13,7 @@ import {
 } from "./generators/writers.js";
 import { property } from "./property.js";
 
-const HAZARDS = ["ambiguous", "imprecise-number", "unsafe-key"];
+const UNSAFE = ["ambiguous", "imprecise-number", "unsafe-key"];
 const mutatedJson = mutated(validPayload.map(({ text }) => text));
 /** Reads text with the engine's parser out of reach, so that the gate's own reader must decide. */
 function byReader(text, options?) {
@@ -56,12 +56,12 @@ describe("valid JSON", () => {
   });
 
   property(
-    "is refused only for a hazard, and nothing else passes without repairs",
+    "is refused only for an ambiguous or unsafe value, and nothing else passes without repairs",
     [mutatedJson],
     (text) => {
       const expected = engineValue(text);
       const parsed = byReader(text, { repairs: [] });
-      if (expected && !parsed.ok) expect(HAZARDS).toContain(parsed.error.category);
+      if (expected && !parsed.ok) expect(UNSAFE).toContain(parsed.error.category);
       else if (expected) expectSame(parsed.value, expected);
       else if (!text.includes("\ufeff") && !/^\s*(?:null)?\s*$/.test(text)) expect(parsed.ok).toBe(false);
       return !expected;
@@ -71,7 +71,7 @@ describe("valid JSON", () => {
 });
 
 const numeral = fc.stringMatching(/^-?(0|[1-9]\d{0,21})(\.\d{1,20})?([eE][+-]?\d{1,3})?$/);
-const hazardousJson = fc
+const unsafeJson = fc
   .array(
     fc.tuple(
       fc.constantFrom('"a"', '"\\u0061"', '"b\\":"', '"\\\\"', '"__proto__"', '"constructor"', '"prototype"'),
@@ -84,7 +84,7 @@ const hazardousJson = fc
 
 property(
   "the fast path and the reader give the same verdict",
-  [fc.oneof(hazardousJson, mutatedJson)],
+  [fc.oneof(unsafeJson, mutatedJson)],
   (text) => {
     const [fast, slow] = [parseArguments(text), byReader(text)];
     if (!engineValue(text)) return false;
@@ -94,7 +94,7 @@ property(
   { runs: 3000, telling: 0.1 },
 );
 
-describe("hazards", () => {
+describe("ambiguous and unsafe values", () => {
   property(
     "a whole number runs only if it prints with the same digits",
     [fc.oneof(fc.bigInt(-(2n ** 70n), 2n ** 69n), fc.bigInt(2n ** 53n - 9n, 2n ** 53n + 9n))],

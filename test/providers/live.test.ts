@@ -103,7 +103,7 @@ describe.each(wires)("$name", (wire) => {
     expect((await play(wire.adapter, turn)).ran).toEqual([["run", { command }]]);
   });
 
-  test("a flood stops at the limit, and little goes back", async () => {
+  test("a turn of too many calls stops at the limit, and little goes back", async () => {
     const few = createGate({ read: gate.tools[0].jsonSchema }, { limits: { calls: 5 } });
     const calls = Array.from({ length: 50 }, (_, index) => ({ ...READ, id: `call_${index}` }));
     const { turn, ran, followUp } = await leave(calls, { gate: few }, few);
@@ -113,7 +113,7 @@ describe.each(wires)("$name", (wire) => {
     ]);
   });
 
-  test("as little goes back of a flood that came whole", async () => {
+  test("as little goes back of too many calls that came whole", async () => {
     const calls = Array.from({ length: 2001 }, (_, index) => ({ ...READ, id: `call_${index}` }));
     const { ran, replies } = await play(
       wire.adapter,

@@ -16,7 +16,7 @@ export interface Coerced extends Findings {
   /** What the gate refuses, whatever the schema says. */
   readonly problems: readonly Problem[];
   /** With one, the value cannot even be stored. */
-  readonly hazard: Problem | undefined;
+  readonly fatal: Problem | undefined;
   /** The value misses its shape in more places than a call may have values. */
   readonly isHopeless: boolean;
 }
@@ -29,20 +29,20 @@ export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
   const isPlain = !structure || (!reading.numerals && fitsPlainly(structure.shape, reading.value));
   const { fit, misses } = isPlain ? NOT_FITTED : fitWhole(reading, structure, policy);
   if (!fit) {
-    const hazard = reading.numerals && impreciseNumerals(reading)[0]?.imprecise;
+    const fatal = reading.numerals && impreciseNumerals(reading)[0]?.imprecise;
     return {
       value: reading.value,
       repairs: reading.repairs,
       problems: NO_PROBLEMS,
-      hazard,
+      fatal,
       isHopeless: false,
     };
   }
   const value = fit.value as JsonObject;
   const { repairs, problems, lostNumber } = fit.report(reading);
-  // Coercion can bring stringified hazards to light, and was the last chance for a number that lost digits.
-  const hazard = lostNumber ?? (fit.isChanged ? survey(value, policy.limits).problem : undefined);
-  return { value, repairs, problems, hazard, isHopeless: fit.misfits > 0 && misses > MOST_MISSES };
+  // Coercion can bring to light an unsafe key in stringified JSON, and was the last chance for a number that lost digits.
+  const fatal = lostNumber ?? (fit.isChanged ? survey(value, policy.limits).problem : undefined);
+  return { value, repairs, problems, fatal, isHopeless: fit.misfits > 0 && misses > MOST_MISSES };
 }
 
 const MOST_MISSES = 100_000;

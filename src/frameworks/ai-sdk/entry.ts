@@ -73,7 +73,7 @@ export function gateAiSdk<Tools extends ToolSet>(
   }
 
   function gated(given: LanguageModel): Model {
-    // Two gates in a row would take the inner one's held calls for calls to an unknown tool.
+    // Two gates in a row would take the inner one's stand-ins for calls to an unknown tool.
     const inner = withoutGate(resolved(given));
     return gatedModel(inner, (params) => new Step(params, entry, () => offered(params), inner.modelId));
   }
@@ -113,7 +113,7 @@ async function throwFeedback({ toolCall }: { toolCall: object }): Promise<null> 
   return null;
 }
 
-/** A held call must not count as a call to its tool, and a round that stopped needs one more step for its notice. */
+/** A call that did not run must not count as a call to its tool, and a round that stopped needs one more step for its notice. */
 function ignoringHeld<Tools extends ToolSet>(condition: StopCondition<Tools>): StopCondition<Tools> {
   return ({ steps, ...rest }) => {
     if (steps.at(-1)?.toolCalls.some((call) => noteOn(call)?.notice)) return false;

@@ -33,7 +33,7 @@ export function noteOn(part: unknown): kit.Note | undefined {
   // Earlier releases left the call its name, and format 1 has the arguments as `replay`.
   const call =
     toolName === kit.NOT_RUN ? undefined : { name: toolName, arguments: kit.fieldsOf(stored).replay ?? "{}" };
-  return kit.heldNote({ call, ...kit.fieldsOf(stored) });
+  return kit.notRunNote({ call, ...kit.fieldsOf(stored) });
 }
 
 export function failuresIn(prompt: readonly Message[]): ReturnType<typeof kit.failureCount> {

@@ -75,7 +75,7 @@ export function gateMiddleware({
   });
 }
 
-/** LangGraph comes with `langchain`. Where it cannot be reached, held calls keep their stand-in name in the state. */
+/** LangGraph comes with `langchain`. Where it cannot be reached, calls that did not run keep their stand-in name in the state. */
 async function stateUpdate(messages: BaseMessage[]): Promise<unknown> {
   const langgraph = await import("@langchain/langgraph").catch(() => undefined);
   return langgraph && new langgraph.Command({ update: { messages } });

@@ -9,7 +9,7 @@ export function heldInFormat1(message: AIMessage): Release | undefined {
   const { held, ...stored } = kit.fieldsOf(kit.fieldsOf(message.response_metadata).toolgate);
   if (held === undefined) return undefined;
   const { body, results, ...said } = kit.fieldsOf(held);
-  const note = kit.heldNote({ ...stored, ...said });
+  const note = kit.notRunNote({ ...stored, ...said });
   const { content, tool_calls: all, additional_kwargs, response_metadata } = kit.fieldsOf(body);
   const waiting = message.tool_calls ?? [];
   const calls = kit.objectsIn(all).filter(({ id, name }) => kit.nonEmpty(id) && kit.nonEmpty(name));

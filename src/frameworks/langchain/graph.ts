@@ -58,7 +58,7 @@ export function gateGraph<Tool extends object>(
     specs.map(([name]) => name),
   );
 
-  // A graph's reducer may append where it should replace, so held calls are given their names back only for the model.
+  // A graph's reducer may append where it should replace, so calls that did not run are given their names back only for the model.
   const held = entry.isObserving ? [] : [heldTool() as unknown as Tool];
   return { model: new GatedModel(model, entry, tools, bindOptions), tools: [...tools, ...held] };
 }

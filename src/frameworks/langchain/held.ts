@@ -9,14 +9,14 @@ import { countOf, feedbackOf, type Release } from "./notes.js";
 import { type Rewrite, rewritten, withBody } from "./rewrite.js";
 
 /**
- * The tool that answers held calls. It has no description and no schema, so middleware that chooses among tools
+ * The tool that answers calls that may not run. It has no description and no schema, so middleware that chooses among tools
  * passes it by. `update` turns messages into a change of the graph's state.
  */
 export function heldTool(
   update?: (messages: BaseMessage[]) => Promise<unknown>,
 ): RunnableLambda<kit.Fields, unknown> {
   const tool = RunnableLambda.from(async ({ id, args }: kit.Fields, config) => {
-    const note = kit.heldNote(args);
+    const note = kit.notRunNote(args);
     const result = resultOf(`${id}`, note);
     const turn = (kit.fieldsOf(kit.fieldsOf(config).state).messages as BaseMessage[] | undefined)?.findLast(
       AIMessage.isInstance,
@@ -38,11 +38,11 @@ function resultOf(id: string, { call, feedback = "" }: kit.Note): ToolMessage {
 
 function heldCalls({ tool_calls = [] }: AIMessage): { id: string; note: kit.Note }[] {
   return tool_calls.flatMap(({ id = "", name, args }) =>
-    name === kit.NOT_RUN ? [{ id, note: kit.heldNote(args) }] : [],
+    name === kit.NOT_RUN ? [{ id, note: kit.notRunNote(args) }] : [],
   );
 }
 
-/** The message with each held call as the model made it, in its own place, and the count beside them. */
+/** The message with each call that did not run as the model made it, in its own place, and the count beside them. */
 function released(message: AIMessage): AIMessage {
   const held = heldCalls(message);
   const rewrites = (message.tool_calls ?? [])
@@ -76,7 +76,7 @@ function released(message: AIMessage): AIMessage {
   );
 }
 
-/** The messages as the model should see them, whether or not the graph got as far as releasing each held call.
+/** The messages as the model should see them, whether or not the graph got as far as giving each call its name back.
  * If that is how they are, it is the very same array, which some middleware edits in place. */
 export function restored(messages: BaseMessage[]): BaseMessage[] {
   const all: BaseMessage[] = [];

@@ -45,7 +45,7 @@ export function heldTool<Context>(): FunctionTool<Context> {
     strict: false,
     execute(input) {
       const stored = upgradedArguments(kit.fieldsOf(input));
-      const { feedback = "", call, ...note } = kit.heldNote(stored);
+      const { feedback = "", call, ...note } = kit.notRunNote(stored);
       return `${feedback}\n[toolgate ${JSON.stringify({ ...note, responseId: stored.responseId, hasCall: call !== undefined })}]`;
     },
   }) as unknown as FunctionTool<Context>;
@@ -66,7 +66,9 @@ function heldIn(items: readonly kit.Fields[]): (Held | undefined)[] {
   return items.map(({ type, name, callId, arguments: text, output }) => {
     if (type === "function_call") {
       const note =
-        name === kit.NOT_RUN ? kit.heldNote(upgradedArguments(kit.strictObject(`${text}`) ?? {})) : undefined;
+        name === kit.NOT_RUN
+          ? kit.notRunNote(upgradedArguments(kit.strictObject(`${text}`) ?? {}))
+          : undefined;
       calls.set(
         callId,
         note && { note, call: note.call, hasCall: note.call !== undefined, responseId: undefined },
@@ -81,7 +83,7 @@ function heldIn(items: readonly kit.Fields[]): (Held | undefined)[] {
       ? { ...kit.strictObject(json), feedback: said.slice(0, -trailer.length) }
       : upgradedResult(said);
     // Without its count, this is not what our tool wrote, but perhaps the SDK's own words about a damaged call.
-    const note = kit.readNote(stored) ? kit.heldNote(stored) : (standIn?.note ?? kit.heldNote(undefined));
+    const note = kit.readNote(stored) ? kit.notRunNote(stored) : (standIn?.note ?? kit.notRunNote(undefined));
     const { hasCall, responseId } = kit.fieldsOf(stored);
     return {
       note,

@@ -165,7 +165,7 @@ export class GatedModel implements Model {
     );
   }
 
-  /** The server rejects every later request until the held calls have their results. What it answers is not used. */
+  /** The server rejects every later request until the refused and skipped calls have their results. What it answers is not used. */
   private async deliverResults(
     request: ModelRequest,
     isStreamed: boolean,

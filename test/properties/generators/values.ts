@@ -21,7 +21,7 @@ export const number = fc.oneof(
   fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0),
 );
 
-/** JSON objects with no hazard. */
+/** JSON objects with nothing ambiguous or unsafe. */
 export function objects({ key = fc.oneof(name, text), string = text } = {}) {
   return fc.letrec((tie) => ({
     value: fc.oneof(
