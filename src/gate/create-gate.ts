@@ -106,10 +106,10 @@ export function createGate(
     };
     const contexts = calls.map((call, index) => checker.contextOf(call, index, shared));
     if (turn.stoppedEarly) return checkStoppedTurn(contexts);
-    return contexts.map(isSync ? checkCall : (context) => promised(() => checkCall(context)));
+    return contexts.map(isSync ? checkCall : async (context) => checkCall(context));
   }
 
-  const check: Gate["check"] = (call, finish) => promised(() => decideCall(call, finish, false));
+  const check: Gate["check"] = async (call, finish) => decideCall(call, finish, false);
 
   return {
     tools: Array.from(tools.values(), ({ info }) => info),
@@ -147,13 +147,4 @@ export function createGate(
       };
     },
   };
-}
-
-/** Not `async`, which would add two turns of the microtask queue around an async schema. */
-function promised(decide: () => Decision | Promise<Decision>): Promise<Decision> {
-  try {
-    return Promise.resolve(decide());
-  } catch (error) {
-    return Promise.reject(error);
-  }
 }
