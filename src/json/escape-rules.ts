@@ -66,7 +66,8 @@ export const ESCAPE_RULES: Record<string, [letters: string, doubts: (site: Escap
 };
 
 /** Most lines of source are empty, or end in a mark and have an indented line or a comment after them. */
-const PLAIN_LINE_END = /\\n(?:(?<=[;{,}](?:\\r)?\\n)(?:[ }]|\\t)|(?: |\\t){0,64}(?:\* |\*\/|\/\/[ \w/]|# ))/y;
+const PLAIN_LINE_END =
+  /\\n(?:(?<=[;{,}](?:\\r)?\\n)(?:[ })]|\\t)|(?: |\\t){0,64}(?:\*(?:[ /]|\\n)|\/\/[ \w/]|# ))/y;
 /** In a file, so are these. */
 const LINE_END_IN_FILE = [
   PLAIN_LINE_END.source,

@@ -6,7 +6,8 @@ import type { Sign, Site } from "./site.js";
  * Passes the characters that are no suspects, in one go, which is far quicker than a search for those that are. A tab
  * or a return is one only by the letters after it.
  */
-const ORDINARY = /[\n -\ud7ff]*(?:(?:\t(?!im|he|ri|ex|il|fr|a[un]|o)|\r(?![a-z]))[\n -\ud7ff]*){0,1024}/y;
+const ORDINARY =
+  /[\n -\ud7ff]*(?:(?:\t(?!imes|he[tr]|rian|ext|ilde|frac|(?:a[un]|op?)[^a-z])|\r(?![a-z]))[\n -\ud7ff]*){0,1024}/y;
 
 /** Each is matched at a suspect character, and shows that an escape was miswritten or a character was lost. */
 const SIGNS: readonly RegExp[] = [
