@@ -109,6 +109,7 @@ function jsonrepairAndAjv(): Contender {
 export const narrow = toolgate("toolgate, narrow", jsonTools);
 export const unscreened = toolgate("toolgate, no screens", jsonTools, { screens: [] });
 export const withZod = toolgate("toolgate, zod", zodTools);
+export const asInReadme = toolgate("toolgate, zod, extended", zodTools, { repairs: extendedRepairs });
 export const presets = [
   narrow,
   toolgate("toolgate, extended", jsonTools, { repairs: extendedRepairs }),

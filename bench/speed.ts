@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { withRawControls, withStrayEscapes, writeCall } from "../test/support/careless.js";
-import { argsOf, narrow, peers, unscreened, withZod } from "./contenders.js";
+import { argsOf, asInReadme, narrow, peers, unscreened, withZod } from "./contenders.js";
 import { judged, printTable } from "./report.js";
 import { sourceText } from "./source.js";
 import { flat, multipleOf } from "./timing.js";
@@ -32,16 +32,18 @@ const ROWS = [
   ["the same, cut off", "write", file, JSON.stringify(file).slice(0, -20), 1.2, 1.2, "refuse"],
 ];
 
+const OWN = [narrow, withZod, asInReadme, unscreened];
+
 export async function speed() {
   const table = [];
   for (const [name, tool, meant, written, target, zodTarget, mustRefuse] of ROWS) {
     const [text, valid] = [flat(written), flat(JSON.stringify(meant))];
     const able = [];
-    for (const contender of [narrow, withZod, unscreened, ...peers]) {
+    for (const contender of [...OWN, ...peers]) {
       if (isDeepStrictEqual(await argsOf(contender, tool, text), mustRefuse ? undefined : meant))
         able.push(contender);
     }
-    if (able[0] !== narrow || able[1] !== withZod || able[2] !== unscreened)
+    if (OWN.some((contender, index) => able[index] !== contender))
       throw new Error(`toolgate gets "${name}" wrong.`);
     const multiples = [];
     for (const contender of able) {
@@ -52,16 +54,17 @@ export async function speed() {
         ),
       );
     }
-    const [own, zod, bare, ...others] = multiples;
+    const [own, zod, extended, bare, ...others] = multiples;
     const best = Math.min(...others);
     table.push({
       Payload: name,
       "JSON Schema": judged(own.toFixed(2), own <= target),
       zod: judged(zod.toFixed(2), zod <= zodTarget),
       Target: target === zodTarget ? target : `${target}; zod ${zodTarget}`,
+      "zod, extended": extended.toFixed(2),
       "No screens": bare.toFixed(2),
       "Best peer that handles it": others.length
-        ? `${best.toFixed(2)}, ${able[3 + others.indexOf(best)].name}`
+        ? `${best.toFixed(2)}, ${able[OWN.length + others.indexOf(best)].name}`
         : "none",
     });
   }
