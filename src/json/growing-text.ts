@@ -1,5 +1,5 @@
-/** Shorter text is never worth merging. */
-const SHORTEST_STEP_BITS = 18;
+/** Less than half a million characters is never worth merging. */
+const SHORTEST_STEP_BITS = 19;
 
 /**
  * `text + piece`, for text that grows by many small pieces. Engines only link the two, which is fast, but millions of
@@ -7,6 +7,7 @@ const SHORTEST_STEP_BITS = 18;
  */
 export function grown(text: string, piece: string): string {
   const whole = text + piece;
-  const stepBits = Math.max(SHORTEST_STEP_BITS, 27 - Math.clz32(text.length));
-  return (text.length ^ whole.length) >>> stepBits === 0 ? whole : whole.slice(0, 1) + whole.slice(1);
+  const changed = text.length ^ whole.length;
+  const isStep = changed >>> SHORTEST_STEP_BITS !== 0 && changed > text.length / 32;
+  return isStep ? whole.slice(0, 1) + whole.slice(1) : whole;
 }
