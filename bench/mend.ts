@@ -87,6 +87,11 @@ export async function mending() {
       );
       row[`Values of ${length} characters`] = judged(time.toFixed(2), time < 1);
     }
+    table.push(row);
+  }
+  // Last, since large histories make the engine allocate in its old space from then on.
+  for (const [index, way] of Object.values(APIS).entries()) {
+    const [adapter] = way;
     const [small, large] = await Promise.all(
       [1000, 10_000].map(async (count) => (await historyOf(way, count, 20)).filter((_, at) => at % 3 > 0)),
     );
@@ -95,8 +100,7 @@ export async function mending() {
       () => adapter.mend(large),
       { rounds: 11, batchMs: 40 },
     );
-    row["Ten times as many, a third lost"] = judged(growth.toFixed(1), growth <= 20);
-    table.push(row);
+    table[index]["Ten times as many, a third lost"] = judged(growth.toFixed(1), growth <= 20);
   }
   printTable("mend on a sound history of 1,000 messages, as a multiple of JSON.stringify", table);
 }
