@@ -8,6 +8,6 @@ const SHORTEST_STEP_BITS = 19;
 export function grown(text: string, piece: string): string {
   const whole = text + piece;
   const changed = text.length ^ whole.length;
-  const isStep = changed >>> SHORTEST_STEP_BITS !== 0 && changed > text.length / 32;
+  const isStep = changed >>> SHORTEST_STEP_BITS !== 0 && changed > text.length / 32 && text !== "";
   return isStep ? whole.slice(0, 1) + whole.slice(1) : whole;
 }
