@@ -15,11 +15,14 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     exclude: ["test/package", "test/runtimes", "test/mastra", "test/servers"],
     coverage: {
-      include: ["src/{json,check,gate}/**"],
+      include: ["src/**/*.ts"],
       reporter: ["text"],
-      thresholds: Object.fromEntries(
-        ["json", "check", "gate"].map((folder) => [`src/${folder}/**`, { branches: 95 }]),
-      ),
+      thresholds: {
+        branches: 90,
+        ...Object.fromEntries(
+          ["json", "check", "gate"].map((folder) => [`src/${folder}/**`, { branches: 95 }]),
+        ),
+      },
     },
     testTimeout: 60_000,
     // By default one core is left idle, which is half of a small machine.
