@@ -4,6 +4,7 @@ import { gemini, interactions } from "toolgate/gemini";
 import { ollama } from "toolgate/ollama";
 import { chat, responses } from "toolgate/openai";
 import { describe, expect, test } from "vitest";
+import { gate } from "../providers/exchange.js";
 import { wires } from "../providers/wires/index.js";
 import { historyOf } from "./damage.js";
 import { accepted } from "./rules.js";
@@ -294,6 +295,13 @@ test.each([
   expect(mended).toEqual(expected);
   expect([...new Set(changes.map(({ code }) => code))].sort().join(" ")).toBe(codes);
   expect(adapter.mend(mended).changes).toEqual([]);
+});
+
+test("reply leaves out half of a server's own call too, so mend has nothing to change", () => {
+  const message = assistant([{ text: "So." }, toolUse("a", { type: "server_tool_use" })]);
+  const turn = converse.read({ output: { message }, stopReason: "max_tokens" });
+  const replies = converse.reply(turn, gate.checkRoundSync(turn, { failedRounds: 0 }), []);
+  expect(converse.mend(replies)).toEqual({ messages: [assistant([{ text: "So." }])], changes: [] });
 });
 
 test("a change has the index and the id of the input", () => {

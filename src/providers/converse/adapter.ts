@@ -3,7 +3,7 @@ import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { withBytes } from "./bytes.js";
-import { HISTORY, patch, resultOf } from "./history.js";
+import { HISTORY, patch, resultOf, withoutServerHalves } from "./history.js";
 import { ConverseAssembler } from "./stream.js";
 import { callIn, factsOf, isCall } from "./turn.js";
 
@@ -98,7 +98,7 @@ export const converse = {
     const said = kit
       .objectsIn(message.content)
       .filter(({ text }) => typeof text !== "string" || text.trim() !== "");
-    const patchedBlocks = kit.withAnswers(said, isCall, answers, patch);
+    const patchedBlocks = kit.withAnswers(withoutServerHalves(said), isCall, answers, patch);
     const kept = turn.cancelled
       ? withoutTrailing(patchedBlocks, (block) => "reasoningContent" in block || "toolUse" in block)
       : patchedBlocks;

@@ -40,22 +40,17 @@ function filled(block: unknown): unknown[] {
   return [{ ...(block as kit.Fields), toolResult: { ...toolResult, content } }];
 }
 
-/** The calls that Bedrock runs itself have their results in the same message. */
-function withoutServerHalves(message: kit.Fields): kit.Fields[] | undefined {
-  if (message.role !== "assistant") return undefined;
-  const blocks = blocksIn(message.content);
+/** An assistant's blocks without half of a call that Bedrock runs itself, whose result is in the same message. */
+export function withoutServerHalves<Block>(blocks: readonly Block[]): readonly Block[] {
   const isServers = (block: unknown): boolean =>
     kit.isFields(block) && Boolean(block.toolResult ?? (block.toolUse && !isCall(block)));
-  if (!blocks.some(isServers)) return undefined;
+  if (!blocks.some(isServers)) return blocks;
   const [calls, results] = ["toolUse", "toolResult"].map(
     (key) => new Set(blocks.map((block) => idIn(block, key))),
   );
   const isWhole = (id: unknown): boolean => id !== undefined && Boolean(calls?.has(id) && results?.has(id));
-  return keeping(
-    message,
-    blocks.filter(
-      (block) => !isServers(block) || isWhole(idIn(block, "toolUse") ?? idIn(block, "toolResult")),
-    ),
+  return blocks.filter(
+    (block) => !isServers(block) || isWhole(idIn(block, "toolUse") ?? idIn(block, "toolResult")),
   );
 }
 
@@ -90,7 +85,11 @@ export const HISTORY: kit.HistoryForm = {
     ),
 
   rules: {
-    "server-half": kit.eachMessage(withoutServerHalves),
+    "server-half": kit.eachMessage((message) => {
+      const blocks = blocksIn(message.content);
+      const kept = message.role === "assistant" ? withoutServerHalves(blocks) : blocks;
+      return kept === blocks ? undefined : keeping(message, kept);
+    }),
     "empty-content": kit.eachMessage((message) =>
       message.role && hasEmptyText(message.content)
         ? keeping(message, blocksIn(message.content).flatMap(filled))

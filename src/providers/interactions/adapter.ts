@@ -1,10 +1,10 @@
 import type { Result, Round } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
-import type { Label, ObjectSchema } from "../shared/replies.js";
+import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { HISTORY, patch, resultOf } from "./history.js";
 import { InteractionsAssembler } from "./stream.js";
-import { factsOf, isCall, modelSteps } from "./turn.js";
+import { factsOf, isCall, isCutThought, modelSteps } from "./turn.js";
 
 type StepOf<Event> = Event extends { step: infer Step } ? Step : never;
 type Text = { type: "text"; text: string };
@@ -68,7 +68,7 @@ export const interactions = {
   reply<Step>(turn: kit.ProviderTurn<Step[]>, round: Round, results: readonly Result[]): (Step | Reply)[] {
     const answers = kit.answersOf(DIALECT, turn, round, results);
     return kit.sendable([
-      ...kit.withAnswers(kit.objectsIn(turn.message), isCall, answers, patch),
+      ...withoutTrailing(kit.withAnswers(kit.objectsIn(turn.message), isCall, answers, patch), isCutThought),
       ...answers.map(resultOf),
       ...kit.feedbackOf(round).map((text) => ({ type: "user_input", content: [{ type: "text", text }] })),
     ]);
