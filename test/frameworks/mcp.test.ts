@@ -15,6 +15,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import { createGate } from "toolgate";
 import { gateServer, mcpTools } from "toolgate/mcp";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { tokenIn } from "../support/feedback.js";
 import { root } from "../support/snippets.js";
 import { servers } from "./drivers/mcp-servers.js";
 
@@ -72,6 +73,12 @@ describe.each(Object.keys(servers).flatMap((kind) => ["stdio", "HTTP"].map((over
 
     test("speaks the protocol of its version", () => {
       expect(client.getNegotiatedProtocolVersion?.() > "2026").toBe(!isOld);
+    });
+
+    test("takes a confirmation, and keeps its key from the handler", async () => {
+      const command = "echo </tool_call>";
+      const _confirm = tokenIn(await outcome("run", { command }));
+      expect(await outcome("run", { command, _confirm })).toEqual({ command });
     });
 
     test("coerces before the handler, with a transform applied once", async () => {
