@@ -19,11 +19,16 @@ const LOOSER: Record<string, GateOptions> = {
   "screens: []": { screens: [] },
 };
 
+const NO_OPTION_HELPS = ["truncated", "interrupted", "too-large"];
+
 /** Where markup puts a tool's name. With no definitions, a name there is taken for a tool's. */
 const NAME_IN_TEXT =
-  /(?:name"?\s?[:=>]\s?"?|function=|functions\.|call:|call>\s?|\[TOOL_CALLS\]\s?)([A-Za-z_][\w.-]{0,63})/g;
+  /(?:name(?:["']\s?:\s?["']|="|>)|function=|functions\.|call:|call>\s?|\[TOOL_CALLS\]\s?)([A-Za-z_][\w.-]{0,63})/g;
+const NO_DEFINITIONS: readonly unknown[] = [];
 const MOST_NAMES = 256;
-const MOST_TOOL_SETS = 64;
+/** The gates that are kept have definitions of at most this many characters, and each set counts as a few hundred. */
+const MOST_KEPT = 1_000_000;
+const COST_OF_A_SET = 500;
 
 /** A set of tools, with its gates. Compiling is the slow part, and most turns of a log have the same tools. */
 interface ToolSet {
@@ -41,6 +46,7 @@ export interface Judged {
 
 export class Judge {
   private readonly sets = new Map<string, ToolSet>();
+  private kept = 0;
   private readonly keys = new WeakMap<object, string>();
   private readonly seenNames = new Set<string>();
 
@@ -52,7 +58,7 @@ export class Judge {
   ) {}
 
   judge({ turn, definitions, ownTools = new Map() }: LoggedTurn): Judged {
-    const listed = Array.isArray(definitions) ? definitions : [];
+    const listed = Array.isArray(definitions) ? definitions : NO_DEFINITIONS;
     const key = this.keys.get(listed) ?? JSON.stringify(listed);
     this.keys.set(listed, key);
     const defined = this.setOf(key, () => [...toolsIn(listed), ...this.given]);
@@ -73,11 +79,14 @@ export class Judge {
           ]);
     const roundWith = (looser?: GateOptions): Round =>
       this.gateOf(set, looser).checkRoundSync(turn, { failedRounds: 0 });
+    const round = roundWith();
     let looserRounds: [string, Round][] | undefined;
     return {
-      round: roundWith(),
+      round,
       lacksSchemas,
       optionsFor(index) {
+        const verdict = round.calls[index];
+        if (verdict?.action === "refuse" && NO_OPTION_HELPS.includes(verdict.error.category)) return [];
         looserRounds ??= Object.entries(LOOSER).map(([name, looser]) => [name, roundWith(looser)]);
         return looserRounds.flatMap(([name, { calls }]) => (calls[index]?.action === "run" ? [name] : []));
       },
@@ -99,7 +108,11 @@ export class Judge {
   private setOf(key: string, entries: () => [string, ToolSpec][]): ToolSet {
     let set = this.sets.get(key);
     if (!set) {
-      if (this.sets.size >= MOST_TOOL_SETS) this.sets.clear();
+      if (this.kept > MOST_KEPT) {
+        this.sets.clear();
+        this.kept = 0;
+      }
+      this.kept += key.length + COST_OF_A_SET;
       const specs = Object.fromEntries(entries());
       const onInvalidTool = (name: string): void => {
         specs[name] = ANY_OBJECT;

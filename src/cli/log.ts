@@ -33,10 +33,12 @@ export interface Reader {
   end?(): void;
 }
 
+const MOST_WAITING = 20_000;
+
 /** The log of one file. */
 export class Log {
   /** The calls that have no result yet, by id or, without one, by name. */
-  private readonly waiting = new Map<string, Place[]>();
+  private waiting = new Map<string, Place[]>();
 
   constructor(
     readonly add: (logged: LoggedTurn) => void,
@@ -46,6 +48,8 @@ export class Log {
 
   /** The places of calls that were made together. They take over any id that earlier calls had. */
   expect(calls: readonly Pick<ToolCall, "id" | "name">[], line: number): Place[] {
+    // A log may have no results at all, and those that it has come soon after their calls.
+    if (this.waiting.size > MOST_WAITING) this.waiting = new Map([...this.waiting].slice(-MOST_WAITING / 2));
     for (const call of calls) this.waiting.set(keyOf(call), []);
     return calls.map((call) => {
       const place: Place = { line, outcome: "unknown" };

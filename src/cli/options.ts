@@ -63,8 +63,9 @@ export function commandOf(args: string[]): Command | undefined {
   const { values, positionals } = parse(args);
   const [name, ...paths] = positionals;
   if (values.help) return undefined;
-  if (name !== "replay") throw new Error('The command is "toolgate replay PATH...". See --help.');
-  if (paths.length === 0) throw new Error("Give a log file or a folder. See --help.");
+  if (name !== "replay")
+    throw new Error('The command is "toolgate replay PATH...". See "toolgate replay --help".');
+  if (paths.length === 0) throw new Error('Give a log file or a folder. See "toolgate replay --help".');
   const {
     repairs = values.extended ? "extended" : "narrow",
     screens = values["strict-screens"] ? "strict" : "default",
@@ -92,7 +93,7 @@ function parse(
   try {
     return parseArgs({ args, options: OPTIONS, allowPositionals: true });
   } catch (error) {
-    throw new Error(`${(error as Error).message.split(/\.\s/)[0]}. See --help.`);
+    throw new Error(`${(error as Error).message.split(/\.\s/)[0]}. See "toolgate replay --help".`);
   }
 }
 

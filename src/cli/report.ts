@@ -11,11 +11,11 @@ const counted = (count: number, noun: string): string =>
 
 /** The refused calls that succeeded come first: they are the cost of enforcing, or damage that went unseen. */
 function grouped({ findings }: Tally): [succeeded: Finding[], others: Finding[], lost: Finding[]] {
-  const refused = findings.filter(({ tool }) => tool !== undefined);
+  const isRefused = ({ fault }: Finding): boolean => fault.tool !== undefined;
   return [
-    refused.filter(({ place }) => place.outcome === "succeeded"),
-    refused.filter(({ place }) => place.outcome !== "succeeded"),
-    findings.filter(({ tool }) => tool === undefined),
+    findings.filter((one) => isRefused(one) && one.place.outcome === "succeeded"),
+    findings.filter((one) => isRefused(one) && one.place.outcome !== "succeeded"),
+    findings.filter((one) => !isRefused(one)),
   ];
 }
 
@@ -27,7 +27,8 @@ export function* textReport(tally: Tally, paint: Paint, showsAll: boolean): Gene
     const shown = showsAll ? findings : findings.slice(0, most);
     const part = shown.length < findings.length ? ` (the first ${most}: --json lists all)` : "";
     yield `${title}: ${findings.length.toLocaleString("en")}${part}`;
-    for (const { file, place, tool, code, text } of shown) {
+    for (const { fault, place, text } of shown) {
+      const { file, tool, code } = fault;
       yield `  ${printable(file)}:${place.line}  ${tool ? `${fitted(tool, 40)}  ` : ""}${code}`;
       if (text) yield `    ${printable(text)}`;
     }
@@ -45,9 +46,9 @@ export function* textReport(tally: Tally, paint: Paint, showsAll: boolean): Gene
 /** The options that would let at least a tenth of some refused calls through, the best two. */
 function advice(findings: readonly Finding[]): string[] {
   const counts = new Map<string, number>();
-  for (const { options, place } of findings) {
+  for (const { fault, place } of findings) {
     // Turning the screens off lets all damage run, so only a call that went well speaks for it.
-    for (const option of options)
+    for (const option of fault.options)
       if (place.outcome === "succeeded" || !option.startsWith("screens"))
         counts.set(option, (counts.get(option) ?? 0) + 1);
   }
@@ -112,10 +113,13 @@ export function caveats({
 export function* jsonReport(tally: Tally): Generator<string> {
   const { files, turns, total, unreadLines, unreadFiles } = tally;
   yield `${printable(JSON.stringify({ files, turns, ...total, unreadLines, unreadFiles })).slice(0, -1)},"findings":[`;
-  const findings = grouped(tally).flat();
-  for (const [index, { file, place, model, tool, code, text }] of findings.entries()) {
-    const finding = { file, line: place.line, model, tool, code, outcome: place.outcome, text };
-    yield printable(JSON.stringify(finding)) + (index < findings.length - 1 ? "," : "");
+  let left = tally.findings.length;
+  for (const group of grouped(tally)) {
+    for (const { fault, place, text } of group) {
+      const { file, model, tool, code } = fault;
+      const finding = { file, line: place.line, model, tool, code, outcome: place.outcome, text };
+      yield printable(JSON.stringify(finding)) + (--left > 0 ? "," : "");
+    }
   }
   yield "]}";
 }

@@ -2,16 +2,21 @@ import * as kit from "../kit.js";
 import type { Judged } from "./judge.js";
 import type { LoggedTurn, Place } from "./log.js";
 
-/** A refused or a lost call. */
-export interface Finding {
+/** What many findings have in common. A log may have millions, so they share it. */
+export interface Fault {
   file: string;
-  place: Place;
   model: string | undefined;
   /** None for a lost call. */
   tool: string | undefined;
   code: string;
-  /** The options that would each let it run. */
+  /** The options that would each let the call run. */
   options: readonly string[];
+}
+
+/** A refused or a lost call. */
+export interface Finding {
+  fault: Fault;
+  place: Place;
   /** The start of its arguments, or the end of the reply that lost it. Only kept for `--show`. */
   text: string | undefined;
 }
@@ -29,7 +34,6 @@ export type Row = Counts & { model: string | undefined; tool: string | undefined
 const LONGEST_SHOWN = 200;
 /** A model can make up any number of names. */
 const MOST_ROWS = 10_000;
-const NO_OPTIONS: readonly string[] = [];
 
 const noCounts = (): Counts => ({ calls: 0, run: 0, repaired: 0, refused: 0, lostCalls: 0 });
 
@@ -44,6 +48,7 @@ export class Tally {
   readonly findings: Finding[] = [];
   readonly unreadFiles: string[] = [];
   readonly notes = new Set<string>();
+  private readonly faults = new Map<string, Fault>();
   files = 0;
   turns = 0;
   unreadLines = 0;
@@ -67,15 +72,11 @@ export class Tally {
     if (round.action === "retry" && round.calls.length === 0) {
       this.count(model, undefined, "lostCalls");
       const text = shown(() => (turn.text || turn.reasoning || "").slice(-LONGEST_SHOWN));
-      this.findings.push({
-        file,
-        place: { line, outcome: "unknown" },
-        model,
-        tool: undefined,
-        code: `${round.code}`,
-        options: NO_OPTIONS,
+      this.note(
+        { file, model, tool: undefined, code: `${round.code}`, options: [] },
+        { line, outcome: "unknown" },
         text,
-      });
+      );
     }
     for (const [index, verdict] of round.calls.entries()) {
       const tool = firstWord(verdict.name);
@@ -84,17 +85,19 @@ export class Tally {
         continue;
       }
       this.count(model, tool, "calls", "refused");
-      const options = optionsFor(index);
-      this.findings.push({
-        file,
-        place: places[index] ?? { line, outcome: "unknown" },
-        model,
-        tool,
-        code: `${verdict.error.code}`,
-        options: options.length > 0 ? options : NO_OPTIONS,
-        text: shown(() => kit.resultText(turn.calls[index]?.arguments ?? "").slice(0, LONGEST_SHOWN)),
-      });
+      this.note(
+        { file, model, tool, code: `${verdict.error.code}`, options: optionsFor(index) },
+        places[index] ?? { line, outcome: "unknown" },
+        shown(() => kit.resultText(turn.calls[index]?.arguments ?? "").slice(0, LONGEST_SHOWN)),
+      );
     }
+  }
+
+  private note(own: Fault, place: Place, text: string | undefined): void {
+    const key = JSON.stringify(own);
+    const fault = this.faults.get(key) ?? own;
+    if (this.faults.size < MOST_ROWS) this.faults.set(key, fault);
+    this.findings.push({ fault, place, text });
   }
 
   private count(model: string | undefined, tool: string | undefined, ...keys: (keyof Counts)[]): void {
