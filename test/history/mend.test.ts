@@ -340,6 +340,7 @@ describe.each(wires)("$name", (wire) => {
     const message = { role: "user", content: [], parts: [{}] };
     message.content.push(message, message, "\ud800");
     expect(mend([message]).messages).toHaveLength(1);
+    expect(mend(Array(2)).changes).toEqual([]);
     expect(() => mend({ messages: [] })).toThrow("an array of messages");
   });
 });

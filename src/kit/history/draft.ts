@@ -43,7 +43,7 @@ export class Draft {
   /** The messages with these edits, and then with those of the API's own rules. */
   finish(options: MendOptions): Mended<unknown> {
     const edited = new Map(Array.from(this.edits, ([index, edit]) => [index, this.written(index, edit)]));
-    let state = replaced({ messages: this.input.slice(), origins: undefined }, edited);
+    let state = replaced({ messages: [...this.input], origins: undefined }, edited);
     for (const [code, rule] of Object.entries<HistoryRule>(this.form.rules ?? {})) {
       const { messages } = state;
       const edits = rule(messages.every(isFields) ? messages : messages.map(fieldsOf), options);
