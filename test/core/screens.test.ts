@@ -56,6 +56,7 @@ describe("the default screens", () => {
     "printf '\x1b[31mred\x1b[0m'",
     "a\tb\tc\r\n",
     "a.txt\0b.txt\0",
+    "KEY=value\0OTHER=two words",
     "my notes.txt\0my photo.png",
     "echo '\ufffd' 😀",
     `jq '.[] | {id: "x"}`,
@@ -95,6 +96,16 @@ test.each(fieldCases.filter(({ screens }) => screens))("only the strict screens 
   expect(one.categories).toContain(category);
   expect(strictScreens.filter((name) => !defaultScreens.includes(name))).toContain(code);
   expect(narrow.checkSync(call).args).toEqual(parseArguments(one.arguments).value);
+});
+
+test.each([
+  ['password: "[REDACTED]"', "placeholder"],
+  ["key=[REDACTED_API_KEY]", "placeholder"],
+  ["a [... 120 lines omitted ...] b", "placeholder"],
+  ['mask = "[REDACTED]"', undefined],
+  ["echo ${rows[truncated_count]}", undefined],
+])("under the strict screens, %j gives %s", (command, code) => {
+  expect(run(strict, command).error?.code).toBe(code);
 });
 
 test("a screen of one's own gets each string with its place, and its words go only to the model", () => {

@@ -33,7 +33,7 @@ const SIGNS: readonly RegExp[] = [
 const NUL_BEFORE_HEX = /(?<![./][\w-]{1,64})\0[89a-f][\da-f]/iy;
 /** A NUL in place of a letter, with a space nearby. `key\0value` has none. */
 const NUL_IN_PROSE =
-  /(?<=\p{L})(?<![./][\w-]{1,64})\0(?=\p{L}|[,.]? )(?:(?<= [^\0\n]{1,32}\0)|(?=[^\0\n]{0,32} ))/uy;
+  /(?<=\p{L})(?<![./][\w-]{1,64})\0(?=[\p{Ll}\p{Lo}]|[,.]? )(?:(?<= [^\0\n]{1,32}\0)|(?=[^\0\n]{0,32} ))/uy;
 /** A whole value that is `C:\temp\new` with its backslashes gone. */
 const SWALLOWED_PATH = /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/;
 

@@ -18,10 +18,10 @@ const SAYS_LEFT_OUT =
 
 /** What a harness leaves where it shortens a history or masks a secret, and a model then copies. */
 const MARKER =
-  /(?:[[<]|\*{2,3}|(?:\.\.\.|…) ?\()[. …]{0,4}(?:[\w,+]{1,16} ){0,3}(?:truncated|redacted|omitted|elided)(?:[ :_]{1,2}[\w,-]{1,16}){0,4}[. …]{0,4}(?:[\]>)](?![([])|\*{2,3})/gi;
+  /(?:[[<]|\*{2,3}|(?:\.\.\.|…) ?\()[. …]{0,4}(?:[\w,+]{1,16} ){0,3}(?:truncated|redacted(?:_\w{1,32})?|omitted|elided)(?:[ :]{1,2}[\w,-]{1,16}){0,4}[. …]{0,4}(?:[\]>)](?![([])|\*{2,3})/gi;
 /** Code that writes a marker has it at the end of a literal. A setting whose value is one does too. */
 const ENDS_LITERAL = /[. …]{0,4}(?:\\n){0,2}["'`]/y;
-const STARTS_SETTING = /(?<=(?:": ?|\w=)["'])/y;
+const STARTS_SETTING = /(?<=(?:[\w"]: ?|\w=)["'])/y;
 
 export function findPlaceholder(text: string): Sign | undefined {
   if (ONLY_DOTS.test(text.trim()) || SAYS_LEFT_OUT.test(text)) return {};
