@@ -25,7 +25,9 @@ describe.each(aiSdks.flatMap((sdk) => ["generateText", "streamText"].map((method
     }
 
     /** The scripted model takes only objects back, so these calls go to a server that checks nothing. */
-    async function callWith(inputSchema, ...texts) {
+    const callWith = (inputSchema, ...texts) => callUnder({}, inputSchema, ...texts);
+
+    async function callUnder(options, inputSchema, ...texts) {
       const script = texts.map((text) => ({ calls: [call("own", text)] }));
       const { url, requests } = await loopback((body, index) =>
         chatWire[body.stream ? "streamed" : "whole"](turnAt(script, index)),
@@ -34,12 +36,18 @@ describe.each(aiSdks.flatMap((sdk) => ["generateText", "streamText"].map((method
       const tools = { own: ai.tool({ inputSchema, execute: recording(ran, "own") }) };
       await (
         await ai[method]({
-          ...gateAiSdk({ model: modelAt(url), tools, stopWhen: ai.stepCountIs(9) }),
+          ...gateAiSdk({ model: modelAt(url), tools, stopWhen: ai.stepCountIs(9) }, options),
           prompt: "go",
         })
       ).text;
       return { inputs: ran.map(([, input]) => input), feedback: requests[1].messages.at(-1).content };
     }
+
+    test("a tool whose input is no object runs on what prepare gave, which is what was checked", async () => {
+      const prepare = ({ value }) => ({ value: value.filter((path) => path !== "/") });
+      const { inputs } = await callUnder({ prepare }, z.array(z.string()), '["/", "a.txt"]');
+      expect(inputs).toEqual([["a.txt"]]);
+    });
 
     test("hasToolCall waits for a call that ran", async () => {
       const { ran, server } = await converse([CUT_TURN, { calls: [READ] }, { calls: [WHOLE] }], {

@@ -136,15 +136,18 @@ export class Step {
 
     let next = 0;
     const decided = ({ unfinished: _, ...part }: CallPart): CallPart[] => {
-      const { verdict, id, name, text, isSurplus, note: own } = calls[next++] as kit.DecidedCall;
+      const { id, name, text, isSurplus, note: own } = calls[next++] as kit.DecidedCall;
       const tool = tools.get(name);
       const call = { ...part, toolCallId: id, toolName: name, input: inputOf(part, text, tool) };
       if (!own) {
         notePassed(id);
-        return [tool?.isBoxed && verdict.repairs.length === 0 ? { ...call, input: part.input } : call];
+        return [call];
       }
+      // The provider cannot send a built-in's call back without its input.
+      const input =
+        tool?.isBuiltIn && text === "{}" && kit.strictObject(part.input) ? part.input : call.input;
       const feedback = feedbackFor(own.feedback ?? "", tool);
-      return isSurplus ? [] : [held(call, { ...own, call: { name, arguments: call.input }, feedback })];
+      return isSurplus ? [] : [held(call, { ...own, call: { name, arguments: input }, feedback })];
     };
     // After any other word the SDK would leave calls without results. An interruption is the caller's own.
     const needsSteering = sent.length > 0 && finishReason !== "stop" && finishReason !== "interrupted";

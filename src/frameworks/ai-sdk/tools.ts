@@ -121,9 +121,11 @@ export function callOf(
 
 /** The input to store for a call, given the text that the gate would store. */
 export function inputOf(part: CallPart, text: string, tool: SdkTool | undefined): string {
-  if (tool?.isBoxed) return JSON.stringify(kit.strictObject(text)?.value ?? {});
-  // The provider cannot send a built-in's call back without its input.
-  return tool?.isBuiltIn && text === "{}" && kit.strictObject(part.input) ? part.input : text;
+  if (!tool?.isBoxed) return text;
+  // Only the text shows that nothing changed, since `repairs` does not list what `prepare` did.
+  return text === callOf(part, tool).arguments
+    ? part.input
+    : JSON.stringify(kit.strictObject(text)?.value ?? {});
 }
 
 /** Feedback that does not mention the box. */
