@@ -1,5 +1,5 @@
 import * as kit from "../../kit.js";
-import { quoted } from "../shared/history.js";
+import { loneReasoningRule, quoted } from "../shared/history.js";
 import { textOrBlocks } from "../shared/replies.js";
 import { isCall, isCutThought } from "./turn.js";
 
@@ -61,14 +61,5 @@ export const HISTORY: kit.HistoryForm = {
     },
   ],
 
-  rules: {
-    "lone-reasoning"(steps) {
-      const edits = new Map<number, kit.Fields[]>();
-      for (let index = steps.length - 1; index >= 0; index--) {
-        const isFollowed = isModel(steps[index + 1] ?? {}) && !edits.has(index + 1);
-        if (!isFollowed && isCutThought(steps[index] as kit.Fields)) edits.set(index, []);
-      }
-      return edits;
-    },
-  },
+  rules: { "lone-reasoning": loneReasoningRule(isModel, isCutThought) },
 };

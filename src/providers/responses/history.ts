@@ -1,5 +1,5 @@
 import * as kit from "../../kit.js";
-import { quoted } from "../shared/history.js";
+import { loneReasoningRule, quoted } from "../shared/history.js";
 import { textOrBlocks } from "../shared/replies.js";
 import { isCall, isOtherCall } from "./turn.js";
 
@@ -122,15 +122,10 @@ export const HISTORY: kit.HistoryForm = {
 
   rules: {
     // The API rejects a reasoning item with an id unless an item of the model's follows it.
-    "lone-reasoning"(items) {
-      const edits = new Map<number, kit.Fields[]>();
-      let isFollowed = false;
-      for (let index = items.length - 1; index >= 0; index--) {
-        const item = items[index] as kit.Fields;
-        if (item.type !== "reasoning") isFollowed = isModel(item);
-        else if (!isFollowed && item.id) edits.set(index, []);
-      }
-      return edits;
-    },
+    "lone-reasoning": loneReasoningRule(
+      isModel,
+      ({ type }) => type === "reasoning",
+      ({ id }) => Boolean(id),
+    ),
   },
 };
