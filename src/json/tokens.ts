@@ -10,7 +10,7 @@ const LANGUAGE = /[\w+-]*/y;
 export const SHORTEST_FENCE = 3;
 
 /** JSON's white space, and the byte order mark. */
-export function isSpace(code: number): boolean {
+function isSpace(code: number): boolean {
   return code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09 || code === 0xfeff;
 }
 

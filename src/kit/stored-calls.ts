@@ -60,7 +60,7 @@ export function splitName(
 }
 
 /** A name that no tool has, in a form that the API accepts. */
-export function legalName(sent: string, names: RegExp): string {
+function legalName(sent: string, names: RegExp): string {
   if (names.test(sent)) return sent;
   return sent
     .slice(0, 64)

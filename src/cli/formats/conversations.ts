@@ -21,7 +21,7 @@ export function isModels(message: kit.Fields): boolean {
 }
 
 /** Gemini's API takes its fields in snake case too. */
-export function inCamelCase(parts: unknown): kit.Fields[] {
+function inCamelCase(parts: unknown): kit.Fields[] {
   return kit
     .objectsIn(parts)
     .map(({ function_call: functionCall, ...part }) => (functionCall ? { ...part, functionCall } : part));
