@@ -273,6 +273,16 @@ test.each([
     ],
   ],
   [
+    "missing-result repeated-result",
+    gemini,
+    [client({ text: "Go." }), model(asks("a"), asks("a", "1")), client(tells("a", "1"), tells("a", "1"))],
+    [
+      expect.anything(),
+      expect.anything(),
+      client(tells("a", undefined, { error: UNKNOWN }), tells("a", "1")),
+    ],
+  ],
+  [
     "lone-reasoning",
     interactions,
     [{ type: "thought", signature: "c2ln" }, { type: "thought" }],

@@ -118,6 +118,8 @@ export function accepted(name, history) {
     else turns.push({ said: [...held], replies: [] });
   }
 
+  // A result with one call's id is never the answer of a call that has none.
+  const knownIds = new Set(turns.flatMap(({ said }) => said.map(({ id }) => id)).filter(Boolean));
   const calls = [];
   let hasSeenUser = false;
   for (const { said, replies } of turns) {
@@ -135,7 +137,8 @@ export function accepted(name, history) {
       "results must directly follow their turn",
     );
     for (const one of results.toSorted((left, right) => !left.id - !right.id)) {
-      const fits = (sent) => (sent.id && one.id ? sent.id === one.id : !api.ids && sent.name === one.name);
+      const fits = (sent) =>
+        one.id && (sent.id || knownIds.has(one.id)) ? sent.id === one.id : !api.ids && sent.name === one.name;
       const waiting = (api.isLoose ? calls : own).filter((sent) => !sent.answer && fits(sent));
       const answered = waiting.find((sent) => sent.id === one.id) ?? waiting[0];
       assert(answered, "each result needs a call");
