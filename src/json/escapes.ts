@@ -1,4 +1,4 @@
-import { matchesAt } from "./tokens.js";
+import { matchesAt, runOf } from "./tokens.js";
 
 /** A quoted string's value, and what its escapes were like. */
 export interface Decoded {
@@ -21,7 +21,7 @@ const PYTHON_ESCAPE = /u[\da-fA-F]{4}|x[\da-fA-F]{2}|U00(?:0[\da-fA-F]|10)[\da-f
 // `+=` only links its pieces, which is fast, but millions of links would fill the heap. Slicing merges them.
 const BATCH = 4096;
 
-const NO_CONTROLS = /[ -\uffff]*/y;
+const NO_CONTROLS = /* @__PURE__ */ new RegExp(runOf("[ -\\uffff]"), "y");
 
 /** The index of the first character that JSON forbids in a string, or -1. */
 export function firstControl(text: string): number {

@@ -1,13 +1,12 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this screen's subject
-import { matchesAt } from "../../json/tokens.js";
+import { matchesAt, runOf } from "../../json/tokens.js";
 import type { Sign, Site } from "./site.js";
 
-/**
- * Passes the characters that are no suspects, in one go, which is far quicker than a search for those that are. A tab
- * or a return is one only by the letters after it.
- */
-const ORDINARY =
-  /[\n -\ud7ff]*(?:(?:\t(?!imes|he[tr]|rian|ext|ilde|frac|(?:a[un]|op?)[^a-z])|\r(?![a-z]))[\n -\ud7ff]*){0,1024}/y;
+const PLAIN = /* @__PURE__ */ runOf(String.raw`[\n -\ud7ff]`);
+/** A tab or a return is a suspect only by the letters after it. */
+const LAYOUT = String.raw`\t+(?!imes|he[tr]|rian|ext|ilde|frac|(?:a[un]|op?)[^a-z])|\r(?![a-z])`;
+/** Passes the characters that are no suspects, in one go, which is far quicker than a search for those that are. */
+const ORDINARY = /* @__PURE__ */ new RegExp(`${PLAIN}(?:(?:${LAYOUT})${PLAIN}){0,1024}`, "y");
 
 /** Each is matched at a suspect character, and shows that an escape was miswritten or a character was lost. */
 const SIGNS: readonly RegExp[] = [
