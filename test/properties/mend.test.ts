@@ -92,6 +92,11 @@ describe.each(wires)("$name", (wire) => {
       const history = await historyOf(wire, plan);
       accepted(wire.name, history);
       expect(mend(history)).toEqual({ messages: history, changes: [] });
+      // A fault after it sends the same messages through the whole pairing.
+      const next = await historyOf(wire, { turns: [{ count: 1, ending: "calls" }], ids: "unique" });
+      const { messages, changes } = mend([...history, ...next.slice(0, -1)]);
+      expect(changes.map(({ code }) => code)).toEqual(["missing-result"]);
+      expect(messages.slice(0, history.length)).toEqual(history);
     },
     { runs: 60 },
   );

@@ -2,12 +2,12 @@ import { advertisedName } from "../../gate/names.js";
 import { parseArguments } from "../../gate/parse-arguments.js";
 import type { Answer } from "../answers.js";
 import type { Dialect } from "../definitions.js";
-import { isFields, strictObject } from "../fields.js";
+import { isFields, nonEmpty, strictObject } from "../fields.js";
 import { mendedIds } from "../ids.js";
 import { resultText } from "../output.js";
 import { isJson, wellFormed } from "../stored-calls.js";
 import type { Draft } from "./draft.js";
-import type { HistoryForm } from "./form.js";
+import type { HistoryForm, Identity, StoredCall } from "./form.js";
 import type { Turn } from "./outline.js";
 
 /** As `reply` writes it. */
@@ -35,12 +35,28 @@ export function makeLegal(turn: Turn, dialect: Dialect, form: HistoryForm, draft
   });
 }
 
+/** Whether a call plainly needs no change, if no other in its turn has its id. */
+export function isLegal({ id, name, body }: StoredCall, dialect: Dialect, form: HistoryForm): boolean {
+  if (!isLegalId(id, dialect)) return false;
+  if (!body) return id !== undefined;
+  const isLegalName = nameFor(nonEmpty(name), form.names) === name;
+  return isLegalName && (!("arguments" in body) || argumentsFor(body.arguments, dialect) === body.arguments);
+}
+
+/** Whether no two calls share an id. */
+export function haveOwnIds(calls: readonly Identity[]): boolean {
+  if (calls.length === 1) return true;
+  const ids = calls.map(({ id }) => id).filter((id) => id !== undefined);
+  return new Set(ids).size === ids.length;
+}
+
+function isLegalId(id: unknown, { ids, needsNoId = false }: Dialect): boolean {
+  const given = nonEmpty(id);
+  return given === undefined ? needsNoId && id === undefined : (ids?.test(given) ?? true);
+}
+
 function legalIds({ calls, start }: Turn, dialect: Dialect): (string | undefined)[] {
-  const { ids: legal, needsNoId } = dialect;
-  const ids = calls.map(({ id }) => id);
-  let isLegal = ids.length === 1 || new Set(ids).size === ids.length;
-  for (const id of ids) isLegal &&= Boolean(id ? (legal?.test(id) ?? true) : needsNoId);
-  if (isLegal) return ids;
+  if (haveOwnIds(calls) && calls.every(({ id }) => isLegalId(id, dialect))) return calls.map(({ id }) => id);
   return mendedIds(
     calls.map(({ id: own, name = "" }) => ({ id: own, name })),
     dialect,

@@ -7,6 +7,7 @@ import type { HistoryForm, Mended, MendOptions } from "./form.js";
 import { type LegalCall, makeLegal } from "./legal-calls.js";
 import { type Call, type Outline, outlineOf, type Result, type Turn } from "./outline.js";
 import { pair } from "./pairing.js";
+import { isPlainlyPaired } from "./plain.js";
 
 /** The whole of an adapter's `mend`: each call gets one result in its place, and each result a call or a label. */
 export function mendHistory<Message>(
@@ -16,12 +17,15 @@ export function mendHistory<Message>(
   options: MendOptions = {},
 ): Mended<Message> {
   if (!Array.isArray(messages)) wrongShape(`${dialect.adapter}.mend`, "an array of messages");
-  const outline = outlineOf(form, messages, options.serverHeld === true);
-  pair(outline);
-  const mender = new Mender(dialect, form, outline, new Draft(form, messages), options);
-  for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, mender.draft));
-  for (const result of outline.results) if (!result.call) mender.keepStray(result);
-  return mender.draft.finish(options) as Mended<Message>;
+  const draft = new Draft(form, messages);
+  if (!isPlainlyPaired(dialect, form, messages)) {
+    const outline = outlineOf(form, messages, options.serverHeld === true);
+    pair(outline);
+    const mender = new Mender(dialect, form, outline, draft, options);
+    for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, draft));
+    for (const result of outline.results) if (!result.call) mender.keepStray(result);
+  }
+  return draft.finish(options) as Mended<Message>;
 }
 
 class Mender {
@@ -32,7 +36,7 @@ class Mender {
     private readonly dialect: Dialect,
     private readonly form: HistoryForm,
     private readonly outline: Outline,
-    readonly draft: Draft,
+    private readonly draft: Draft,
     private readonly options: MendOptions,
   ) {
     const last = options.pending ? outline.turns.at(-1) : undefined;

@@ -1,4 +1,5 @@
 // Finds each result's call: by id, nearest turn first, and then by name and order.
+import type { Identity } from "./form.js";
 import type { Call, Located, Outline, Result, Turn } from "./outline.js";
 
 type KeyOf = (one: Located) => string | undefined;
@@ -40,6 +41,11 @@ function join(call: Call, result: Result): void {
   result.call = call;
 }
 
+/** Whether a result says that it is this call's, and nothing in it says otherwise. */
+export function answers(call: Identity, { id, name, kind }: Identity): boolean {
+  return call.id === id && call.kind === kind && (name ? call.name === name : id !== undefined);
+}
+
 /** Pairs the results that answer the turn before them call by call, as nearly all do, and returns the rest. */
 function pairInOrder(turns: readonly Turn[], results: Result[]): Result[] {
   let next = 0;
@@ -51,9 +57,7 @@ function pairInOrder(turns: readonly Turn[], results: Result[]): Result[] {
       at = 0;
     }
     const call = calls[at++];
-    const { id, name, kind } = result;
-    const isAnswer =
-      call && call.id === id && call.kind === kind && (name ? call.name === name : id !== undefined);
+    const isAnswer = call && answers(call, result);
     if (isAnswer) join(call, result);
     else calls = [];
     return !isAnswer;
