@@ -7,7 +7,6 @@ export interface Decoded {
   hasInvalid: boolean;
   /** It holds `\b`, `\f` or `\/`, which a careful writer seldom needs. */
   hasRare: boolean;
-
   /** It holds `\\`. */
   hasDoubled: boolean;
   /** Where each invalid escape starts. */
@@ -35,7 +34,6 @@ export function decode(body: string, isPython: boolean): Decoded {
     value: "",
     hasInvalid: false,
     hasRare: false,
-
     hasDoubled: false,
     invalidAt: [],
     lineFeeds: 0,
