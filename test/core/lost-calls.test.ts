@@ -160,3 +160,13 @@ test('lostCalls: "ignore" makes both an answer', () => {
     complete: true,
   });
 });
+
+test.each([1, 26, 40, 5000])(
+  "a reply of %i closing tags is a lost call, and with a word after them an answer",
+  (count) => {
+    const closers = "</tool_call>\n".repeat(count);
+    expect(roundOf({ text: closers }).code).toBe("call-in-text");
+    expect(roundOf({ text: `${closers}</tool_c`, finishReason: "length" }).code).toBe("call-in-text");
+    expect(roundOf({ text: `${closers}Done.` }).action).toBe("done");
+  },
+);

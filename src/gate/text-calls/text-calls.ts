@@ -8,10 +8,8 @@ import { bracketsEnd, isInSentence, withoutQuotes } from "./prose.js";
 const WORD = /[\p{L}\w][\p{L}\w./-]{0,160}/gu;
 /** What some families glue to a name: `functions.ls`, `<function_ls>`. */
 const NAMESPACE = /^(?:functions?|tools?|default_api)[._]/;
-const ONLY_CLOSERS = /* @__PURE__ */ new RegExp(
-  `^(?:<\\/[^<>\\n]{0,24}(?:${CALL_WORD}|param|arg)[^<>\\n]{0,24}>\\s*){1,32}$`,
-  "i",
-);
+const CLOSING_TAG = /<\/[^<>\n]{1,56}>/g;
+const NAMES_CALL_PART = /* @__PURE__ */ new RegExp(`${CALL_WORD}|param|arg`, "i");
 /** A tag or token that can only open calls, with the start of one after it. */
 const WRAPPER =
   /(?:<[^<>/\n]{0,16}(?:(?:tool|function).?calls?|python_tag)[^<>\n]{0,16}>|\[TOOL_CALLS\])\s*(?:$|[{[<]|[\w.:-]{1,128}\s{0,4}(?:$|[{[(<]))/gi;
@@ -30,7 +28,13 @@ export function holdsCall(reply: string, checker: Checker): boolean {
   const unquoted = withoutQuotes(text);
   const cutName = CUT_NAME.exec(text);
   if (cutName) return checker.names.all.some((name) => name.startsWith(cutName[1] ?? ""));
-  return ONLY_CLOSERS.test(text) || endsInWrapper(unquoted) || hasNamedCall(text, unquoted, checker);
+  return isOnlyClosers(text) || endsInWrapper(unquoted) || hasNamedCall(text, unquoted, checker);
+}
+
+/** All that is left of a call is its closing tags. A model may repeat them until the cap stops it, even inside one. */
+function isOnlyClosers(text: string): boolean {
+  const rest = text.replace(CLOSING_TAG, (tag) => (NAMES_CALL_PART.test(tag) ? "" : tag));
+  return rest !== text && /^(?:<(?:\/[^<>\s]*)?)?$/.test(rest.trim());
 }
 
 /** The name may be cut off or made up, but a reply that ends inside such a wrapper was meant as a call. */
