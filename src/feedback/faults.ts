@@ -2,11 +2,12 @@ import { categoryOf, type Problem, type ProblemCode } from "../json/problem.js";
 import type { AllLimits } from "../json/rules.js";
 import type { Issue, RepairKind } from "../types.js";
 import { type Cut, cutAdvice, IN_PARTS } from "./cuts.js";
+import { oneLine } from "./quoting.js";
 
 const SEND_LESS = `Send less at once. ${IN_PARTS}`;
 export const SEND_AGAIN = "If the call is still needed, send it again.";
 const CORRECT = "Correct this and send the call again.";
-const DOUBLE_BACKSLASHES = "write each literal backslash as \\\\ and each line break as \\n";
+const DOUBLE_BACKSLASHES = "double every literal backslash (\\\\), and write each line break as \\n";
 const ESCAPE_QUOTES = 'a quote inside a string must be written as \\"';
 
 const FORBIDDEN: Partial<Record<RepairKind, string>> = {
@@ -70,20 +71,25 @@ const LIMITED_BY: Partial<Record<ProblemCode, keyof AllLimits>> = {
 
 /** The issue for a problem that is found without a schema. */
 export function readingIssue(found: Problem, limits: AllLimits): Issue | undefined {
-  const { code, repair, arrived } = found;
+  const { code, repair } = found;
   const [wrong] = WORDING[code] ?? [];
   if (!wrong) return undefined;
   const limit = LIMITED_BY[code];
   const message =
     (repair && FORBIDDEN[repair]) ?? (limit ? wrong.replace("#", String(limits[limit])) : wrong);
-  const where =
-    arrived === undefined
-      ? code === "cut-text"
-        ? " before its end"
-        : ""
-      : ` after ${arrived} characters of this value`;
   // The path to a limit is long and says nothing.
-  return { path: categoryOf(found) === "too-large" ? [] : found.path, code, message: message + where };
+  return {
+    path: categoryOf(found) === "too-large" ? [] : found.path,
+    code,
+    message: message + whereIn(found),
+  };
+}
+
+function whereIn({ code, arrived, slip }: Problem): string {
+  if (slip)
+    return oneLine(`; the first invalid escape is ${slip.sequence}, in line ${slip.line}: ${slip.excerpt}`);
+  if (arrived !== undefined) return ` after ${arrived} characters of this value`;
+  return code === "cut-text" ? " before its end" : "";
 }
 
 export function readingAdvice(found: Problem, cut: Cut): string {

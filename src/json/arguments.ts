@@ -1,5 +1,4 @@
 import type { Limits, Repair, RepairKind } from "../types.js";
-import { mayHoldPath } from "./doubt.js";
 import { readValid } from "./fast-path.js";
 import type { Numeral } from "./numbers.js";
 import { type Problem, problem } from "./problem.js";
@@ -20,8 +19,9 @@ export function readJson(text: string, rules: Rules): Reading | Problem {
 
 /** Reads the JSON that a string held. Positions are left out, since they are not those of the text that was sent. */
 export function readNested(text: string, rules: Rules): Reading | Problem {
-  const reading =
-    (mayHoldPath(text) ? undefined : readValid(text, rules)) ?? new Reader(rules, true).end(text);
+  // Only the reader sees that `\t` may be the start of a folder's name.
+  const mayHoldPath = text.includes("\\") && /\\[bfnrt]/.test(text);
+  const reading = (mayHoldPath ? undefined : readValid(text, rules)) ?? new Reader(rules, true).end(text);
   return withoutPositions(reading);
 }
 

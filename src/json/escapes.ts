@@ -1,26 +1,44 @@
-import { matchesAt, runOf } from "./tokens.js";
+import { countOf, matchesAt, runOf } from "./tokens.js";
 
 /** A quoted string's value, and what its escapes were like. */
 export interface Decoded {
   value: string;
-  /** It holds an escape that JSON lacks, whose backslash was kept. */
-  hasInvalid: boolean;
+  /** How many escapes it holds that JSON lacks. Each kept its backslash. */
+  invalid: number;
+  /** Where the first of those starts, or -1. */
+  firstInvalid: number;
   /** It holds `\b`, `\f` or `\/`, which a careful writer seldom needs. */
   hasRare: boolean;
-  /** It holds `\\`. */
-  hasDoubled: boolean;
-  /** Where each invalid escape starts. */
-  invalidAt: number[];
+  /** It holds `\u00e9`, or half of such an escape. */
+  hasCodePoint: boolean;
+  /** Whether it holds `\\`, `\t` and `\r`. */
+  hasPair: boolean;
+  hasTab: boolean;
+  hasReturn: boolean;
   /** How many `\n` it holds. */
   lineFeeds: number;
+  /** Where each `\\n` and `\\r` starts. */
+  doubledBreaks: number[];
 }
 
+/** A string of a payload that holds a backslash. */
+export interface EscapedString extends Decoded {
+  /** Its text between the quotes, as written. */
+  body: string;
+  isPython: boolean;
+  hasControl: boolean;
+  /** It was read as a drive path, so none of its escapes was decoded. */
+  isPath: boolean;
+}
+
+/** `\u00e`, but not `\underline`. */
+const HALF_A_CODE_POINT = /u[a-fA-F]{0,2}\d/y;
 const UNICODE_ESCAPE = /u[\da-fA-F]{4}/y;
 const PYTHON_ESCAPE = /u[\da-fA-F]{4}|x[\da-fA-F]{2}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}/y;
-// `+=` only links its pieces, which is fast, but millions of links would fill the heap. Slicing merges them.
-const BATCH = 4096;
 
 const NO_CONTROLS = /* @__PURE__ */ new RegExp(runOf("[ -\\uffff]"), "y");
+// `+=` only links its pieces, which is fast, but millions of links would fill the heap. Slicing merges them.
+const BATCH = 4096;
 
 /** The index of the first character that JSON forbids in a string, or -1. */
 export function firstControl(text: string): number {
@@ -32,13 +50,16 @@ export function firstControl(text: string): number {
 export function decode(body: string, isPython: boolean): Decoded {
   const decoded: Decoded = {
     value: "",
-    hasInvalid: false,
+    invalid: 0,
+    firstInvalid: -1,
     hasRare: false,
-    hasDoubled: false,
-    invalidAt: [],
+    hasCodePoint: false,
+    hasPair: false,
+    hasTab: false,
+    hasReturn: false,
     lineFeeds: 0,
+    doubledBreaks: [],
   };
-  const numeric = isPython ? PYTHON_ESCAPE : UNICODE_ESCAPE;
   let batch = "";
   let pieces = 0;
   let copied = 0;
@@ -51,21 +72,20 @@ export function decode(body: string, isPython: boolean): Decoded {
       meaning = "\n";
       decoded.lineFeeds++;
     } else if (letter === "\\") {
-      decoded.hasDoubled = true;
+      decoded.hasPair = true;
+      if (body[end] === "n" || body[end] === "r") decoded.doubledBreaks.push(at);
     } else if (letter !== '"' && !(isPython && letter === "'")) {
-      meaning = meaningOf(letter);
-      if (meaning) {
-        decoded.hasRare ||= letter !== "t" && letter !== "r";
-      } else {
-        numeric.lastIndex = at + 1;
-        // The letter alone rules out most invalid escapes, at a fraction of the pattern's cost.
-        if ((letter !== "u" && !isPython) || !numeric.test(body)) {
-          decoded.hasInvalid = true;
-          decoded.invalidAt.push(at);
+      meaning = meaningOf(letter, decoded);
+      if (!meaning) {
+        const numeric = isPython ? PYTHON_ESCAPE : UNICODE_ESCAPE;
+        if (!matchesAt(numeric, body, at + 1)) {
+          if (decoded.invalid++ === 0) decoded.firstInvalid = at;
+          decoded.hasCodePoint ||= matchesAt(HALF_A_CODE_POINT, body, at + 1);
           continue;
         }
         end = numeric.lastIndex;
         meaning = String.fromCodePoint(Number.parseInt(body.slice(at + 2, end), 16));
+        decoded.hasCodePoint = true;
       }
     }
     batch += body.slice(copied, at);
@@ -80,12 +100,15 @@ export function decode(body: string, isPython: boolean): Decoded {
   return decoded;
 }
 
-function meaningOf(letter: string): string | undefined {
-  if (letter === "t") return "\t";
-  if (letter === "r") return "\r";
-  if (letter === "b") return "\b";
-  if (letter === "f") return "\f";
-  return letter === "/" ? letter : undefined;
+const MEANINGS: Record<string, string> = { t: "\t", r: "\r", b: "\b", f: "\f", "/": "/" };
+
+/** What one of JSON's less common escapes means. It is noted in `decoded`. */
+function meaningOf(letter: string, decoded: Decoded): string | undefined {
+  const meaning = MEANINGS[letter];
+  if (letter === "t") decoded.hasTab = true;
+  else if (letter === "r") decoded.hasReturn = true;
+  else if (meaning) decoded.hasRare = true;
+  return meaning;
 }
 
 /** Whether a string's text, taken literally, is a Windows drive path and nothing else. */
@@ -95,4 +118,26 @@ export function isDrivePath(body: string): boolean {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: Windows forbids them in names
     !/[/:*?"<>|\x00-\x1f]|\\\\|\\u[\da-fA-F]{4}|\\[nrt](?![\w.])/.test(body.slice(2))
   );
+}
+
+/** A string's first invalid escape, with the number of its line and the text around it there, as written. */
+export interface Slip {
+  sequence: string;
+  line: number;
+  excerpt: string;
+}
+
+const EXCERPT_REACH = 40;
+
+export function slipIn({ body, firstInvalid }: EscapedString): Slip | undefined {
+  if (firstInvalid === -1) return undefined;
+  const before = decode(body.slice(0, firstInvalid), false).value;
+  const start = body.slice(Math.max(0, firstInvalid - EXCERPT_REACH), firstInvalid);
+  const rest = body.slice(firstInvalid, firstInvalid + EXCERPT_REACH);
+  const lineBreak = /\n|\\n/;
+  return {
+    sequence: [...rest].slice(0, 2).join(""),
+    line: countOf("\n", before) + 1,
+    excerpt: `${start.split(lineBreak).at(-1)}${rest.split("\n")[0]}`,
+  };
 }

@@ -51,6 +51,7 @@ class GrowingPreview implements Preview, Listener {
   private innerStart = "";
 
   private isVerbatim = false;
+  private isPython = false;
   private isKey = false;
   /** The open string as far as it has been shown. */
   private text: string | undefined = undefined;
@@ -110,6 +111,7 @@ class GrowingPreview implements Preview, Listener {
   stringStart(quote: string, isKey: boolean): void {
     if (this.builder.depth === 0 && this.isInner) this.stop();
     this.isVerbatim = quote === "`";
+    this.isPython = quote === "'";
     this.isKey = isKey;
   }
 
@@ -118,7 +120,7 @@ class GrowingPreview implements Preview, Listener {
       this.addText(written);
       return;
     }
-    let text = this.isVerbatim ? written : decode(written, false).value;
+    let text = this.isVerbatim ? written : decode(written, this.isPython).value;
     if (this.halfPair) {
       text = this.halfPair + text;
       this.halfPair = "";

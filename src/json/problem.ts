@@ -1,4 +1,5 @@
 import type { Category, Path, ProblemCode, RepairKind } from "../types.js";
+import type { Slip } from "./escapes.js";
 
 /** Each code, and its category. Users see these codes, so none may be renamed. */
 const CATEGORIES: Record<ProblemCode, Category> = {
@@ -70,6 +71,8 @@ interface Details {
   isInString?: boolean;
   /** A cut inside a string: how many of its characters arrived, as written. */
   arrived?: number | undefined;
+  /** `doubtful-escape`: the first invalid escape, if the string has one. */
+  slip?: Slip | undefined;
   /** `forbidden-repair`: the kind that the text needs. */
   repair?: RepairKind;
   /** `wrong-value`, `missing-key` */

@@ -1,8 +1,8 @@
 import type { Repair, RepairKind } from "../types.js";
 import { BacktickString } from "./backticks.js";
 import { Builder, type Container, type Place, pathOf } from "./builder.js";
-import { type EscapedString, findDoubtful } from "./doubt.js";
-import { decode, firstControl, isDrivePath } from "./escapes.js";
+import { findDoubtful } from "./careless.js";
+import { decode, type EscapedString, firstControl, isDrivePath, slipIn } from "./escapes.js";
 import { grown } from "./growing-text.js";
 import { isImprecise, type Numerals } from "./numbers.js";
 import { type Problem, type ProblemCode, problem } from "./problem.js";
@@ -158,7 +158,7 @@ export class Reader implements Listener {
     const { allowed } = this.rules;
     if (!allowed.has("control-character") && firstControl(text) !== -1)
       this.repair("control-character", this.position);
-    if (!allowed.has("invalid-escape") && !allowed.has("windows-path") && decode(text, false).hasInvalid)
+    if (!allowed.has("invalid-escape") && !allowed.has("windows-path") && decode(text, false).invalid > 0)
       this.repair("invalid-escape", this.position);
   }
 
@@ -254,32 +254,31 @@ export class Reader implements Listener {
     const isPython = this.quote === "'";
     const decoded = decode(body, isPython);
     const { allowed } = this.rules;
-    const isLiteral = decoded.hasInvalid && allowed.has("windows-path") && isDrivePath(body);
-    if (decoded.hasInvalid) {
+    const isPath = decoded.invalid > 0 && allowed.has("windows-path") && isDrivePath(body);
+    if (decoded.invalid > 0) {
       // A path without accidental escapes reads the same either way, so it reports the narrower kind.
-      const needsPathRule = isLiteral && (decoded.value !== body || !allowed.has("invalid-escape"));
+      const needsPathRule = isPath && (decoded.value !== body || !allowed.has("invalid-escape"));
       this.repair(needsPathRule ? "windows-path" : "invalid-escape", position);
     }
-    const hasControl = control !== -1;
-    this.escaped.push({
-      body,
-      decoded,
-      isPython,
-      hasControl,
-      isLiteral,
-      place: this.builder.place,
-      position,
-    });
-    return isLiteral ? body : decoded.value;
+    if (isPath) decoded.value = body;
+    const { place } = this.builder;
+    this.escaped.push(
+      Object.assign(decoded, { body, isPython, hasControl: control !== -1, isPath, place, position }),
+    );
+    return decoded.value;
   }
 
   private judgeEscapes(): void {
-    const doubtful = findDoubtful(this.escaped, { hasPython: this.hasPython, isNested: this.isNested });
+    const doubtful = findDoubtful(this.escaped, this.hasPython, this.isNested);
     if (!doubtful) return;
     const path = pathOf(doubtful.place);
     if (this.rules.allowed.has("doubtful-escape"))
       logRepair(this.root.repairs, "doubtful-escape", () => path);
-    else this.fatal ??= problem("doubtful-escape", path, { position: doubtful.position });
+    else
+      this.fatal ??= problem("doubtful-escape", path, {
+        position: doubtful.position,
+        slip: slipIn(doubtful),
+      });
   }
 
   private repair(kind: RepairKind, position: number): void {

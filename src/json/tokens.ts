@@ -36,7 +36,7 @@ export function matchesAt(pattern: RegExp, text: string, at: number): boolean {
 
 /** The source of a pattern for any number of one class's characters. Eight at a time takes half as long as `*`. */
 export function runOf(characters: string): string {
-  return `(?:${characters.repeat(8)})*${characters}*`;
+  return `(?:${characters.repeat(8)})*${characters}{0,7}`;
 }
 
 export function startsWord(text: string, at: number): boolean {
@@ -122,4 +122,18 @@ export function wholeEscapesEnd(text: string, from: number): number {
 export function opensContainer(text: string): boolean {
   const first = text[spaceEnd(text, 0)];
   return first === "[" || first === "{";
+}
+
+/** The end of the line that holds `from` or, with a count, of the last of that many lines. */
+export function lineEnd(text: string, from: number, count = 1): number {
+  const end = text.indexOf("\n", from);
+  if (end === -1) return text.length;
+  return count === 1 ? end : lineEnd(text, end + 1, count - 1);
+}
+
+/** How often a part occurs in a text. */
+export function countOf(part: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + 1)) count++;
+  return count;
 }

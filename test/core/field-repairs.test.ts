@@ -41,7 +41,7 @@ describe("a careless string", () => {
     expect(command(`${String.raw`digits = '\\d+'`}\nls`)).toBe("ambiguous");
     expect(command(`${String.raw`path.split(/[\\/]/)`}\nls`)).toBe("ambiguous");
     expect(command(`${String.raw`digits = r'\\d+'`}\nls`)).toEqual({ command: "digits = r'\\d+'\nls" });
-    expect(command(`${String.raw`digits = '\\\\d+'`}\nls`)).toEqual({ command: "digits = '\\\\d+'\nls" });
+    expect(command(`${String.raw`digits = '\\\\d+'`}\nls`)).toBe("ambiguous");
   });
 
   test("inside stringified JSON does not turn a path into control characters", () => {

@@ -12,7 +12,7 @@ describe("the tables of repairs", () => {
   const tool = JSON.parse(snippets("json").find(({ page }) => page === "docs/repairs.md").code);
   const rows = read("docs/repairs.md")
     .split("\n")
-    .filter((line) => line.startsWith("| `"))
+    .filter((line) => /^\| `\w/.test(line))
     .map((line) => {
       const codeIn = (cell) => /(`+)(.*)\1/.exec(cell)[2].trim().replaceAll("⏎", "\n");
       const cells = line.split("|").slice(1, -1).map(codeIn);

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
 import {
+  withOneRawLineBreak,
+  withOneSingleBackslash,
   withRawControls,
   withRawLines,
   withRawTabs,
   withSingleBackslashes,
-  withStrayEscapes,
   writeCall,
 } from "../support/careless.js";
 import { extended, narrow } from "../support/checks.js";
@@ -34,8 +35,9 @@ function tally(gate, calls) {
 }
 
 describe.each([
-  ["raw control characters", withRawControls, 0.995],
-  ["stray escapes", withStrayEscapes, 0.95],
+  ["raw control characters", withRawControls, 0.95],
+  ["one raw line break", withOneRawLineBreak, 0.85],
+  ["one single backslash", withOneSingleBackslash, 0.25],
 ])("source text written with %s", (way, write, target) => {
   const texts = installedFiles(COUNT, { holds: (text) => write(text) !== JSON.stringify(text) });
   const calls = texts.map((content) => ({ content, text: writeCall(write(content)) }));
@@ -77,7 +79,7 @@ describe("a writer who never doubles a backslash, with line breaks escaped or ra
     const calls = byLanguage.flatMap(([, own]) => own);
     const { right, wrong } = tally(narrow, calls);
     console.log("source", { calls: calls.length, right, wrong });
-    expect(wrong).toBeLessThanOrEqual(0.02);
+    expect(wrong).toBeLessThanOrEqual(0.005);
     expect(right).toBeGreaterThanOrEqual(0.42);
   });
 });

@@ -101,7 +101,7 @@ describe("a model that follows the feedback gets its call through after", () => 
     [
       "doubtful-escape",
       sending("run", String.raw`{"command":"dir C:\Users\new"}`),
-      once(/each literal backslash as \\\\/, { command: "dir C:\\Users\\new" }),
+      once(/double every literal backslash/, { command: "dir C:\\Users\\new" }),
       { command: "dir C:\\Users\\new" },
     ],
     ["not-object", sending("run", '"ls"'), once(/\{"key": value\}/)],

@@ -20,7 +20,7 @@ const inputs = {
   }),
   "a sparse array": () => ({ list: Array(2 ** 32 - 1) }),
   escapes: () => filled('{"text":"', "\\n", '"}'),
-  "stray escapes": () => filled('{"text":"', "\\d \\n", '"}'),
+  "stray escapes": () => filled('{"text":"', "f('\\d');\\n", '"}'),
   "raw line breaks": () => filled('{"text":"', "\n", '"}'),
   "a raw tab, then lines": () => filled('{"text":"\t', "a\\n", '"}'),
   "python escapes": () => filled("{'text':'", "\\xe9", "'}"),

@@ -1,4 +1,4 @@
-// Each named rule for careless strings, with a string that it refuses and the nearest that it must leave alone.
+// Each way to doubt an escape in a careless string, beside the nearest string that shows what it means.
 import { parseArguments } from "toolgate";
 import { expect, test } from "vitest";
 import { narrow, outcome } from "../support/checks.js";
@@ -9,34 +9,34 @@ const read = (body) => parseArguments(`{"a":"${body.replaceAll("⏎", "\n").repl
 
 test.each([
   ["rare escape", raw`\bid\d`, raw`id\d`, raw`id\d`],
-  ["pasted text", raw`a⏎b⏎c⏎\t`, raw`a⏎\t1`, "a\n\t1"],
+  ["pasted text", raw`a⏎b⏎c⏎\t`, raw`a⏎b⏎c⏎⇥`, "a\nb\nc\n\t"],
   ["lone return", raw`x = '\d';\rho`, raw`x = '\d';\r\n`, "x = '\\d';\r\n"],
   ["tab that does not indent", raw`'\d'\tb`, raw`'\d':\n\tb`, "'\\d':\n\tb"],
-  ["code point in a program", raw`'\d' + '\u00e9'`, raw`'\d' caf\u00e9`, raw`'\d' café`],
+  ["code point", raw`'\d' + '\u00e9'`, raw`'\d' + 'é'`, raw`'\d' + 'é'`],
   ["line break in a literal", raw`f('\d', 'a\nb')`, raw`f('\d', 'a',\n'b')`, "f('\\d', 'a',\n'b')"],
   ["line break in a pattern", raw`name: \w+\n`, raw`grep '\w+' a\n`, "grep '\\w+' a\n"],
   [
     "line break in a path",
     raw`@echo off\ncd C:\Users\new\ndir\nexit\n`,
-    raw`@echo off\ncd \"C:\Users\"\ndir\nexit\n`,
-    '@echo off\ncd "C:\\Users"\ndir\nexit\n',
+    raw`@echo off⏎cd C:\Users⏎dir⏎exit⏎`,
+    "@echo off\ncd C:\\Users\ndir\nexit\n",
   ],
   [
     "line break that starts a command",
     raw`\section{A}\nSome text.\n\newpage\nMore.\n`,
-    raw`\section{A}\nSome text.\n\nMore.\n`,
+    raw`\section{A}⏎Some text.⏎⏎More.⏎`,
     "\\section{A}\nSome text.\n\nMore.\n",
   ],
   [
-    "line break that starts a command",
+    "line break in a formula",
     raw`Let\n\nus see.\nIf $x\ngeq 0$, then \(y\).\n`,
     raw`Let\n\nus see.\nIf $x$ is\nzero, then \(y\).\n`,
     "Let\n\nus see.\nIf $x$ is\nzero, then \\(y\\).\n",
   ],
   ["continued line", raw`a:\n⇥cc \\n⇥-o b\n`, raw`a:\n⇥cc \\\n⇥-o b\n`, "a:\n\tcc \\\n\t-o b\n"],
   ["pair beside a single backslash", raw`a\nb\n'\d' '\\w'\n`, raw`a\nb\n'\d' '\\n'\n`, "a\nb\n'\\d' '\\n'\n"],
-  ["pair that would leave a literal open", raw`f('\\');⏎`, raw`f('\\\\');⏎`, "f('\\\\');\n"],
-  ["pair that ends a formula's row", raw`$$⏎a \\ b⏎$$`, raw`$$⏎a \\\\ b⏎$$`, "$$\na \\\\ b\n$$"],
+  ["pair that would leave a literal open", raw`f('\\');⏎`, raw`f(r'\\d');⏎`, "f(r'\\d');\n"],
+  ["pair that ends a formula's row", raw`$$⏎a \\ b⏎$$`, raw`$$⏎a \\cdot b⏎$$`, "$$\na \\cdot b\n$$"],
   ["pair in a plain literal", raw`x = '\\d+';⏎`, raw`x = r'\\d+';⏎`, "x = r'\\d+';\n"],
   ["half a code point", raw`caf\u00e au lait`, raw`\underline{x}`, raw`\underline{x}`],
 ])("%s", (_, doubtful, alike, value) => {
