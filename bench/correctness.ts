@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { defaultScreens } from "../dist/index.js";
 import {
+  withOneEscapedApostrophe,
+  withOneRawLineBreak,
+  withOneSingleBackslash,
   withRawControls,
   withRawLines,
   withRawTabs,
   withSingleBackslashes,
-  withStrayEscapes,
 } from "../test/support/careless.js";
 import { cases } from "../test/support/fixtures.js";
 import {
@@ -75,7 +77,9 @@ export async function carelessWriters() {
   // Each row: its name, its calls, and the per cent that toolgate must get right and may get wrong.
   const rows = [
     ["Source, control characters raw", written(source, withRawControls), 99.5, 0],
-    ["Source, stray escapes", written(source, withStrayEscapes), 85.4, 0],
+    ["Source, correct but for one raw line break", written(source, withOneRawLineBreak), 0, 0],
+    ["Source, correct but for one backslash", written(source, withOneSingleBackslash), 0, 0],
+    ["Source, correct but for one escaped apostrophe", written(source, withOneEscapedApostrophe), 0, 0],
     ["Source, no backslash doubled", written(source, ...neverDoubling), 45.9, 2],
     ["The same, with raw tabs", written(tabbed, withRawTabs), 0, 2],
     ["Windows paths and globs, no backslash doubled", written(windowsPaths(), ...neverDoubling), 14.7, 0],

@@ -90,7 +90,7 @@ const screened = (unit) =>
   call("text", "run", (scale) => layer(`a ${unit.repeat((300_000 * scale) / unit.length)}.`));
 
 const SHAPES = {
-  "all escapes": call("text", "run", (scale) => `{"v":"${"\\d \\n".repeat(100_000 * scale)}"}`),
+  "all escapes": call("text", "run", (scale) => `{"v":"${"f('\\d');\\n".repeat(50_000 * scale)}"}`),
   "a raw tab, then lines": call("text", "run", (scale) => `{"v":"\t${"a\\n".repeat(100_000 * scale)}"}`),
   "all backticks": call("text", "run", (scale) => `{"v":${"`".repeat(400_000 * scale)}}`),
   "many keys": call("free", "run", (scale) => `{${words(9000 * scale).map((key) => `"${key}":1`)}}`),

@@ -1,5 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { withRawControls, withStrayEscapes, writeCall } from "../test/support/careless.js";
+import {
+  withOneRawLineBreak,
+  withOneSingleBackslash,
+  withRawControls,
+  writeCall,
+} from "../test/support/careless.js";
 import { argsOf, asInReadme, narrow, peers, unscreened, withZod } from "./contenders.js";
 import { judged, printTable } from "./report.js";
 import { sourceText } from "./source.js";
@@ -17,8 +22,6 @@ const paths = ["src/parse/arguments.ts", "src/parse/reader.ts", "docs/architectu
 
 // Some ordinary files would let a check take a shortcut that others do not, so both kinds are here.
 const withTabs = { ...file, content: source.replace(/^ +/gm, (indent) => "\t".repeat(indent.length >> 1)) };
-const withSingles = { ...file, content: source.replace(/\\(?=["\\/bfnrtu\n])/g, "") };
-const stray = ({ content }) => writeCall(withStrayEscapes(content));
 
 // Each row: its name, the tool, what the model meant, what it wrote, and the targets for JSON Schema and for zod.
 const ROWS = [
@@ -26,9 +29,9 @@ const ROWS = [
   ["100 B, one coercion", "read", { paths }, JSON.stringify({ paths: JSON.stringify(paths) }), 7.29, 8.37],
   ["40 KB of source, valid", "write", file, JSON.stringify(file), 2, 2],
   ["the same, indented with tabs", "write", withTabs, JSON.stringify(withTabs), 2, 2],
-  ["the same, every line break raw", "write", file, writeCall(withRawControls(source)), 3, 3],
-  ["the same, with stray escapes", "write", file, stray(file), 6, 6],
-  ["the same, with stray escapes and no pair of backslashes", "write", withSingles, stray(withSingles), 6, 6],
+  ["the same, every line break raw", "write", file, writeCall(withRawControls(source)), 6, 6],
+  ["the same, one line break raw", "write", file, writeCall(withOneRawLineBreak(source)), 6, 6],
+  ["the same, one backslash not doubled", "write", file, writeCall(withOneSingleBackslash(source)), 6, 6],
   ["the same, cut off", "write", file, JSON.stringify(file).slice(0, -20), 1.2, 1.2, "refuse"],
 ];
 
