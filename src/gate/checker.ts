@@ -21,6 +21,7 @@ export class Checker {
 
   /** The tools' names as the model was shown them. A built-in keeps its own. */
   shownNames(pattern: string | undefined): string[] {
+    // Pattern comes from the adapter, which says what names its API takes.
     const accepted = pattern === undefined ? undefined : new RegExp(pattern, "i");
     return Array.from(this.tools, ([name, { info }]) =>
       info.advertise === false ? name : advertisedName(name, accepted),

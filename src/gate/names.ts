@@ -5,7 +5,7 @@ import type { ToolCall } from "../types.js";
 /** No tool's name is spelled this long, and folding millions of characters would fill the heap. */
 const LONGEST_SPELLING = 1024;
 const LEGAL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
-// gpt-oss leaks the rest of its header into the name: `ls<|channel|>commentary`.
+// gpt-oss leaks the rest of its header into the name: `ls<|channel|>commentary`. Input bounded by LONGEST_SPELLING.
 const HARMONY_SUFFIX =
   /\s*<\|channel\|>(?:\s|commentary|analysis|final|json|code|<\|(?:channel|constrain|message)\|>)*$/;
 

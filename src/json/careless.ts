@@ -64,7 +64,8 @@ const closedBy = (mark: string): string => String.raw`[^${mark}\\\n]*(?:\\.[^${m
 /** The parts of a line that leave nothing open. */
 const CLOSED = [
   "\"\"\"|'''|```", // the edge of a docstring or a fence, which holds real line breaks
-  String.raw`'(?<=\w')(?=(?:[stdm]|ll|re|ve)\b)|\\['"]`, // an apostrophe, or an escaped quote
+  String.raw`'(?<=\w')(?=(?:[stdm]|ll|re|ve)\b)`, // an apostrophe
+  "\\\\['\"`]", // an escaped quote
   ...["'", '"', "`"].map((quote) => quote + closedBy(quote)),
   `${SLASH}(?<=[(=,] ?/)${closedBy("/")}`,
 ].join("|");

@@ -57,6 +57,7 @@ function checkOfProperties(
   validatorOf: ValidatorOf,
 ): Validator {
   const declared = new Map(properties.map(([key, member]) => [key, validatorOf(member, true)]));
+  // Pattern comes from the tool's schema.
   const patterns = Object.keys(patternProperties).map((source) => new RegExp(source, "u"));
   const acceptsOther = validatorOf(additionalProperties, true);
   return (value) =>

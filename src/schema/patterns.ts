@@ -1,6 +1,9 @@
 // Servers write patterns for their own engine, most often Python's.
 
 const LEADING_FLAGS = /^(\^?)\(\?([aimsu]+)\)/;
+/** A longer pattern is used as it is or not at all. It is never translated. */
+export const LONGEST_TRANSLATED = 10_000;
+// Input bounded by LONGEST_TRANSLATED.
 const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\\\]])*\]|\(\?P<|\(\?P=\w+\)|\{\d+,?\d*\}|\{,\d*\}?|[{}\]]/gsu;
 // Not `^` and `$`, which the flag `m` would change.
 const ANCHORS: Record<string, string> = { "\\A": "(?<![^])", "\\Z": "(?![^])", "\\z": "(?![^])" };
@@ -11,11 +14,14 @@ export function compilePattern(pattern: unknown): RegExp | undefined {
   const inline = LEADING_FLAGS.exec(pattern)?.[2] ?? "";
   const flags = `u${[..."ims"].filter((flag) => inline.includes(flag)).join("")}`;
   const source = pattern.replace(LEADING_FLAGS, "$1");
-  return compiled(source, flags) ?? compiled(source.replace(TOKEN, translate), flags);
+  const asWritten = compiled(source, flags);
+  if (asWritten || source.length > LONGEST_TRANSLATED) return asWritten;
+  return compiled(source.replace(TOKEN, translate), flags);
 }
 
 function compiled(source: string, flags: string): RegExp | undefined {
   try {
+    // Pattern comes from the tool's schema.
     return new RegExp(source, flags);
   } catch {
     return undefined;

@@ -126,7 +126,10 @@ export class Variant {
     const declaring = [...parts, ...parts.flatMap(conditionalParts)];
     for (const { properties = {}, patternProperties = {} } of declaring) {
       for (const key of Object.keys(properties)) this.declared.set(key, undefined);
-      for (const source of Object.keys(patternProperties)) this.patterns.set(source, new RegExp(source, "u"));
+      for (const source of Object.keys(patternProperties)) {
+        // Pattern comes from the tool's schema.
+        this.patterns.set(source, new RegExp(source, "u"));
+      }
     }
     const others = subschemasOfAll(parts, ["additionalProperties", "unevaluatedProperties"]);
     this.isClosed = others.includes(NEVER);

@@ -103,8 +103,7 @@ export function runnerOf(schema: StandardSchema): Runner {
       try {
         return schema.safeParse(value);
       } catch (error) {
-        if (/(?:Promise|Async\w* \w+ encountered) during synchronous/.test(String(error)))
-          return Promise.reject(error);
+        if (/(?:Promise|encountered) during synchronous/.test(String(error))) return Promise.reject(error);
         throw error;
       }
     },

@@ -63,6 +63,7 @@ function hexOf(character: string): string {
 function cameRaw(character: string, { sent, cameRaw: known }: Site): boolean {
   if (typeof sent !== "string" || character >= " ") return false;
   const escapes = `\\${JSON.stringify(character).slice(1, -1)}[^\\s\\\\]|\\\\u${hexOf(character)}`;
+  // Pattern comes from the line above: two fixed spellings of one character, with no repetition.
   const answer = known.get(character) ?? (sent.includes(character) && !new RegExp(escapes, "i").test(sent));
   known.set(character, answer);
   return answer;

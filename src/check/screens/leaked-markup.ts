@@ -1,5 +1,5 @@
 // A server turns a model's call markup into JSON. When that goes wrong, some of the markup ends up inside a value.
-import { matchesAt } from "../../json/tokens.js";
+import { countOf, matchesAt } from "../../json/tokens.js";
 import { isContainer, type JsonObject } from "../../json/value.js";
 import { shapesAt } from "../../schema/shape.js";
 import { CALL_TAG, CLOSER, PARAMETER_OPENER, SPECIAL_TOKEN } from "../markup.js";
@@ -19,9 +19,11 @@ const MORE_MARKUP = /* @__PURE__ */ new RegExp(String.raw`\s{0,64}(?:$|<\/?(?:${
 const NEXT_TAG = /\s{0,64}<([\w-]{1,64})>/y;
 const TOKEN_FIRST = /* @__PURE__ */ new RegExp(`^(?:${SPECIAL_TOKEN})`);
 const OPENER_FIRST = /* @__PURE__ */ new RegExp(`^<(${CALL_TAG})(?:>|=| name=)`);
+// Input bounded by EDGE.
 const MARKUP_LAST = /* @__PURE__ */ new RegExp(
   `(?:${SPECIAL_TOKEN}|<(?:[\\w]+:)?(?:tool_calls?|function_calls|arg_key|arg_value)>|<function=[\\w.-]+>|<invoke name="[\\w.-]+">)$`,
 );
+// Input bounded by EDGE.
 const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\w.-]+[^"'`\n]*(?:\{.*)?$/;
 
 /** The end of a string and of its object, and perhaps the start of the next. */
@@ -72,8 +74,8 @@ function strayJsonClosers(text: string, tail: string): string | undefined {
   const [closers, quote = ""] = JSON_CLOSERS_LAST.exec(tail) ?? [];
   if (!closers) return undefined;
   const before = text.slice(0, text.lastIndexOf(closers));
-  const isInString = count(before.replace(APOSTROPHE, ""), quote) % 2 === 1;
-  return isInString || count(before, "{") > count(before, "}") ? undefined : closers;
+  const isInString = countOf(quote, before.replace(APOSTROPHE, "")) % 2 === 1;
+  return isInString || countOf("{", before) > countOf("}", before) ? undefined : closers;
 }
 
 /** The tags of one value. What takes a pass over the text is worked out once. */
@@ -128,13 +130,7 @@ class Tags {
 
 function closesUnopened(text: string, name: string): boolean {
   const [opener, closer] = [`<${name}`, `</${name}>`];
-  return count(text, closer) > count(text, opener) || text.indexOf(closer) < text.indexOf(opener);
-}
-
-function count(text: string, part: string): number {
-  let found = 0;
-  for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + 1)) found++;
-  return found;
+  return countOf(closer, text) > countOf(opener, text) || text.indexOf(closer) < text.indexOf(opener);
 }
 
 function lastMatchEnd(text: string, pattern: RegExp): number {

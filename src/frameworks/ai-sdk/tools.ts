@@ -130,6 +130,7 @@ export function inputOf(part: CallPart, text: string, tool: SdkTool | undefined)
 
 /** Feedback that does not mention the box. */
 export function feedbackFor(feedback: string, tool: SdkTool | undefined): string {
+  // Input bounded by the length of feedback, which is at most 2,000 characters.
   return tool?.isBoxed
     ? feedback.replace(/^- "value": /gm, "- ").replace(/(?<=^- (?:each of (?:"[^"]*", )*)?")value\.?/gm, "")
     : feedback;

@@ -86,11 +86,12 @@ export interface Body {
   isCut?: boolean;
 }
 
-/** `{"key":`, `{key:` or `(key=`, or such a bracket with nothing whole in it. */
+/** `{"key":`, `{key:` or `(key=`, or such a bracket with nothing whole in it. Input bounded by REACH. */
 const BRACKET =
   /^(?:\(\s*\{?|\{)\s*(?:(\\?["'])?([\p{L}\w$.-]+)\\?["']?\s*([:=])|([})])|\\?["']?[\w-]*["']?$)/u;
 /** A key of the call's own object, an attribute, or a tag. */
 const NAMED = /^(?:["']([\w-]+)["']\s*:|([\w-]+)="([^"\n]*)"|<(\/?)([^<>\n]{1,80})>?)/;
+/** What may stand between a name and its arguments. Input bounded by REACH. */
 const FILLER =
   /^(?:\[[A-Z_]+\]\w*|"[\w-]*\d[\w-]*"|"function"|:\d+|```\w*|[^\p{L}\w{(<"']|["'](?![\w-]+["']\s*:))/u;
 const DEFINITION = /^\{\s*"(?:type"\s*:\s*"object"|properties")/;

@@ -1,7 +1,7 @@
 // What shows that a reply only talks about a call.
 import { closingQuote } from "../../json/tokens.js";
 
-/** A fence may stand in a list or a block quote. */
+/** A fence may stand in a list or a block quote. Input bounded by LONGEST_LINE. */
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(?!.*`)/;
 const INLINE_CODE = /(?<!`)(`{1,3})[^`\n][^\n]{0,400}?\1(?!`)/g;
 const LONGEST_LINE = 2000;
@@ -30,6 +30,7 @@ export function isInSentence(text: string, start: number, from?: number): boolea
   const [line = ""] = text.slice(from, from + LONGEST_LINE).split("\n", 1);
   const after = /[>}\])][^<>{}[\]()"]*$/.exec(line)?.[0].slice(1) ?? "";
   const goesOn = /^,? +\p{Ll}/u.test(after) && line.length < LONGEST_LINE;
+  // Input bounded by the four characters of `lead`.
   return goesOn
     ? !/(?:^|[\n>])\s*$/.test(lead) || /[.!?]$/.test(after)
     : /^[.?]/.test(after) && /[\p{L},] $/u.test(lead);

@@ -13,6 +13,7 @@ const NAMES_CALL_PART = /* @__PURE__ */ new RegExp(`${CALL_WORD}|param|arg`, "i"
 /** A tag or token that can only open calls, with the start of one after it. */
 const WRAPPER =
   /(?:<[^<>/\n]{0,16}(?:(?:tool|function).?calls?|python_tag)[^<>\n]{0,16}>|\[TOOL_CALLS\])\s*(?:$|[{[<]|[\w.:-]{1,128}\s{0,4}(?:$|[{[(<]))/gi;
+// Input bounded by TAIL.
 const PROSE_LAST = /[}\]>]\s+[^<>{}[\]"]*[.!?。]$|<\/[^<>]+>[^<>]+$/;
 /** A bare call that was cut inside its tool's name. */
 const CUT_NAME = /^\[?\s*\{\s*"name"\s*(?::\s*(?:"([\w./-]*))?)?$/;

@@ -1,7 +1,8 @@
 // llama.cpp turns each pattern into a grammar. It rejects the request over one that lacks an anchor, and at `\d` or
 // `\-` it silently turns off the grammar of every tool.
-import { compilePattern } from "../patterns.js";
+import { compilePattern, LONGEST_TRANSLATED } from "../patterns.js";
 
+// Input bounded by LONGEST_TRANSLATED.
 const TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:x[\da-f]{2}|u[\da-f]{4}|.)|\(\?<?[\w:=!]|\{\d+,?\d*\}|./gis;
 const CLASSES: Record<string, string> = {
   d: "0-9",
@@ -16,7 +17,7 @@ const ANY_TEXT = String.raw`([^\n]|\n)*`;
 /** A pattern with the same meaning that survives as a grammar, or nothing if there is none. */
 export function plainPattern(pattern: string, mostRepeats: number): string | undefined {
   const { source = "", flags } = compilePattern(pattern) ?? {};
-  if (flags !== "u") return undefined;
+  if (flags !== "u" || source.length > LONGEST_TRANSLATED) return undefined;
   const tokens = source.replace(/\\u\{([2-7][\da-f])\}/g, "\\x$1").match(TOKEN) ?? [];
   const plain = tokens.map((token, index) =>
     plainToken(token, /^[*+?{]/.test(tokens[index + 1] ?? ""), mostRepeats),
