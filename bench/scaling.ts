@@ -89,6 +89,12 @@ const schema = (build) => (scale) => {
 const screened = (unit) =>
   call("text", "run", (scale) => layer(`a ${unit.repeat((300_000 * scale) / unit.length)}.`));
 
+/** A reply that repeats a fragment of call markup, as a model does that is caught in a loop. */
+const looping = (fragment) => (scale) => {
+  const turn = { calls: [], text: flat(`${fragment.repeat((30_000 * scale) / fragment.length)} Done.`) };
+  return { task: () => gate.checkRound(turn, { failedRounds: 0 }), length: turn.text.length };
+};
+
 const SHAPES = {
   "all escapes": call("text", "run", (scale) => `{"v":"${"f('\\d');\\n".repeat(50_000 * scale)}"}`),
   "a raw tab, then lines": call("text", "run", (scale) => `{"v":"\t${"a\\n".repeat(100_000 * scale)}"}`),
@@ -107,6 +113,9 @@ const SHAPES = {
   "tags, for the screens": screened('<parameter name="a">b</parameter></v> c'),
   "control characters, for the screens": screened("$x\t_\b_ \0. \f"),
   "backslashes and brackets, for the screens": screened('"\\n"[a](b...&'),
+  "a reply of closing tags": looping("</tool_call>\n"),
+  "a reply of opening tags": looping("<tool_call> <a "),
+  "a reply of bare calls, never closed": looping('text({"v": [\n'),
   "a stream of 10-character deltas": stream(),
   "the same, with previews and the gate": stream({ gate, onPreview() {} }),
   "the same, cumulative": stream({ gate, onPreview() {} }, true),

@@ -73,6 +73,34 @@ property(
   { runs: 2000, telling: 0.01 },
 );
 
+const fragment = fc.constantFrom(
+  ...[
+    "</tool_call>",
+    "<tool_call>",
+    "</parameter>",
+    '<parameter name="command">',
+    "<function=run>",
+    "<|call|>",
+  ],
+  ...["to=functions.run", "[TOOL_CALLS]", '{"name":"run",', "run(", "```", "> ", "<", " ", "\n"],
+);
+
+// A pattern that backtracks would never return from these.
+property(
+  "markup that a model repeats in a loop gets a verdict, as a reply and as a value",
+  [fc.array(fragment, { minLength: 1, maxLength: 3 }), fc.integer({ min: 40, max: 400 }), text],
+  async (fragments, count, ending) => {
+    const gate = createGate(jsonTools);
+    const looped = fragments.join("").repeat(count) + ending;
+    const round = await gate.checkRound({ calls: [], text: looped }, { failedRounds: 0 });
+    expect(["done", "retry"]).toContain(round.action);
+    const verdict = await gate.check({ name: "run", arguments: { command: looped } });
+    expect(verdict.action === "run" ? verdict.args : verdict.replay).toEqual({ command: looped });
+    return round.action === "retry";
+  },
+  { runs: 300, telling: 0.03 },
+);
+
 const MARKER = "zq7marker";
 const marked = fc.oneof(
   text.map((one) => MARKER + one),
