@@ -1,10 +1,9 @@
-import type { Path, RepairKind } from "../types.js";
+import type { Path } from "../types.js";
 import { DOUBLE_ENCODED } from "./arguments.js";
 import { Builder, pathOf } from "./builder.js";
-import { decode } from "./escapes.js";
+import { decode, isDrivePath } from "./escapes.js";
 import { grown } from "./growing-text.js";
 import { isImprecise } from "./numbers.js";
-import { narrowRepairs } from "./repairs.js";
 import { DEFAULT_LIMITS } from "./rules.js";
 import { type Listener, Scanner } from "./scanner.js";
 import { isHighSurrogate } from "./tokens.js";
@@ -22,7 +21,7 @@ export interface Preview {
 }
 
 /**
- * Follows a call's arguments as they stream, in linear time. It reads what the narrow repairs read, only grows,
+ * Follows a call's arguments as they stream, in linear time. It reads what the default repairs read, only grows,
  * and stops growing at a fault, or at the default limits on depth and values.
  *
  * @example
@@ -33,6 +32,7 @@ export function createPreview(): Preview {
 }
 
 const NO_CHANGES: readonly Change[] = /* @__PURE__ */ Object.freeze([]);
+const LONGEST_PATH = 1024;
 const NOT_MUTED = Infinity;
 
 class GrowingPreview implements Preview, Listener {
@@ -57,6 +57,8 @@ class GrowingPreview implements Preview, Listener {
   private text: string | undefined = undefined;
   private textPath: Path = [];
   private halfPair = "";
+  /** The rest of a string that may be a drive path, as written. Only its end shows whether `\n` is a line break. */
+  private heldBack = "";
 
   constructor(private readonly isInner: boolean) {}
 
@@ -85,7 +87,7 @@ class GrowingPreview implements Preview, Listener {
   }
 
   valueStart(): void {
-    if (this.builder.depth === 0 && this.values > 0) this.stop();
+    if (this.builder.depth === 0 && this.values > 0) this.startAgain();
     // Each value is a change, and one push may bring millions.
     if (++this.values > DEFAULT_LIMITS.values) this.stop();
     this.builder.startValue();
@@ -115,11 +117,22 @@ class GrowingPreview implements Preview, Listener {
     this.isKey = isKey;
   }
 
-  stringText(written: string, isPlain: boolean): void {
-    if (isPlain && !this.halfPair) {
-      this.addText(written);
+  stringText(piece: string, isPlain: boolean): void {
+    if (isPlain && !this.halfPair && !this.heldBack) {
+      this.addText(piece);
       return;
     }
+    const written = this.heldBack + piece;
+    const shown = this.text ?? "";
+    const mayBePath = !this.isVerbatim && shown.length <= "C:".length && written.length <= LONGEST_PATH;
+    // With a letter after it, a final `\n` may yet start a folder's name.
+    const isHeld = mayBePath && isDrivePath(`${shown}${written}a`);
+    const end = isHeld ? "C:".length - shown.length : written.length;
+    this.heldBack = written.slice(end);
+    this.addDecoded(written.slice(0, end));
+  }
+
+  private addDecoded(written: string): void {
     let text = this.isVerbatim ? written : decode(written, this.isPython).value;
     if (this.halfPair) {
       text = this.halfPair + text;
@@ -133,6 +146,7 @@ class GrowingPreview implements Preview, Listener {
   }
 
   stringEnd(): void {
+    if (this.heldBack) this.endPath();
     if (this.halfPair || this.text === undefined) this.addText(this.halfPair);
     const text = this.text ?? "";
     this.halfPair = "";
@@ -142,7 +156,9 @@ class GrowingPreview implements Preview, Listener {
     else if (this.builder.depth > 0) this.store(text);
   }
 
-  bareKey(): void {}
+  bareKey(key: string): void {
+    this.startMember(key);
+  }
 
   number(numeral: string): void {
     const value = Number(numeral);
@@ -156,8 +172,20 @@ class GrowingPreview implements Preview, Listener {
     this.store(value);
   }
 
-  dialect(kind: RepairKind): void {
-    if (!narrowRepairs.includes(kind)) this.stop();
+  dialect(): void {}
+
+  /** Some servers send `{}` before the real arguments. After anything else, a further value adds nothing. */
+  private startAgain(): void {
+    if (this.values > 1 || this.finished === undefined) this.stop();
+    else [this.values, this.finished] = [0, undefined];
+  }
+
+  private endPath(): void {
+    const written = this.heldBack;
+    this.heldBack = "";
+    const isPath = decode(written, this.isPython).invalid > 0 && isDrivePath((this.text ?? "") + written);
+    if (isPath) this.addText(written);
+    else this.addDecoded(written);
   }
 
   private addText(text: string): void {

@@ -105,14 +105,15 @@ export function plainEnd(text: string, quote: string, from: number): number {
   return at;
 }
 
-const PART_OF_ESCAPE = /\\(?:u[\da-fA-F]{0,3})?$/y;
-const LONGEST_PART = "\\u000".length;
+/** The start of JSON's `\u00e9`, or of Python's `\xe9` or `\U0001f600`. */
+const PART_OF_ESCAPE = /\\(?:u[\da-fA-F]{0,3}|x[\da-fA-F]?|U[\da-fA-F]{0,7})$/y;
+const LONGEST_PART = "\\U0001f60".length;
 
 /** How much of an open string's text can be decoded yet: all but an escape that the next piece may complete. */
 export function wholeEscapesEnd(text: string, from: number): number {
   for (let at = text.length - 1; at >= from && at >= text.length - LONGEST_PART; at--) {
     if (text.charCodeAt(at) !== BACKSLASH) continue;
-    const mayGoOn = at === text.length - 1 || (text[at + 1] === "u" && matchesAt(PART_OF_ESCAPE, text, at));
+    const mayGoOn = at === text.length - 1 || matchesAt(PART_OF_ESCAPE, text, at);
     return mayGoOn && !isEscaped(text, at) ? at : text.length;
   }
   return text.length;
