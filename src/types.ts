@@ -112,6 +112,8 @@ export interface Turn extends Finish {
   toolChoice?: string | undefined;
   /** The source of a pattern for the names that the API takes, if other tools were advertised under stand-ins. */
   namePattern?: string | undefined;
+  /** Something has already acted on the names as they were sent, so no other spelling finds a tool. */
+  needsExactNames?: boolean | undefined;
   /** Calls that are not for the gate, such as a provider's built-ins. With one, no call was lost. */
   otherCalls?: readonly unknown[] | undefined;
   /** The caller aborted the stream. That is no failure of the model's, and nothing runs. */

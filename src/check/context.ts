@@ -28,6 +28,7 @@ export interface Context {
     readonly ending: Ending;
     readonly callCount: number;
     readonly isSync: boolean;
+    readonly needsExactNames?: boolean | undefined;
     readonly namePattern?: string | undefined;
     /** For a cut: about how many characters the model wrote that the turn does not show. */
     readonly unseenLength?: number;

@@ -31,8 +31,9 @@ export class Checker {
   contextOf(call: ToolCall, index: number, turn: Context["turn"]): Context {
     const { tools, names } = this;
     const sent = qualifiedName(call);
-    const exact = tools.has(sent) ? { name: sent, shown: sent } : names.find(sent);
-    const spelling = exact ?? names.findRespelled(sent);
+    const others = turn.needsExactNames ? undefined : names;
+    const exact = tools.has(sent) ? { name: sent, shown: sent } : others?.find(sent);
+    const spelling = exact ?? others?.findRespelled(sent);
     const found = tools.get(spelling?.name as string);
     const tool = exact || found?.policy.allowed.has("tool-name") ? found : undefined;
     const name = tool?.info.name ?? sent;

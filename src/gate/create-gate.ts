@@ -101,6 +101,7 @@ export function createGate(
       ending: turn.stoppedEarly ? NOT_KNOWN : ending,
       callCount: calls.length,
       isSync,
+      needsExactNames: turn.needsExactNames,
       namePattern: turn.namePattern,
       unseenLength: ending.kind === "cut" ? unseenLength(turn) : 0,
     };

@@ -11,7 +11,7 @@ import {
 import type { Schema, ToolSpec } from "../gate/tools.js";
 import { badOption } from "../json/rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
-import type { Round, ToolCall, Turn, Verdict } from "../types.js";
+import type { Round, Run, ToolCall, Turn, Verdict } from "../types.js";
 import { mendedIds } from "./ids.js";
 import { type Note, noteOf } from "./notes.js";
 import {
@@ -66,6 +66,8 @@ interface Conversation {
   model: string | undefined;
   /** The ids of earlier calls, for a framework that takes an id that comes again for the same call. */
   earlierIds?: readonly unknown[];
+  /** Whether a call may run as it was repaired. If not, the turn is checked again with no repair at all. */
+  mayRun?(call: Run): Promise<boolean>;
 }
 
 /** Decides a framework's turns. It holds only options: the tools and the count come with each turn. */
@@ -124,7 +126,7 @@ export class Entry {
   async decide(
     tools: readonly EntryTool[],
     turn: Turn,
-    { failedRounds, reminders = 0, model, earlierIds = [] }: Conversation,
+    { failedRounds, reminders = 0, model, earlierIds = [], mayRun }: Conversation,
   ): Promise<{ round: Round; calls: DecidedCall[]; note?: Note | undefined }> {
     for (const [name] of tools) this.unseenNames.delete(name);
     for (const name of this.unseenNames)
@@ -133,7 +135,9 @@ export class Entry {
     const warn = (_: string, { message }: Error): void =>
       this.warnOnce(`${message.replace("toolgate: ", "")} Calls to it are refused.`);
     const gate = this.gateFor(tools, this.options.onInvalidTool ?? warn);
-    const round = await gate.checkRound(turn, { failedRounds });
+    let round = await gate.checkRound(turn, { failedRounds });
+    if (mayRun && round.action === "run" && (await Promise.all(round.calls.map(mayRun))).includes(false))
+      round = await this.gateFor(tools, warn, false).checkRound(turn, { failedRounds });
     await this.onRound?.(round, { model });
     const ids = mendedIds(turn.calls, {}, `${earlierIds.length} ${failedRounds}`, earlierIds);
     const byName = new Map(gate.tools.map((tool) => [tool.name, tool]));
@@ -189,17 +193,22 @@ export class Entry {
   }
 
   /** Cheap enough for every turn, since compiled schemas are cached. */
-  private gateFor(tools: readonly EntryTool[], onInvalidTool?: GateOptions["onInvalidTool"]): Gate {
+  private gateFor(
+    tools: readonly EntryTool[],
+    onInvalidTool?: GateOptions["onInvalidTool"],
+    mayRepair = true,
+  ): Gate {
+    const asSent = mayRepair ? {} : { repairs: [], prepare: undefined, strict: false };
     const own = (byName: object | undefined, name: string): object | undefined =>
       byName && Object.hasOwn(byName, name) ? (byName as Record<string, object>)[name] : undefined;
     const specs = tools.map(([name, spec]) => {
       const aliases = "schema" in spec ? own(this.byTool.aliases, name) : undefined;
       return [
         name,
-        { ...(aliases && { aliases }), ...spec, ...own(this.byTool.overrides, name) } as ToolSpec,
+        { ...(aliases && { aliases }), ...spec, ...own(this.byTool.overrides, name), ...asSent } as ToolSpec,
       ];
     });
-    return createGate(Object.fromEntries(specs), { ...this.options, onInvalidTool });
+    return createGate(Object.fromEntries(specs), { ...this.options, ...asSent, onInvalidTool });
   }
 }
 

@@ -10,7 +10,7 @@ export interface Transport {
 }
 
 /** Decides a call, given the tools that the server lists. */
-export type Judge = (params: kit.Fields, tools: kit.Fields[]) => Promise<Verdict>;
+export type Judge = (request: kit.Fields, tools: kit.Fields[], extra: unknown) => Promise<Verdict>;
 
 const INTERNAL_ERROR = -32603;
 
@@ -59,7 +59,7 @@ export class Connection {
     this.waiting.add(call.id);
     await this.entry.observe(async () => {
       const { tools, error } = await this.listTools(call, extra);
-      if (!error) await this.judge(kit.fieldsOf(call.params), tools);
+      if (!error) await this.judge(call, tools, extra);
     });
     if (this.waiting.delete(call.id)) this.deliver(call, extra);
   }
@@ -71,14 +71,11 @@ export class Connection {
     this.waiting.add(id);
     try {
       const { tools, page, error } = await this.listTools(call, extra);
-      const verdict = error ? undefined : await this.judge(params, tools);
+      const verdict = error ? undefined : await this.judge(call, tools, extra);
       if (!this.waiting.delete(id)) return;
       if (!verdict) return await answer({ error });
       if (verdict.action === "run") {
-        return this.deliver(
-          { ...call, params: { ...params, name: verdict.name, arguments: verdict.replay } },
-          extra,
-        );
+        return this.deliver({ ...call, params: { ...params, arguments: verdict.replay } }, extra);
       }
       // Newer versions of the protocol want these on every result.
       const { resultType, _meta } = page;
