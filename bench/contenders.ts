@@ -5,7 +5,7 @@ import { LlmJson, LlmSchemaConverter, OpenApiConverter } from "@typia/utils";
 import { parseToolCall } from "ai/internal";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { jsonrepair } from "jsonrepair";
-import { createGate, extendedRepairs } from "../dist/index.js";
+import { createGate, narrowRepairs } from "../dist/index.js";
 import { lenient } from "../dist/lenient.js";
 import { jsonTools } from "../test/support/fixtures.js";
 import { zodTools } from "../test/support/zod-tools.js";
@@ -106,14 +106,14 @@ function jsonrepairAndAjv(): Contender {
   });
 }
 
-export const narrow = toolgate("toolgate, narrow", jsonTools);
+export const withJsonSchema = toolgate("toolgate", jsonTools);
 export const unscreened = toolgate("toolgate, no screens", jsonTools, { screens: [] });
 export const withZod = toolgate("toolgate, zod", zodTools);
-export const asInReadme = toolgate("toolgate, zod, extended", zodTools, { repairs: extendedRepairs });
+export const narrow = toolgate("toolgate, narrow", jsonTools, { repairs: narrowRepairs });
 export const presets = [
+  withJsonSchema,
   narrow,
-  toolgate("toolgate, extended", jsonTools, { repairs: extendedRepairs }),
-  toolgate("toolgate, lenient", jsonTools, { repairs: extendedRepairs, fallback: lenient }),
+  toolgate("toolgate, lenient", jsonTools, { fallback: lenient }),
 ];
 export const peers = [aiSdk(), piAi(), typia(), langChain(), jsonrepairAndAjv()];
 

@@ -18,7 +18,7 @@ import {
   sourceByLanguage,
   windowsPaths,
 } from "../test/support/real-text.js";
-import { argsOf, asInReadme, narrow, peers, presets } from "./contenders.js";
+import { argsOf, narrow, peers, presets, withJsonSchema } from "./contenders.js";
 import { judged, printTable } from "./report.js";
 
 // The peers cannot be told a finish reason, and most take only text.
@@ -91,7 +91,7 @@ export async function carelessWriters() {
   const table = [];
   for (const [name, calls, leastRight, mostWrong] of rows) {
     const row = { Writer: name, Calls: calls.length.toLocaleString("en") };
-    for (const contender of [narrow, asInReadme, ...peers]) {
+    for (const contender of [withJsonSchema, narrow, ...peers]) {
       const { right, wrong } = await tallyOf(contender, calls);
       const shares = [right, wrong].map((count) => (100 * count) / calls.length);
       const holds = peers.includes(contender) || (shares[0] >= leastRight && shares[1] <= mostWrong);

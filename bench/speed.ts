@@ -5,7 +5,7 @@ import {
   withRawControls,
   writeCall,
 } from "../test/support/careless.js";
-import { argsOf, asInReadme, narrow, peers, unscreened, withZod } from "./contenders.js";
+import { argsOf, narrow, peers, unscreened, withJsonSchema, withZod } from "./contenders.js";
 import { judged, printTable } from "./report.js";
 import { sourceText } from "./source.js";
 import { flat, multipleOf } from "./timing.js";
@@ -35,7 +35,7 @@ const ROWS = [
   ["the same, cut off", "write", file, JSON.stringify(file).slice(0, -20), 1.2, 1.2, "refuse"],
 ];
 
-const OWN = [narrow, withZod, unscreened];
+const OWN = [withJsonSchema, withZod, unscreened];
 
 export async function speed() {
   const table = [];
@@ -76,9 +76,9 @@ export async function speed() {
     const [text, valid] = [flat(written), flat(JSON.stringify(meant))];
     const multiple = await multipleOf(
       () => JSON.parse(valid),
-      () => asInReadme.check(tool, text),
+      () => narrow.check(tool, text),
     );
-    table[index]["zod, extended"] = multiple.toFixed(2);
+    table[index]["Narrow repairs"] = multiple.toFixed(2);
   }
   printTable("Speed, as a multiple of JSON.parse", table);
 }

@@ -20,7 +20,7 @@ It reads Claude Code, Codex and pi sessions, OpenTelemetry spans, and any provid
 A folder is searched for .jsonl and .json files.
 
   --tools FILE      a JSON array of tool definitions, in any provider's form or MCP's
-  --repairs PRESET  narrow (the default), extended or none
+  --repairs PRESET  extended (the default), narrow or none
   --screens PRESET  default, strict or none
   --show            list every finding, with the start of its arguments
   --json            print the counts and every finding as JSON
@@ -31,7 +31,7 @@ It exits with 2 after a mistake, or if it found no model turn.
 
 Examples:
   toolgate replay ~/.claude/projects/my-app
-  toolgate replay logs/ run.jsonl --tools tools.json --repairs extended
+  toolgate replay logs/ run.jsonl --tools tools.json
   toolgate replay logs/ --json --check > report.json`;
 
 export interface Command {
@@ -53,9 +53,6 @@ const OPTIONS = {
   json: flag,
   check: flag,
   help: { ...flag, short: "h" },
-  // The spellings that `npm run replay` has always taken.
-  extended: flag,
-  "strict-screens": flag,
 } as const;
 
 /** What the arguments ask for, or nothing for help. A mistake throws an error that says what to do. */
@@ -66,10 +63,7 @@ export function commandOf(args: string[]): Command | undefined {
   if (name !== "replay")
     throw new Error('The command is "toolgate replay PATH...". See "toolgate replay --help".');
   if (paths.length === 0) throw new Error('Give a log file or a folder. See "toolgate replay --help".');
-  const {
-    repairs = values.extended ? "extended" : "narrow",
-    screens = values["strict-screens"] ? "strict" : "default",
-  } = values;
+  const { repairs = "extended", screens = "default" } = values;
   const gateOptions = {
     repairs: preset("repairs", repairs, { narrow: narrowRepairs, extended: extendedRepairs, none: [] }),
     screens: preset("screens", screens, { default: defaultScreens, strict: strictScreens, none: [] }),

@@ -7,7 +7,7 @@ import { foldedReason, kindOfReason, type OwnReasons } from "./finish.js";
 
 /** The options that a tool may set for itself, over the gate's. */
 export interface ToolOptions {
-  /** The kinds of repair allowed. Default: `narrowRepairs`. `[]` is strict. */
+  /** The kinds of repair allowed. Default: `extendedRepairs`. `[]` is strict. */
   repairs?: readonly RepairKind[] | undefined;
   /** What looks at each string for damage. Default: `defaultScreens`. */
   screens?: readonly Screen[] | undefined;

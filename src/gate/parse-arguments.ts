@@ -13,7 +13,7 @@ import { requireFinish } from "./misuse.js";
 export interface ParseOptions extends Finish {
   /** Goes into `error.toolName`, and into the feedback. */
   toolName?: string | undefined;
-  /** The kinds of repair allowed. Default: `narrowRepairs`. */
+  /** The kinds of repair allowed. Default: `extendedRepairs`. */
   repairs?: readonly RepairKind[] | undefined;
   limits?: Partial<Limits> | undefined;
 }

@@ -1,6 +1,6 @@
 import type { Path, Repair, RepairKind } from "../types.js";
 
-/** The default repairs: those whose result has one reading whatever the tool. */
+/** A smaller set than the default: it repairs the JSON text and arrays, and never a scalar, a key or a name. */
 export const narrowRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.freeze([
   "control-character",
   "invalid-escape",
@@ -13,7 +13,7 @@ export const narrowRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.freez
   "alias",
 ]);
 
-/** `narrowRepairs`, plus other dialects, scalar types and near spellings of keys and tool names. */
+/** The default repairs: `narrowRepairs`, plus other dialects, scalar types and near spellings of keys and tool names. */
 export const extendedRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.freeze([
   ...narrowRepairs,
   "python-literal",

@@ -1,5 +1,5 @@
 import type { Limits, RepairKind } from "../types.js";
-import { extendedRepairs, narrowRepairs } from "./repairs.js";
+import { extendedRepairs } from "./repairs.js";
 import { isObject, owns } from "./value.js";
 
 /** What a reading may repair, and how much it may read. */
@@ -28,7 +28,7 @@ export function isBound(value: unknown): boolean {
 
 /** Checks the two options. `otherwise` has the limits that are not given. */
 export function rulesOf(
-  repairs: readonly RepairKind[] = narrowRepairs,
+  repairs: readonly RepairKind[] = extendedRepairs,
   limits: Partial<Limits> = {},
   otherwise = DEFAULT_LIMITS,
 ): Rules {

@@ -20,10 +20,9 @@ test("prints the report that the manual shows, with no colour and no argument te
 
 test("an option lets through as many as the report says", async () => {
   const [narrow, extended] = await Promise.all(
-    [[], ["--repairs", "extended"]].map((more) => reportOn(LOGS, "--tools", TOOLS, ...more)),
+    [["--repairs", "narrow"], []].map((more) => reportOn(LOGS, "--tools", TOOLS, ...more)),
   );
   expect(extended.run - narrow.run).toBe(1);
-  expect((await reportOn(LOGS, "--tools", TOOLS, "--extended")).run).toBe(extended.run);
   const marked = fileWith([conversation("m", "write", '{"a":"[truncated]"}')]);
   expect([(await reportOn(marked)).refused, (await reportOn(marked, "--screens", "strict")).refused]).toEqual(
     [0, 1],

@@ -11,7 +11,7 @@ const sample = (name) => join(root, "examples/logs", name);
 const TOOLS = ["--tools", join(root, "examples/tools.json")];
 
 test.each([
-  ["claude-code.jsonl", [3, 3, 1], ["6 wrong-value succeeded", "8 leaked-markup failed"]],
+  ["claude-code.jsonl", [3, 3, 2], ["8 leaked-markup failed"]],
   ["codex.jsonl", [3, 2, 0], ["5 duplicate-key succeeded"]],
   ["pi.jsonl", [3, 1, 0], ["3 cut-turn succeeded", "6 call-in-text unknown"]],
   ["exchanges.jsonl", [2, 1, 0], ["1 undeclared-key succeeded"]],
@@ -94,7 +94,13 @@ describe.each(wires)("the bodies of $name", (wire) => {
 });
 
 test("the events of codex exec and of pi count once", async () => {
-  const item = { id: "i1", type: "mcp_tool_call", tool: "run", arguments: { command: 1 }, status: "failed" };
+  const item = {
+    id: "i1",
+    type: "mcp_tool_call",
+    tool: "run",
+    arguments: { command: true },
+    status: "failed",
+  };
   const command = { type: "command_execution", command: "ls</tool_call>", status: "completed", exit_code: 0 };
   const events = fileWith([
     { type: "item.started", item },

@@ -98,7 +98,7 @@ describe("values", () => {
     const schema = object({ a: strings, b: { type: ["string", "null"] } });
     expect(await checkAgainst(schema, { a: null, b: null }, all)).toStrictEqual({ b: null });
     expect(await checkAgainst({ ...schema, required: ["a"] }, { a: null }, all)).toBe("schema");
-    expect(await checkAgainst(schema, { a: null })).toBe("schema");
+    expect(await checkAgainst(schema, { a: null }, { repairs: narrowRepairs })).toBe("schema");
   });
 
   test("stringified JSON is opened three layers deep, and no deeper", async () => {
@@ -164,7 +164,7 @@ describe("keys", () => {
   });
 
   test('unknownKeys: "schema" leaves them to the schema', async () => {
-    const options = { unknownKeys: "schema" };
+    const options = { unknownKeys: "schema", repairs: narrowRepairs };
     expect(await checkAgainst(schema, { dry: true, Note: "a" }, options)).toEqual({ dry: true, Note: "a" });
     expect(await checkAgainst({ ...schema, additionalProperties: false }, { dry: true }, options)).toBe(
       "schema",
@@ -195,7 +195,8 @@ test.each([
   const check = (repairs) => createGate({ tool }, { repairs }).check({ name: "tool", arguments: sent });
   expect((await check([kind])).repairs.map((repair) => repair.kind)).toEqual([kind]);
   expect(outcome(await check(extendedRepairs.filter((other) => other !== kind)))).toBe("schema");
-  expect((await check(undefined)).action).toBe(narrowRepairs.includes(kind) ? "run" : "refuse");
+  expect((await check(undefined)).action).toBe("run");
+  expect((await check(narrowRepairs)).action).toBe(narrowRepairs.includes(kind) ? "run" : "refuse");
 });
 
 test("a key that repeats another lists the repair that showed it to be the same", async () => {

@@ -1,6 +1,6 @@
 // Faults from real traffic, each beside a look-alike that must go the other way.
 
-import { createGate, extendedRepairs } from "toolgate";
+import { createGate, extendedRepairs, narrowRepairs } from "toolgate";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod3";
@@ -119,13 +119,13 @@ test.each([
 test("a null under a respelled key clears a nullable field, and is not dropped", async () => {
   const schema = z.object({ due_date: z.string().nullable().optional(), note: z.string().optional() });
   expect(await checkAgainst(schema, { dueDate: null }, EXTENDED)).toEqual({ due_date: null });
-  expect(await checkAgainst(schema, { dueDate: null })).toBe("schema");
+  expect(await checkAgainst(schema, { dueDate: null }, { repairs: narrowRepairs })).toBe("schema");
   expect(await checkAgainst(schema, { Note: null })).toEqual({});
 });
 
 test("empty text under a respelled key is a value, and does not run on the default", async () => {
   const schema = z.object({ new_text: z.string().default("kept") });
-  expect(await checkAgainst(schema, { newText: "" })).toBe("schema");
+  expect(await checkAgainst(schema, { newText: "" }, { repairs: narrowRepairs })).toBe("schema");
   expect(await checkAgainst(schema, { newText: "" }, EXTENDED)).toEqual({ new_text: "" });
   expect(await checkAgainst(schema, { note: "" })).toEqual({ new_text: "kept" });
 });

@@ -1,11 +1,11 @@
-import { createGate, extendedRepairs } from "toolgate";
+import { createGate, extendedRepairs, narrowRepairs } from "toolgate";
 import { lenient } from "toolgate/lenient";
 import { describe, expect, test } from "vitest";
 import { outcome } from "../support/checks.js";
 import { cases, jsonTools } from "../support/fixtures.js";
 
 const free = { type: "object", additionalProperties: true };
-const gate = createGate({ ...jsonTools, free }, { fallback: lenient });
+const gate = createGate({ ...jsonTools, free }, { fallback: lenient, repairs: narrowRepairs });
 const check = (text, finish?) => gate.check({ name: "free", arguments: text }, finish);
 
 describe("mends", () => {

@@ -1,4 +1,4 @@
-import { createGate, extendedRepairs } from "toolgate";
+import { createGate, extendedRepairs, narrowRepairs } from "toolgate";
 import { describe, expect, test } from "vitest";
 import { narrow, object, outcome, string } from "../support/checks.js";
 import { jsonTools } from "../support/fixtures.js";
@@ -140,7 +140,9 @@ describe("names", () => {
         name: "read_file",
         repairs: [{ kind: "tool-name", path: [] }],
       });
-      expect(outcome(await createGate(tools).check({ name }))).toBe("unknown-tool");
+      expect(outcome(await createGate(tools, { repairs: narrowRepairs }).check({ name }))).toBe(
+        "unknown-tool",
+      );
     },
   );
 

@@ -29,7 +29,7 @@ describe.each([
   test("is validated, with a path", async () => {
     const { issues } = await createGate({ tool: schema }).check({
       name: "tool",
-      arguments: { paths: ["a", 1] },
+      arguments: { paths: ["a", true] },
     });
     expect(issues.map(({ path }) => path)).toEqual([["paths", 1]]);
   });

@@ -25,9 +25,9 @@ describe("10,000 members", () => {
       "a union of objects",
       object({ a: { oneOf: tagged } }),
       { a: { kind: "n9999", text: "x" } },
-      { a: { kind: "n9999", text: 1 } },
+      { a: { kind: "n9999", text: true } },
     ],
-    ["an object", object(everyKey(string), { additionalProperties: false }), { n9999: "x" }, { n9999: 1 }],
+    ["an object", object(everyKey(string), { additionalProperties: false }), { n9999: "x" }, { n9999: true }],
     ["an object of required keys", object(everyKey(string), { required: names }), everyKey("x"), { n1: "x" }],
   ])("%s", async (_, schema, good, bad) => {
     expect(await checkAgainst(schema, good)).toEqual(good);

@@ -1,4 +1,4 @@
-import { createGate, extendedRepairs, parseArguments, ToolCallRefused } from "toolgate";
+import { createGate, extendedRepairs, narrowRepairs, parseArguments, ToolCallRefused } from "toolgate";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
@@ -11,13 +11,14 @@ describe("a tool's own option overrides the gate's, for that tool alone", () => 
   const schema = object({ text: string, count: integer, at: { ...string, format: "date-time" } });
 
   test.each([
-    [{ repairs: extendedRepairs }, '{"count":"3"}', { count: 3 }, "schema"],
+    [{ repairs: narrowRepairs }, '{"count":"3"}', "schema", { count: 3 }],
     [{ repairs: [] }, '{"count":3,}', "syntax", { count: 3 }],
     [{ screens: [] }, { text: "a\0\0" }, { text: "a\0\0" }, "ambiguous"],
     [{ unknownKeys: "schema" }, { more: 1 }, { more: 1 }, "schema"],
     [{ limits: { length: 8 } }, '{"text":"long"}', "too-large", { text: "long" }],
     [{ formats: "ignore" }, { at: "2030-01-31T09:30:00" }, { at: "2030-01-31T09:30:00" }, "schema"],
-    [{ strict: true }, { text: null }, {}, "schema"],
+    [{ repairs: [], strict: true }, { text: null, count: "3" }, "schema", { count: 3 }],
+    [{ repairs: [], strict: true }, { text: null }, {}, {}],
   ])("%j", (options, input, withOption, without) => {
     const gate = createGate({ own: { schema, ...options }, other: schema });
     const check = (name) => outcome(gate.checkSync({ name, arguments: input }));

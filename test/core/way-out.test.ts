@@ -1,5 +1,5 @@
 // A refusal must lead somewhere. Each model here starts with one fault, and knows nothing but what the feedback says.
-import { createGate, runRound, strictScreens } from "toolgate";
+import { createGate, narrowRepairs, runRound, strictScreens } from "toolgate";
 import { chat } from "toolgate/openai";
 import { describe, expect, test } from "vitest";
 import { object, string } from "../support/checks.js";
@@ -80,6 +80,7 @@ describe("a model that follows the feedback gets its call through after", () => 
   const screens = [...strictScreens, own];
   const gate = createGate(jsonTools, {
     screens,
+    repairs: narrowRepairs,
     noReply: "retry",
     limits: { length: 300, depth: 4, values: 9, calls: 3 },
   });

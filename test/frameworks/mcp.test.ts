@@ -97,7 +97,7 @@ describe.each(Object.keys(servers).flatMap((kind) => ["stdio", "HTTP"].map((over
     });
 
     test.each([
-      ["read", { paths: [1] }, '"paths[0]": expected a string'],
+      ["read", { paths: [true] }, '"paths[0]": expected a string'],
       ["read", { paths: '["/srv' }, "it was cut off"],
       ["run", { command: "make clean", dry: true }, '"dry": is not a known key'],
       ["reed", {}, 'nearest first): "read"'],

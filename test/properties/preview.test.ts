@@ -21,7 +21,10 @@ function apply(holder, { path, value, append }) {
   const steps = ["root", ...path];
   const last = steps.pop();
   const container = steps.reduce((inner, key) => inner[key], holder);
-  expect(Object.hasOwn(container, last), "only a string that is there can grow").toBe(append !== undefined);
+  // The real arguments may follow a `{}`, and start the value again.
+  if (path.length === 0) expect(holder.root ?? {}).toEqual({});
+  else
+    expect(Object.hasOwn(container, last), "only a string that is there can grow").toBe(append !== undefined);
   container[last] = append === undefined ? structuredClone(value) : container[last] + append;
 }
 
@@ -52,7 +55,7 @@ property(
 );
 
 property(
-  "text that the narrow repairs recover ends as the value that the gate reads",
+  "text that the default repairs recover ends as the value that the gate reads",
   [anyText, pieceLengths],
   (text, lengths) => {
     const { ok, value, repairs } = parseArguments(text);

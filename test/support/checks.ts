@@ -1,8 +1,8 @@
-import { createGate, extendedRepairs } from "toolgate";
+import { createGate, narrowRepairs } from "toolgate";
 import { jsonTools } from "./fixtures.js";
 
-export const narrow = createGate(jsonTools);
-export const extended = createGate(jsonTools, { repairs: extendedRepairs });
+export const narrow = createGate(jsonTools, { repairs: narrowRepairs });
+export const extended = createGate(jsonTools);
 
 /** A verdict in short: the arguments of a call that runs, or the category of one that is refused. */
 export const outcome = (verdict) => (verdict.action === "run" ? verdict.args : verdict.error.category);
