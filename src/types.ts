@@ -22,6 +22,8 @@ export type RepairKind =
   | "enum-case"
   | "key-case"
   | "wrapper"
+  | "empty-key"
+  | "one-item-list"
   | "tool-name"
   | "doubtful-escape"
   | "guessed";

@@ -26,6 +26,8 @@ export const extendedRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.fre
   "enum-case",
   "key-case",
   "wrapper",
+  "empty-key",
+  "one-item-list",
   "tool-name",
 ]);
 

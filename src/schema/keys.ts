@@ -9,11 +9,18 @@ import type { Variant } from "./shape.js";
 const LONGEST_SPELLING = 1024;
 const foldedKeys = new WeakMap<Variant, Map<string, string[]>>();
 
-function fold(key: string): string {
-  return key.toLowerCase().replace(/[_-]/g, "");
+/** A key or a listed value without the spaces or the pair of quotes around it. */
+export function unquoted(text: string): string {
+  const trimmed = text.trim();
+  const isQuoted = trimmed.length > 2 && "\"'`".includes(trimmed.charAt(0)) && trimmed.endsWith(trimmed.charAt(0));
+  return (isQuoted ? trimmed.slice(1, -1).trim() : trimmed) || text;
 }
 
-/** The declared keys that equal `key` but for case, `_` and `-`. */
+function fold(key: string): string {
+  return unquoted(key).toLowerCase().replace(/[_-]/g, "");
+}
+
+/** The declared keys that equal `key` but for case, `_`, `-`, and quotes or spaces around it. */
 export function respellings(variant: Variant, key: string): readonly string[] {
   if (key.length > LONGEST_SPELLING) return [];
   let folded = foldedKeys.get(variant);
@@ -36,8 +43,13 @@ export function isHarmless(variant: Variant, object: JsonObject, key: string): b
     );
   // So is empty text: `newText: ""` means "delete it".
   if (value === "") return respellings(variant, key).length === 0;
-  // Some models send `{"":{}}` to a tool without parameters.
-  return key === "" && isObject(value) && Object.keys(value).length === 0;
+  return isEmptyKey(object, key);
+}
+
+/** Some models send `{"":""}` or `{"":{}}` when they have no argument to give. */
+export function isEmptyKey(object: JsonObject, key: string): boolean {
+  const value = object[key];
+  return key === "" && (value === "" || (isObject(value) && Object.keys(value).length === 0));
 }
 
 export function undeclaredKey(variant: Variant, key: string): Problem {

@@ -99,6 +99,8 @@ export class Variant {
   readonly isClosed: boolean;
   /** Undeclared keys are expected. */
   readonly hasFreeKeys: boolean;
+  /** The schema lists its keys, lists none, and says nothing of others. At the top, that is a tool without parameters. */
+  readonly hasNoParameters: boolean;
   private readonly patterns = new Map<string, RegExp>();
   private readonly items: Shape[] = [];
   private readonly tupleLength: number;
@@ -138,6 +140,8 @@ export class Variant {
     this.hasFreeKeys =
       this.patterns.size > 0 ||
       (!this.isClosed && (others.length > 0 || takesAnyObject || hasHint("keeps-keys")));
+    const saysMore = this.patterns.size > 0 || others.length > 0 || hasHint("keeps-keys");
+    this.hasNoParameters = this.declared.size === 0 && !saysMore && parts.some((part) => part.properties);
     for (const key of this.required) this.declared.set(key, undefined);
   }
 

@@ -88,7 +88,7 @@ test.each([
   ["run", { arguments: { input: { command: "ls" } } }, "schema"],
   ["read", { paths: { item: ["a", "b"] } }, { paths: ["a", "b"] }],
   ["insert", { rows: { item: [{ a: 1 }] } }, { rows: [{ a: 1 }] }],
-  ["run", { command: "ls", timeout: "", dry_run: {} }, { command: "ls" }],
+  ["run", { command: "ls", timeout: "", dry_run: "" }, { command: "ls" }],
   ["list", { folder: "" }, { folder: "" }],
   ["fetch_row", { id: "" }, "schema"],
 ])("extended repairs: %s %j", (name, input, expected) => {

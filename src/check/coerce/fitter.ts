@@ -3,6 +3,7 @@ import { opensContainer } from "../../json/tokens.js";
 import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
 import { branchesFor, chooseAttempt, chooseBranch } from "../../schema/branches.js";
 import type { Structure } from "../../schema/compile.js";
+import { isEmptyKey } from "../../schema/keys.js";
 import type { Shape, Variant } from "../../schema/shape.js";
 import { validatorOf } from "../../schema/validator.js";
 import type { Policy } from "../policy.js";
@@ -57,6 +58,7 @@ export class Fitter {
   private fit(shape: Shape, value: unknown, origin: Origin, mayWrap: boolean): Fit | undefined {
     if (shape.isOpen) return undefined;
     this.metUnion ||= !shape.sole && shape.wantsContainer;
+    if (Array.isArray(value) && mayWrap && !shape.wantsContainer) return this.fitOnlyItem(shape, value, origin);
     if (isContainer(value)) return this.fitContainer(shape, value, origin, mayWrap);
     if (this.accepts(shape, value)) {
       // Another parser has been over parsed input, and may have rounded this one already.
@@ -74,6 +76,16 @@ export class Fitter {
     const proposals = this.scalarProposals(shape, value, origin);
     if (mayWrap) this.withWrapped(proposals, shape, value, origin);
     return proposed(proposals, value) ?? this.misfit(new Fit(value));
+  }
+
+  /** Where only a scalar fits, a list of one scalar stands for it. */
+  private fitOnlyItem(shape: Shape, list: unknown[], { source }: Origin): Fit {
+    const [item] = list;
+    const isOneScalar = list.length === 1 && item !== null && !isContainer(item);
+    if (!isOneScalar || shape.isPreprocessed || !this.rules.allowed.has("one-item-list"))
+      return this.misfit(new Fit(list));
+    const fit = this.fit(shape, item, { source, holder: list, key: 0 }, false);
+    return fit?.misfits ? new Fit(list).misfit() : new Fit(fittedValue(fit, item)).repair("one-item-list").include(fit);
   }
 
   /**
@@ -180,7 +192,8 @@ export class Fitter {
 
   private fitKeys(variant: Variant, object: JsonObject, source: Source, isTop: boolean): Fit | undefined {
     const keys = Object.keys(object);
-    const arranged = variant.expects(keys) ? undefined : this.arrange(variant, object, keys, source, isTop);
+    const isExpected = variant.expects(keys) && !(isTop && variant.hasNoParameters && isEmptyKey(object, ""));
+    const arranged = isExpected ? undefined : this.arrange(variant, object, keys, source, isTop);
     let fit = arranged?.fit;
     for (const key of arranged ? [...arranged.origins.keys()] : keys) {
       const sentKey = arranged?.origins.get(key) ?? key;
@@ -221,19 +234,15 @@ export class Fitter {
     );
   }
 
-  /** Whether an optional key holds null, `""` or `{}`, and its schema rejects that. */
+  /** Whether an optional key holds null, or `""` for a number or a boolean, and its schema rejects that. */
   private standsForAbsent(variant: Variant, key: string, value: unknown, fit: Fit | undefined): boolean {
     const { allowed, isStrict } = this.rules;
+    if (value !== null && value !== "") return false;
     if (!allowed.has("null-optional") && !(isStrict && value === null)) return false;
-    const isEmpty = value === null || value === "" || (isObject(value) && Object.keys(value).length === 0);
-    if (!isEmpty || !variant.declares(key) || variant.required.includes(key)) return false;
+    if (!variant.declares(key) || variant.required.includes(key)) return false;
     const shape = variant.property(key);
-    if (shape.isPreprocessed && value !== null) return false;
-    // Where a filter may belong, `""` and `{}` may be one that was lost, and without it the call acts on everything.
-    if (
-      value === "" ? shape.wants("object") : value !== null && (shape.wantsContainer || shape.wants("string"))
-    )
-      return false;
+    // Anywhere else, `""` may be a filter that was lost, and without its filter a call acts on everything.
+    if (value === "" && (shape.wantsContainer || shape.wants("string") || shape.isPreprocessed)) return false;
     return (
       fit !== undefined || !shape.nodes.every((node) => validatorOf(node)(this.structure.prepare(value)))
     );

@@ -1,6 +1,6 @@
 import { MOST_PROBLEMS, problem } from "../../json/problem.js";
 import { type JsonObject, sameJson } from "../../json/value.js";
-import { isHarmless, respellings, undeclaredKey } from "../../schema/keys.js";
+import { isEmptyKey, isHarmless, respellings, undeclaredKey } from "../../schema/keys.js";
 import type { Variant } from "../../schema/shape.js";
 import type { Policy } from "../policy.js";
 import { Fit, fittedValue } from "./fit.js";
@@ -85,6 +85,11 @@ export function arrangeKeys(
       fit.repair("null-optional", [key]);
       continue;
     }
+    if (allowed.has("empty-key") && isEmptyKey(object, key)) {
+      moves.set(key, null);
+      fit.repair("empty-key", [key]);
+      continue;
+    }
     const { kind, target = "" } = targetOf(variant, key, aliases) ?? {};
     const outcome = kind && (allowed.has(kind) || refusesUnknownKeys) ? place(key, kind, target) : "left";
     if (outcome === "conflict") {
@@ -92,7 +97,7 @@ export function arrangeKeys(
       fit.refuse(problem("conflicting-keys", [key], { keys: [target] }));
       break;
     }
-    if (outcome === "left" && refusesUnknownKeys && !isHarmless(variant, object, key)) {
+    if (outcome === "left" && refusesUnknownKeys && !variant.hasFreeKeys && !isHarmless(variant, object, key)) {
       // Feedback lists no more, so the rest of the object need not be looked at.
       if (fit.refuse(undeclaredKey(variant, key)).problemCount >= MOST_PROBLEMS)
         return { fit, origins: new Map() };

@@ -1,4 +1,5 @@
 import { isImprecise, JSON_NUMBER, keepsDigits } from "../../json/numbers.js";
+import { unquoted } from "../../schema/keys.js";
 import type { Shape } from "../../schema/shape.js";
 
 /** `"30"` or `"True"`, for a shape that takes the value. */
@@ -13,10 +14,13 @@ export function stringifiedScalar(text: string, shape: Shape): number | boolean 
   return Number.isInteger(value) && !keepsDigits(text, value) ? undefined : value;
 }
 
-/** The listed strings that equal the text but for letter case. */
+/** The listed strings that equal the text but for letter case, and quotes or spaces around it. */
 export function enumCases(text: string, shape: Shape): string[] {
-  const lower = text.toLowerCase();
-  return shape.variants
+  const members = shape.variants
     .flatMap((variant) => variant.members ?? [])
-    .filter((member): member is string => typeof member === "string" && member.toLowerCase() === lower);
+    .filter((member) => typeof member === "string");
+  // In a list such as `[",", ", "]`, quotes and spaces are part of what is meant.
+  const areSignificant = members.some((member) => unquoted(member) !== member);
+  const lower = (areSignificant ? text : unquoted(text)).toLowerCase();
+  return members.filter((member) => member.toLowerCase() === lower);
 }

@@ -1,0 +1,78 @@
+// What a gate with no options makes of near misses, each beside the nearest one that it must refuse.
+import { createGate, narrowRepairs } from "toolgate";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { array, checkAgainst, integer, object, string } from "../support/checks.js";
+
+const tool = object({
+  city: string,
+  limit: integer,
+  force: { type: "boolean" },
+  mode: { enum: ["warm", "cold"] },
+  separator: { enum: [", ", ";"] },
+  tags: array(string),
+  since: { ...string, minLength: 1 },
+  either: { type: ["string", "array"] },
+});
+
+test.each([
+  ['{"":""}', {}, "empty-key"],
+  ['{"":{},"city":"Oslo"}', { city: "Oslo" }, "empty-key"],
+  ['{"city":["Oslo"]}', { city: "Oslo" }, "one-item-list"],
+  ['{"limit":["3"]}', { limit: 3 }, "one-item-list"],
+  ['{"city":[3.10]}', { city: "3.10" }, "one-item-list"],
+  [`{"'city'":"Oslo"}`, { city: "Oslo" }, "key-case"],
+  ['{"city ":" Oslo "}', { city: " Oslo " }, "key-case"],
+  ['{"mode":" warm "}', { mode: "warm" }, "enum-case"],
+  [`{"mode":"'Warm'"}`, { mode: "warm" }, "enum-case"],
+  ['{"limit":"","force":"","city":null}', {}, "null-optional"],
+])("%s runs", (text, args, kind) => {
+  const verdict = createGate({ tool }).checkSync({ name: "tool", arguments: text });
+  expect(verdict.args).toStrictEqual(args);
+  expect(verdict.repairs[0].kind).toBe(kind);
+});
+
+test.each([
+  ['{"":"utc"}', "schema"],
+  ['{"":{"city":"Oslo"}}', "schema"],
+  ['{"city":[]}', "schema"],
+  ['{"city":[null]}', "schema"],
+  ['{"city":["Oslo","Rome"]}', "schema"],
+  ['{"city":[["Oslo"]]}', "schema"],
+  ['{"tags":[["a"]]}', "schema"],
+  ['{"limit":[12345678901234567891]}', "imprecise-number"],
+  [`{"city":"Oslo","'city'":"Rome"}`, "ambiguous"],
+  [`{"'city":"Oslo"}`, "schema"],
+  ['{"separator":" ; "}', "schema"],
+  ['{"limit":{}}', "schema"],
+  ['{"mode":""}', "schema"],
+  ['{"since":""}', "schema"],
+  ['{"tags":""}', "schema"],
+])("%s is refused", async (text, category) => {
+  expect(await checkAgainst(tool, text)).toBe(category);
+});
+
+test("a list stays a list where one fits, and the narrow repairs unwrap none", async () => {
+  expect(await checkAgainst(tool, { either: ["a"] })).toEqual({ either: ["a"] });
+  expect(await checkAgainst(tool, { city: ["a"] }, { repairs: narrowRepairs })).toBe("schema");
+});
+
+test("an empty key is dropped for a tool without parameters, and kept where keys are free or it is declared", async () => {
+  for (const schema of [z.object({}), z.strictObject({}), object({})])
+    expect(await checkAgainst(schema, { "": {} })).toStrictEqual({});
+  expect(await checkAgainst(object({}), { "": "", more: 1 })).toStrictEqual({ more: 1 });
+  for (const schema of [z.record(z.string(), z.string()), object({ "": string }), { type: "object" }])
+    expect(await checkAgainst(schema, { "": "" })).toStrictEqual({ "": "" });
+});
+
+test("a boolean sent as text is never turned into its opposite by the schema", async () => {
+  expect(await checkAgainst(z.object({ force: z.coerce.boolean() }), { force: "false" })).toEqual({ force: false });
+  expect(await checkAgainst(z.object({ dry: z.boolean().catch(false) }), { dry: "true" })).toEqual({ dry: true });
+});
+
+test("a name without its server's prefix is unknown, and the full name is suggested first", () => {
+  const gate = createGate({ read: tool, read_files: tool, github_enterprise__read_file: tool });
+  const { error, feedback } = gate.checkSync({ name: "read_file" });
+  expect(error.code).toBe("unknown-tool");
+  expect(feedback).toContain('(nearest first): "github_enterprise__read_file"');
+});
