@@ -1,6 +1,7 @@
 import { list, quote } from "./quoting.js";
 
 const LONGEST_COMPARED = 64;
+const PREFIX_ENDS = ["__", ".", "/", ":"];
 
 export const SEE_NAMES_ABOVE = "The result of the first such call lists the tools.";
 
@@ -19,6 +20,9 @@ function byNearness(name: string, names: readonly string[]): string[] {
   return names
     .map((candidate) => {
       const lower = candidate.toLowerCase();
+      // The name lacks only its server's prefix, as `read` does of `files__read`.
+      if (PREFIX_ENDS.some((end) => lower.endsWith(end + wrong)))
+        return { candidate, distance: -2 * LONGEST_COMPARED };
       // Markup or arguments are often glued to a name that is right. The longest such name comes first.
       if (wrong.startsWith(lower) || ending.endsWith(lower)) return { candidate, distance: -lower.length };
       const isPart = wrong.length > 2 && (lower.includes(wrong) || wrong.includes(lower));

@@ -12,7 +12,8 @@ const foldedKeys = new WeakMap<Variant, Map<string, string[]>>();
 /** A key or a listed value without the spaces or the pair of quotes around it. */
 export function unquoted(text: string): string {
   const trimmed = text.trim();
-  const isQuoted = trimmed.length > 2 && "\"'`".includes(trimmed.charAt(0)) && trimmed.endsWith(trimmed.charAt(0));
+  const isQuoted =
+    trimmed.length > 2 && "\"'`".includes(trimmed.charAt(0)) && trimmed.endsWith(trimmed.charAt(0));
   return (isQuoted ? trimmed.slice(1, -1).trim() : trimmed) || text;
 }
 

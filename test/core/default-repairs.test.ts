@@ -66,8 +66,12 @@ test("an empty key is dropped for a tool without parameters, and kept where keys
 });
 
 test("a boolean sent as text is never turned into its opposite by the schema", async () => {
-  expect(await checkAgainst(z.object({ force: z.coerce.boolean() }), { force: "false" })).toEqual({ force: false });
-  expect(await checkAgainst(z.object({ dry: z.boolean().catch(false) }), { dry: "true" })).toEqual({ dry: true });
+  expect(await checkAgainst(z.object({ force: z.coerce.boolean() }), { force: "false" })).toEqual({
+    force: false,
+  });
+  expect(await checkAgainst(z.object({ dry: z.boolean().catch(false) }), { dry: "true" })).toEqual({
+    dry: true,
+  });
 });
 
 test("a name without its server's prefix is unknown, and the full name is suggested first", () => {

@@ -58,7 +58,8 @@ export class Fitter {
   private fit(shape: Shape, value: unknown, origin: Origin, mayWrap: boolean): Fit | undefined {
     if (shape.isOpen) return undefined;
     this.metUnion ||= !shape.sole && shape.wantsContainer;
-    if (Array.isArray(value) && mayWrap && !shape.wantsContainer) return this.fitOnlyItem(shape, value, origin);
+    if (Array.isArray(value) && mayWrap && !shape.wantsContainer)
+      return this.fitOnlyItem(shape, value, origin);
     if (isContainer(value)) return this.fitContainer(shape, value, origin, mayWrap);
     if (this.accepts(shape, value)) {
       // Another parser has been over parsed input, and may have rounded this one already.
@@ -85,7 +86,9 @@ export class Fitter {
     if (!isOneScalar || shape.isPreprocessed || !this.rules.allowed.has("one-item-list"))
       return this.misfit(new Fit(list));
     const fit = this.fit(shape, item, { source, holder: list, key: 0 }, false);
-    return fit?.misfits ? new Fit(list).misfit() : new Fit(fittedValue(fit, item)).repair("one-item-list").include(fit);
+    return fit?.misfits
+      ? new Fit(list).misfit()
+      : new Fit(fittedValue(fit, item)).repair("one-item-list").include(fit);
   }
 
   /**
