@@ -136,8 +136,11 @@ export class Entry {
       this.warnOnce(`${message.replace("toolgate: ", "")} Calls to it are refused.`);
     const gate = this.gateFor(tools, this.options.onInvalidTool ?? warn);
     let round = await gate.checkRound(turn, { failedRounds });
-    if (mayRun && round.action === "run" && (await Promise.all(round.calls.map(mayRun))).includes(false))
+    if (mayRun && !(await isPermitted(round, mayRun))) {
       round = await this.gateFor(tools, warn, false).checkRound(turn, { failedRounds });
+      if (!(await isPermitted(round, mayRun)))
+        throw new Error("toolgate: the call did not run, because its arguments were not sent as an object.");
+    }
     await this.onRound?.(round, { model });
     const ids = mendedIds(turn.calls, {}, `${earlierIds.length} ${failedRounds}`, earlierIds);
     const byName = new Map(gate.tools.map((tool) => [tool.name, tool]));
@@ -210,6 +213,10 @@ export class Entry {
     });
     return createGate(Object.fromEntries(specs), { ...this.options, ...asSent, onInvalidTool });
   }
+}
+
+async function isPermitted(round: Round, mayRun: (call: Run) => Promise<boolean>): Promise<boolean> {
+  return round.action !== "run" || (await Promise.all(round.calls.map(mayRun))).every(Boolean);
 }
 
 /** A framework finds a tool by its own name, however the model spelled it. */
