@@ -165,12 +165,16 @@ export interface Refuse extends Common {
   error: CallError;
   issues: Issue[];
   feedback: string;
+  /** If a screen refused the call and may be answered: the same call runs with this as its `_confirm` argument. */
+  confirmToken?: string;
 }
 
 /** The call was fine, but must not run because another call of its round was refused. */
 export interface Skip extends Common {
   action: "skip";
   feedback: string;
+  /** If the call had been confirmed: the `_confirm` argument that it needs when it is sent again. */
+  confirmToken?: string;
 }
 
 /** The gate's decision on one call. */

@@ -5,7 +5,13 @@ import type { Refuse, Run } from "../types.js";
 import { type Coerced, coerce } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
 import { prepare } from "./prepare.js";
-import { CONFIRM_KEY, takesKeyAsData, tokenFor, withoutConfirmation } from "./screens/confirmation.js";
+import {
+  CONFIRM_KEY,
+  removeNestedToken,
+  takesKeyAsData,
+  tokenFor,
+  withoutConfirmation,
+} from "./screens/confirmation.js";
 import { screen } from "./screens/screen.js";
 import { checkEnding, read, readForReplay, withOpenValue } from "./stages.js";
 import { refuseOverflow, validate } from "./validate.js";
@@ -44,11 +50,22 @@ type Screened = Coerced & { flagged?: readonly Problem[] | undefined };
 function mendAndScreen(reading: Reading<JsonObject>, context: Context): Screened | Problem {
   const { policy } = context;
   const answer = policy.takesConfirmation ? reading.value[CONFIRM_KEY] : undefined;
-  if (answer === undefined) return screened(reading, context);
-  const without = screened(withoutConfirmation(reading), context);
-  if ("token" in without && without.token === answer)
-    return { ...without, flagged: undefined, token: undefined, isConfirmed: true };
-  return takesKeyAsData(policy) ? screened(reading, context) : without;
+  if (answer === undefined) {
+    const first = screened(reading, context);
+    const token = "token" in first ? first.token : undefined;
+    // A model may put the token beside the value that was flagged.
+    return token && removeNestedToken(reading.value, token)
+      ? answered(screened(reading, context), token)
+      : first;
+  }
+  const without = answered(screened(withoutConfirmation(reading), context), answer);
+  return "isConfirmed" in without || !takesKeyAsData(policy) ? without : screened(reading, context);
+}
+
+function answered(found: Screened | Problem, answer: unknown): Screened | Problem {
+  return "token" in found && found.token === answer
+    ? { ...found, flagged: undefined, isConfirmed: true }
+    : found;
 }
 
 function screened(reading: Reading<JsonObject>, { call, name, policy }: Context): Screened | Problem {

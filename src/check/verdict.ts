@@ -1,13 +1,14 @@
 import type { Cut } from "../feedback/cuts.js";
 import { callError, safeName } from "../feedback/errors.js";
-import { adviceFor, faultLines, issuesOf, reasonFor } from "../feedback/issues.js";
+import { adviceFor, faultLines, issuesOf, namesAll, reasonFor } from "../feedback/issues.js";
+import { skipFeedback } from "../feedback/messages.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { SEE_NAMES_ABOVE, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
-import { type Problem, problem } from "../json/problem.js";
+import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
 import type { JsonObject } from "../json/value.js";
-import type { Refuse, Repair, Run } from "../types.js";
+import type { Refuse, Repair, Run, Skip } from "../types.js";
 import type { Context } from "./context.js";
 
 /** Arguments that could be read, and what that took. */
@@ -29,8 +30,21 @@ export function run(context: Context, args: unknown, findings: Findings): Run {
       ? { action: "run", name, args, repairs, replay }
       : { action: "run", id: call.id, name, args, repairs, replay };
   if (shownName !== name) verdict.shownName = shownName;
-  if (findings.isConfirmed) verdict.confirmed = true;
+  if (findings.isConfirmed) {
+    verdict.confirmed = true;
+    confirmedWith.set(verdict, findings.token);
+  }
   return verdict;
+}
+
+const confirmedWith = /* @__PURE__ */ new WeakMap<Run, string | undefined>();
+
+/** A call that was fine, held back because another call of its round was refused. */
+export function skip(held: Run, isStopping: boolean): Skip {
+  const { args: _, ...common } = held;
+  const confirmToken = confirmedWith.get(held);
+  const feedback = skipFeedback(common.shownName ?? common.name, isStopping, confirmToken);
+  return { ...common, action: "skip", feedback, ...(confirmToken && { confirmToken }) };
 }
 
 /** Every refusal is made here. */
@@ -44,11 +58,18 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
   const isUnknown = decisive.code === "unknown-tool";
   const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
   const length = argumentLength(call.arguments, policy.limits);
-  const advice = isUnknown
-    ? toolAdvice(context)
-    : adviceFor(decisive, cutOf(context, length), findings?.token);
-
   const error = callError(decisive, isKnown ? name : safeName(name), length, turn.ending.reason);
+  const feedbackWith = (token: string | undefined): string => {
+    const advice = isUnknown ? toolAdvice(context) : adviceFor(decisive, cutOf(context, length), token);
+    return refusalFeedback(shownName, reasonFor(error), faultLines(issues), advice);
+  };
+  // A token confirms every flagged value, so it is offered only if the model is told of each.
+  const offer =
+    findings?.token && !findings.isConfirmed && problems.length <= MOST_PROBLEMS
+      ? feedbackWith(findings.token)
+      : undefined;
+  const confirmToken = offer && namesAll(offer, issues) ? findings?.token : undefined;
+
   const verdict: Refuse = {
     action: "refuse",
     name,
@@ -56,8 +77,9 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     replay: findings?.value ?? {},
     error,
     issues,
-    feedback: refusalFeedback(shownName, reasonFor(error), faultLines(issues), advice),
+    feedback: feedbackWith(confirmToken),
   };
+  if (confirmToken) verdict.confirmToken = confirmToken;
   if (call.id !== undefined) verdict.id = call.id;
   if (shownName !== name) verdict.shownName = shownName;
   const feedback = gate.feedback?.(verdict);

@@ -79,6 +79,13 @@ export function faultLines(issues: readonly Issue[]): string[] {
   });
 }
 
+/** Whether feedback had room for the place and the words of each issue. */
+export function namesAll(feedback: string, issues: readonly Issue[]): boolean {
+  return issues.every(
+    ({ path, message }) => feedback.includes(message) && feedback.includes(quotePath(path)),
+  );
+}
+
 /** Why a call did not run, in a few words. */
 export function reasonFor({ category, code = "" }: CallError): string {
   return isScreenName(code) || code === "custom-screen" ? "a value looks damaged" : REASONS[category];

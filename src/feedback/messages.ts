@@ -2,11 +2,14 @@ import type { NoCallCode, Refuse } from "../types.js";
 import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";
 import { LONGEST_FEEDBACK } from "./refusal-text.js";
+import { confirmation } from "./screens.js";
 
-export function skipFeedback(name: string, isStopping: boolean): string {
+export function skipFeedback(name: string, isStopping: boolean, token: string | undefined): string {
+  // The history holds the call without its token.
+  const confirming = token ? ` It still needs ${confirmation(token)}.` : "";
   const next = isStopping
     ? "The run has stopped."
-    : "This call was fine: send it again with the corrected one.";
+    : `This call was fine: send it again with the corrected one.${confirming}`;
   return `The call to ${quote(name)} did not run, because another call in the same response was refused. ${next}`;
 }
 

@@ -42,8 +42,12 @@ export function screenMessage(name: ScreenName, { found, swallowed }: Problem): 
 export function screenAdvice(name: ScreenName, token: string | undefined): string {
   const [, advice] = WORDING[name];
   return token
-    ? `${advice}\nIf the value is exactly what you mean, send the same call again with "_confirm": "${token}" added.`
+    ? `${advice}\nIf the value is exactly what you mean, send the same call again with ${confirmation(token)} added.`
     : advice;
+}
+
+export function confirmation(token: string): string {
+  return `the top-level argument "_confirm": "${token}"`;
 }
 
 export function isScreenName(code: string): code is ScreenName {

@@ -1,6 +1,7 @@
 import type { Ending } from "../check/context.js";
-import { noCallFeedback, skipFeedback, stopNotice } from "../feedback/messages.js";
-import type { Refuse, Round, Run, Skip, Turn } from "../types.js";
+import { skip } from "../check/verdict.js";
+import { noCallFeedback, stopNotice } from "../feedback/messages.js";
+import type { Refuse, Round, Run, Turn } from "../types.js";
 import type { Checker } from "./checker.js";
 import { endingOf } from "./finish.js";
 import { noCallCode } from "./lost-calls.js";
@@ -51,8 +52,4 @@ export function roundWithoutCalls(turn: Turn, ending: Ending, failedBefore: numb
   return failedRounds >= settings.maxFailedRounds
     ? { action: "stop", calls: [], notice: stopNotice(failedRounds, code), code, failedRounds }
     : { action: "retry", calls: [], feedback: noCallFeedback(code), code, failedRounds };
-}
-
-function skip({ args: _, ...common }: Run, isStopping: boolean): Skip {
-  return { ...common, action: "skip", feedback: skipFeedback(common.shownName ?? common.name, isStopping) };
 }

@@ -84,6 +84,7 @@ interface Details {
   bound?: unknown;
   /** A screen: the tag or character that it saw, and the key whose value that swallowed. */
   found?: string;
+  hasMore?: boolean;
   swallowed?: string;
   /** The words of a schema library or a custom screen. */
   message?: string;

@@ -1,4 +1,4 @@
-import { createGate, defaultScreens, extendedRepairs, strictScreens } from "toolgate";
+import { createGate, defaultScreens, extendedRepairs, runRound, strictScreens } from "toolgate";
 import { chat } from "toolgate/openai";
 import { describe, expect, test } from "vitest";
 import { narrow, object, outcome, string } from "../support/checks.js";
@@ -145,4 +145,62 @@ test.each([
   ["echo $2 \times 3$", "the character U+0009 in it"],
 ])("the feedback for %j names what arrived", (command, words) => {
   expect(check(narrow, "run", { command }).feedback).toContain(words);
+});
+
+describe("a token", () => {
+  const gate = createGate(jsonTools);
+  const garbled = "caf\0e9 noir";
+
+  test("is on the refusal, where a custom feedback can read it", () => {
+    const own = createGate(jsonTools, { feedback: ({ confirmToken }) => `Token: ${confirmToken}` });
+    expect(check(own, "write", WRITE).feedback).toBe(`Token: ${tokenFor(gate, "write", WRITE)}`);
+    expect(check(gate, "write", { path: 1, more: 2 })).not.toHaveProperty("confirmToken");
+  });
+
+  test("comes with every kind of damage that it would confirm", () => {
+    const refusal = check(gate, "run", { command: "Fe\ufffdski: $\frac{a}{b}$" });
+    expect(refusal.feedback).toContain("U+FFFD and U+000C");
+    expect(check(gate, "run", { command: "<tool_call>ls<|call|>" }).feedback).toContain(
+      "<tool_call> and <|call|>",
+    );
+  });
+
+  test("is not offered for more than the feedback names", () => {
+    const offered = (paths) => check(gate, "read", { paths }).confirmToken !== undefined;
+    expect([10, 11].map((count) => offered(Array(count).fill(garbled)))).toEqual([true, false]);
+    expect(
+      offered([Array.from({ length: 9 }, (_, at) => `${String.fromCharCode(14 + at)}9`).join(" ")]),
+    ).toBe(false);
+    const free = createGate({ free: { type: "object" } });
+    const longKeys = Object.fromEntries(
+      [..."abcdefghij"].map((key) => [key.repeat(40), { [key.repeat(40)]: garbled }]),
+    );
+    expect(check(free, "free", longKeys)).not.toHaveProperty("confirmToken");
+    expect(tokenFor(free, "free", longKeys)).toBeUndefined();
+  });
+
+  test("stays in sight when its call is skipped for a sibling", async () => {
+    const _confirm = tokenFor(gate, "write", WRITE);
+    const calls = [{ name: "write", arguments: { ...WRITE, _confirm } }, { name: "nothing" }];
+    const round = await gate.checkRound({ calls }, { failedRounds: 0 });
+    const [{ call, output }] = await runRound(round, () => "ran");
+    expect([call.action, call.confirmToken, tokenIn(output)]).toEqual(["skip", _confirm, _confirm]);
+  });
+
+  test("works beside a nested value, and inside a wrapper", () => {
+    const nested = createGate({ edit: object({ change: object({ text: string }) }) });
+    const args = { change: { text: garbled } };
+    const _confirm = tokenFor(nested, "edit", args);
+    for (const sent of [{ change: { text: garbled, _confirm } }, { arguments: { ...args, _confirm } }])
+      expect(check(nested, "edit", sent)).toMatchObject({ args, replay: args, confirmed: true });
+    expect(check(nested, "edit", { change: { text: garbled, _confirm: "k000000" } }).action).toBe("refuse");
+  });
+
+  test("is offered for markup in a fenced example, but not for a leak after one", () => {
+    const fenced = 'Calls look like this:\n\n```xml\n<parameter name="dry_run">true\n```\n\nThat is all.';
+    const _confirm = tokenFor(gate, "run", { command: fenced });
+    expect(check(gate, "run", { command: fenced, _confirm }).args).toEqual({ command: fenced });
+    const leaked = check(gate, "run", { command: '```\nls\n```\n<parameter name="dry_run">true' });
+    expect([leaked.error.code, leaked.confirmToken]).toEqual(["leaked-markup", undefined]);
+  });
 });

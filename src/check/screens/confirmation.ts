@@ -3,7 +3,7 @@
 import { digest } from "../../json/digest.js";
 import type { Problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
-import type { JsonObject } from "../../json/value.js";
+import { isContainer, type JsonObject } from "../../json/value.js";
 import type { Policy } from "../policy.js";
 
 export const CONFIRM_KEY = "_confirm";
@@ -15,8 +15,8 @@ export function tokenFor(
   toolName: string,
   { takesConfirmation, isStrict }: Policy,
 ): string | undefined {
-  const isFinal = ({ code, swallowed }: Problem): boolean =>
-    code === "custom-screen" || swallowed !== undefined;
+  const isFinal = ({ code, swallowed, hasMore }: Problem): boolean =>
+    code === "custom-screen" || swallowed !== undefined || hasMore === true;
   if (!takesConfirmation || isStrict || flagged.length === 0 || flagged.some(isFinal)) return undefined;
   const digests = flagged.map(({ path }) => {
     const text = path.reduce<unknown>((inner, key) => (inner as JsonObject)[key], value);
@@ -35,6 +35,16 @@ export function withoutConfirmation(reading: Reading<JsonObject>): Reading<JsonO
   own.delete(CONFIRM_KEY);
   numerals.delete(reading.value);
   return { ...reading, value, numerals: numerals.set(value, own) };
+}
+
+/** Deletes each `_confirm` that holds this token, at any depth, and says whether there was one. */
+export function removeNestedToken(value: unknown, token: string): boolean {
+  if (!isContainer(value)) return false;
+  const isHere = !Array.isArray(value) && value[CONFIRM_KEY] === token && delete value[CONFIRM_KEY];
+  return Object.values(value).reduce<boolean>(
+    (found, member) => removeNestedToken(member, token) || found,
+    isHere,
+  );
 }
 
 /** Whether the key may be an argument of the tool's own. A schema that shows no keys may have any. */

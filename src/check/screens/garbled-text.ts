@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this screen's subject
 import { matchesAt, runOf } from "../../json/tokens.js";
-import type { Sign, Site } from "./site.js";
+import { MOST_NAMED, type Sign, type Site, signOf } from "./site.js";
 
 const PLAIN = /* @__PURE__ */ runOf(String.raw`[\n -\ud7ff]`);
 /** A tab or a return is a suspect only by the letters after it. */
@@ -38,21 +38,23 @@ const SWALLOWED_PATH = /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/;
 
 /** Characters that only damage explains. Control characters that came raw were never escapes. */
 export function findGarbled(text: string, site: Site): Sign | undefined {
-  if (SWALLOWED_PATH.test(text) && !cameRaw(text.charAt(2), site)) return signAt(text, 2);
+  const seen = new Set<string>();
+  if (SWALLOWED_PATH.test(text) && !cameRaw(text.charAt(2), site)) seen.add(codePointAt(text, 2));
   // In a list that ends with a NUL, the others are separators too.
   const signs = text.endsWith("\0") ? SIGNS : ALL_SIGNS;
   for (let at = 0; matchesAt(ORDINARY, text, at) && ORDINARY.lastIndex < text.length; at++) {
     at = ORDINARY.lastIndex;
     if (signs.some((sign) => matchesAt(sign, text, at)) && !cameRaw(text.charAt(at), site))
-      return signAt(text, at);
+      seen.add(codePointAt(text, at));
+    if (seen.size > MOST_NAMED) break;
   }
-  return undefined;
+  return signOf(seen);
 }
 
 const ALL_SIGNS = [...SIGNS, NUL_BEFORE_HEX, NUL_IN_PROSE];
 
-function signAt(text: string, at: number): Sign {
-  return { found: `U+${hexOf(text.charAt(at)).toUpperCase()}` };
+function codePointAt(text: string, at: number): string {
+  return `U+${hexOf(text.charAt(at)).toUpperCase()}`;
 }
 
 function hexOf(character: string): string {

@@ -3,13 +3,14 @@ import { countOf, matchesAt } from "../../json/tokens.js";
 import { isContainer, type JsonObject } from "../../json/value.js";
 import { shapesAt } from "../../schema/shape.js";
 import { CALL_TAG, CLOSER, PARAMETER_OPENER, SPECIAL_TOKEN } from "../markup.js";
-import type { Sign, Site } from "./site.js";
+import { type Sign, type Site, signOf } from "./site.js";
 
 /** How much of each end of a value is its edge. */
 const EDGE = 256;
 /** Each name of a tag costs a pass over the text. A value that closes this many in good order is a document. */
 const MOST_NAMES = 32;
 
+const FENCE = "```";
 const OPENER_AT = /* @__PURE__ */ new RegExp(PARAMETER_OPENER, "y");
 const CLOSER_AT = /* @__PURE__ */ new RegExp(CLOSER, "y");
 const IS_CALL_TAG = /* @__PURE__ */ new RegExp(`^(?:${CALL_TAG})$`);
@@ -35,7 +36,7 @@ const APOSTROPHE = /(?<=\p{L})'(?=\p{L})/gu;
 export function findLeakedMarkup(text: string, site: Site): Sign | undefined {
   const ownKey = site.path.findLast((key) => typeof key === "string");
   let tags: Tags | undefined;
-  let found = markupAtEdge(text);
+  const seen = new Set(markupAtEdges(text));
   for (let at = text.indexOf("<"); at !== -1; at = text.indexOf("<", at + 1)) {
     const next = text.charAt(at + 1);
     // Source has many a `<T>` and `a < b`, and no family's tags start so.
@@ -47,25 +48,34 @@ export function findLeakedMarkup(text: string, site: Site): Sign | undefined {
     const [tag, ...groups] = pattern.exec(text) as RegExpExecArray;
     const name = groups.find(Boolean) as string;
     tags ??= new Tags(text, site);
-    if (pattern === OPENER_AT) {
-      if (name !== ownKey && tags.swallows(name, at, end)) return { found: found ?? tag, swallowed: name };
-    } else if ((name === ownKey || IS_CALL_TAG.test(name)) && tags.isStrayCloser(name, end)) {
-      found ??= tag;
-      const swallowed = tags.keyAt(end);
-      if (swallowed !== undefined) return { found, swallowed };
-    }
+    const isOpener = pattern === OPENER_AT;
+    const isLeak = isOpener
+      ? name !== ownKey && tags.swallows(name, at, end)
+      : (name === ownKey || IS_CALL_TAG.test(name)) && tags.isStrayCloser(name, end);
+    if (!isLeak) continue;
+    seen.add(tag);
+    const swallowed = isOpener ? name : tags.keyAt(end);
+    // Markup in a code fence may be an example, which the model must be able to confirm.
+    if (swallowed !== undefined && !tags.isInFence(at)) return { found: [...seen][0] as string, swallowed };
   }
-  return found === undefined ? undefined : { found };
+  return signOf(seen);
 }
 
-function markupAtEdge(text: string): string | undefined {
+function markupAtEdges(text: string): string[] {
   const head = text.slice(0, EDGE).trimStart();
   const tail = text.slice(-EDGE).trimEnd();
+  return [markupFirst(text, head), markupLast(text, tail)].filter((found) => found !== undefined);
+}
+
+function markupFirst(text: string, head: string): string | undefined {
   const [opener, name] = OPENER_FIRST.exec(head) ?? [];
-  if (opener && !text.includes(`</${name}>`) && !head.includes("/>")) return `<${name}>`;
+  const isNeverClosed = opener && !text.includes(`</${name}>`) && !head.includes("/>");
+  return isNeverClosed ? `<${name}>` : TOKEN_FIRST.exec(head)?.[0];
+}
+
+function markupLast(text: string, tail: string): string | undefined {
   if (tail.includes("to=functions") && HARMONY_HEADER_LAST.test(tail)) return "to=functions";
-  const first = TOKEN_FIRST.exec(head)?.[0];
-  if (first || !ENDS_IN_MARK.test(tail.slice(-1))) return first;
+  if (!ENDS_IN_MARK.test(tail.slice(-1))) return undefined;
   return MARKUP_LAST.exec(tail)?.[0] ?? strayJsonClosers(text, tail);
 }
 
@@ -82,6 +92,8 @@ function strayJsonClosers(text: string, tail: string): string | undefined {
 class Tags {
   private readonly isUnopened = new Map<string, boolean>();
   private lastCloser: number | undefined;
+  /** The last code fence that `isInFence` has looked at. */
+  private fence = { start: 0, end: 0 };
 
   constructor(
     private readonly text: string,
@@ -106,6 +118,17 @@ class Tags {
     const isUnopened = this.isUnopened.get(name) ?? closesUnopened(text, name);
     this.isUnopened.set(name, isUnopened);
     return isUnopened;
+  }
+
+  /** Whether a place is inside a code fence that closes. Places must be asked about in order. */
+  isInFence(at: number): boolean {
+    while (this.fence.end <= at) {
+      const start = this.text.indexOf(FENCE, this.fence.end);
+      const closer = start === -1 ? -1 : this.text.indexOf(`\n${FENCE}`, start);
+      this.fence =
+        closer === -1 ? { start: Infinity, end: Infinity } : { start, end: closer + 1 + FENCE.length };
+    }
+    return this.fence.start < at;
   }
 
   /** The tool's key that the next tag is named for, if it is. */

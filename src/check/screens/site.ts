@@ -16,8 +16,19 @@ export interface Site {
 
 /** What a built-in screen saw. A model cannot see what a server did to its value, so it is told. */
 export interface Sign {
-  /** The tag or character, and nothing else of the value. */
+  /** The tags or characters, and nothing else of the value. */
   readonly found?: string;
+  /** The value has more kinds of damage than `found` has room for. */
+  readonly hasMore?: boolean;
   /** Another of the tool's keys, whose value is inside this one. */
   readonly swallowed?: string;
+}
+
+/** A screen stops looking after this many different tags or characters in one value. */
+export const MOST_NAMED = 8;
+
+/** The sign that names each different tag or character that a screen saw, if it saw any. */
+export function signOf(seen: ReadonlySet<string>): Sign | undefined {
+  if (seen.size === 0) return undefined;
+  return { found: [...seen].slice(0, MOST_NAMED).join(" and "), hasMore: seen.size > MOST_NAMED };
 }
