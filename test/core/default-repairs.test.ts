@@ -80,3 +80,29 @@ test("a name without its server's prefix is unknown, and the full name is sugges
   expect(error.code).toBe("unknown-tool");
   expect(feedback).toContain('(nearest first): "github_enterprise__read_file"');
 });
+
+test.each([
+  [{ either: '["README.md"]' }, "stringified-branch"],
+  [{ either: "['README.md', 'LICENSE']" }, "stringified-branch"],
+  [{ either: '["README.md", "LIC' }, "stringified-branch"],
+  [{ note: "null" }, "stringified-branch"],
+  [{ either: "[id].tsx" }, undefined],
+  [{ either: '{"a":1}' }, undefined],
+  [{ text: '["README.md"]' }, undefined],
+  [{ text: "null", listed: "null", anything: "null", note: "Null" }, undefined],
+])("text that may be another branch of its union: %j", (args, code) => {
+  const schema = z.object({
+    either: z.union([z.string(), z.array(z.string())]),
+    note: z.string().nullable(),
+    text: z.string(),
+    listed: z.enum(["null", "zero"]).nullable(),
+    anything: z.unknown(),
+  });
+  const gate = createGate({ tool: schema.partial() });
+  const verdict = gate.checkSync({ name: "tool", arguments: args });
+  expect(verdict.error?.code).toBe(code);
+  const confirmed = code
+    ? gate.checkSync({ name: "tool", arguments: { ...args, _confirm: verdict.confirmToken } })
+    : verdict;
+  expect(confirmed.args).toEqual(args);
+});

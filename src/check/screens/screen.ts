@@ -14,14 +14,14 @@ export const defaultScreens: readonly ScreenName[] = /* @__PURE__ */ Object.free
   "garbled-text",
   "double-escaped",
   "autolink",
+  "stringified-branch",
 ]);
 
-/** `defaultScreens`, and three that also refuse some values that are right. */
+/** `defaultScreens`, and two that also refuse some values that are right. */
 export const strictScreens: readonly ScreenName[] = /* @__PURE__ */ Object.freeze([
   ...defaultScreens,
   "over-escaped",
   "placeholder",
-  "stringified-branch",
 ]);
 
 /** Each gives what it saw, or only whether it saw something. */
@@ -36,7 +36,7 @@ const BUILT_IN: Record<ScreenName, (text: string, site: Site) => Sign | boolean 
 };
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the default screens need one of these characters
-const WORTH_A_LOOK = /[\x00-\x1f<=[\\}\ud800-\udfff\ufffd]/;
+const WORTH_A_LOOK = /[\x00-\x1f<=[\\{}\ud800-\udfff\ufffd]/;
 
 /** What the screens have against each string of a value. `sent` is the call's arguments as they came. */
 export function screen(
@@ -65,7 +65,7 @@ const NOTHING: readonly Problem[] = [];
 
 /** Most calls end here, after one walk that allocates nothing. */
 function isWorthALook(value: unknown): boolean {
-  if (!isContainer(value)) return typeof value === "string" && WORTH_A_LOOK.test(value);
+  if (!isContainer(value)) return typeof value === "string" && (WORTH_A_LOOK.test(value) || value === "null");
   if (Array.isArray(value)) return value.some(isWorthALook);
   for (const key in value) if (owns(value, key) && isWorthALook(value[key])) return true;
   return false;

@@ -1,8 +1,11 @@
 // Screens for text that stands in for the value that was meant.
 import { readJson } from "../../json/arguments.js";
+import { categoryOf } from "../../json/problem.js";
 import { rulesOf } from "../../json/rules.js";
 import { matchesAt, opensContainer } from "../../json/tokens.js";
-import { shapesAt } from "../../schema/shape.js";
+import type { JsonType } from "../../schema/node.js";
+import { shapesAt, type Variant } from "../../schema/shape.js";
+import { validatorOf } from "../../schema/validator.js";
 import type { Sign, Site } from "./site.js";
 
 const SELF_LINK = /\[([^[\]]{1,256})\]\((?:(?:https?:\/\/|mailto:)\1|(?=https?:\/\/)\1)\/?\)/;
@@ -32,16 +35,31 @@ export function findPlaceholder(text: string): Sign | undefined {
   return undefined;
 }
 
-/** Text that is the JSON of another branch of its union. */
+const RULES = /* @__PURE__ */ rulesOf();
+/** A bracket and then a quote, as a list of strings or an object starts. `[id].tsx` and `{name}` do not. */
+const STARTS_AS_DATA = /^[[{]\s*["']/;
+
+/** Text that is the JSON of another branch of its union, or that spells null where null is allowed too. */
 export function isStringifiedBranch(text: string, { shape, path }: Site): boolean {
-  if (!shape || !opensContainer(text)) return false;
-  const otherBranches = shapesAt(shape, path)
-    .flatMap(({ variants }) => variants)
-    // A schema that takes anything has no branches.
-    .filter(({ parts }) =>
-      parts.some((part) => part.type?.some((type) => type === "array" || type === "object")),
+  if (!shape || (text !== "null" && !opensContainer(text))) return false;
+  const variants = shapesAt(shape, path).flatMap((one) => one.variants);
+  // A schema that takes anything has no branches.
+  const stating = (type: JsonType): Variant[] =>
+    variants.filter(
+      ({ types, parts }) => types.includes(type) && parts.some((part) => part.type ?? part.enum),
     );
-  if (otherBranches.length === 0) return false;
-  const reading = readJson(text, rulesOf([]));
-  return reading.ok && otherBranches.some((variant) => variant.admits(reading.value));
+  if (text === "null") return stating("null").length > 0 && stating("string").some(takesNullAsFreeText);
+
+  const trimmed = text.trimStart();
+  const branches = stating(trimmed.startsWith("[") ? "array" : "object");
+  // Where no text is allowed, coercion has already tried to read it, and the schema will say what is wrong.
+  if (branches.length === 0 || !variants.some((variant) => variant.admits(text))) return false;
+  const reading = readJson(text, RULES);
+  if (reading.ok) return branches.some((variant) => variant.admits(reading.value));
+  // A list that is cut off, or has doubtful escapes, is still no single path.
+  return STARTS_AS_DATA.test(trimmed) && categoryOf(reading) !== "syntax";
+}
+
+function takesNullAsFreeText({ members, parts }: Variant): boolean {
+  return !members && parts.every((part) => validatorOf(part)("null"));
 }
