@@ -15,6 +15,8 @@ export const LONGEST_GUESS = 16_384;
 
 /** All that decides a call to one tool: its own options, over the gate's. */
 export interface Policy extends Rules {
+  /** If not, the schema only directs coercion. */
+  readonly enforcesSchema: boolean;
   readonly refusesUnknownKeys: boolean;
   /** Under `strict` a model must write null for a key that it leaves out, whatever `repairs` allows. */
   readonly isStrict: boolean;

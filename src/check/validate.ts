@@ -1,4 +1,4 @@
-import { MOST_PROBLEMS, problem } from "../json/problem.js";
+import { categoryOf, MOST_PROBLEMS, problem } from "../json/problem.js";
 import { copyJson, isStackOverflow } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
 import { type LibraryResult, validationOf } from "../schema/standard.js";
@@ -15,6 +15,10 @@ export function validate(
 ): Run | Refuse | Promise<Run | Refuse> {
   const { value, problems, isHopeless } = coerced;
   const { isSync } = context.turn;
+  if (!context.policy.enforcesSchema) {
+    const faults = problems.filter((one) => categoryOf(one) !== "schema");
+    return faults.length > 0 ? refuse(context, faults, coerced) : run(context, copyJson(value), coerced);
+  }
   if (problems.length > 0 && isSettled(coerced)) return refuse(context, problems, coerced);
   // A library would build an issue for each of those places, and that can fill the heap.
   const explained = isHopeless ? schema.structure?.explain(value) : undefined;

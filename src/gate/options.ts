@@ -15,6 +15,11 @@ export interface ToolOptions {
   confirm?: boolean | undefined;
   /** `"schema"` leaves undeclared keys to the schema, which may strip them. Default: `"refuse"`. */
   unknownKeys?: "refuse" | "schema" | undefined;
+  /**
+   * `false` is for a JSON Schema that is itself wrong. It still directs coercion, but a call that does not fit it
+   * runs. Default: `true`.
+   */
+  enforceSchema?: boolean | undefined;
   limits?: Partial<Limits> | undefined;
   /** `"ignore"` leaves JSON Schema's `format` unchecked. Default: `"check"`. */
   formats?: "check" | "ignore" | undefined;
@@ -66,6 +71,7 @@ export const TOOL_OPTIONS = [
   "strict",
   "prepare",
   "confirm",
+  "enforceSchema",
 ] as const;
 const OPTIONS = [
   ...TOOL_OPTIONS,
@@ -137,6 +143,7 @@ function defaultPolicy(): Policy {
     hasOnlyDefaultScreens: true,
     takesConfirmation: true,
     fallback: undefined,
+    enforcesSchema: true,
     refusesUnknownKeys: true,
     isStrict: false,
     ignoresFormats: false,
@@ -161,6 +168,7 @@ export function policyOf(options: ToolOptions, base: Policy): Policy {
     hasOnlyDefaultScreens: screens.every((one) => defaultScreens.includes(one as ScreenName)),
     refusesUnknownKeys: unknownKeys ? unknownKeys === "refuse" : base.refusesUnknownKeys,
     takesConfirmation: choice("confirm", options.confirm, [true, false]) ?? base.takesConfirmation,
+    enforcesSchema: choice("enforceSchema", options.enforceSchema, [true, false]) ?? base.enforcesSchema,
     isStrict: choice("strict", options.strict, [true, false]) ?? base.isStrict,
     ignoresFormats: formats ? formats === "ignore" : base.ignoresFormats,
   };

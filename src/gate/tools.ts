@@ -79,6 +79,11 @@ function compileTool(name: string, spec: unknown, base: Policy): Tool {
   }
 
   const policy = policyOf(fields, base);
+  if (!policy.enforcesSchema && isLibrarySchema(fields.schema)) {
+    throw new TypeError(
+      '"enforceSchema: false" is only for JSON Schema, since a handler is promised this schema\'s output. Set "enforceSchema: true" on this tool',
+    );
+  }
   const schema = isText ? undefined : compile(fields.schema, fields.jsonSchema, policy.ignoresFormats);
   const jsonSchema = schema?.structure?.jsonSchema;
   const description = fields.description ?? jsonSchema?.description;
@@ -90,7 +95,9 @@ function compileTool(name: string, spec: unknown, base: Policy): Tool {
     ...(fields.advertise === false && { advertise: false }),
     ...(policy.isStrict && !isText && { strict: true }),
   };
-  return { info, policy: { ...policy, schema, aliases: aliasesOf(fields.aliases ?? {}, schema?.structure) } };
+  const aliases = aliasesOf(fields.aliases ?? {}, schema?.structure);
+  const refusesUnknownKeys = policy.refusesUnknownKeys && policy.enforcesSchema;
+  return { info, policy: { ...policy, schema, aliases, refusesUnknownKeys } };
 }
 
 function aliasesOf(aliases: unknown, structure: Structure | undefined): Map<string, string> {

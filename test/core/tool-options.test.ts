@@ -105,3 +105,40 @@ test("every refusal and every issue has a code", () => {
   expect(codes.size).toBeGreaterThan(20);
   for (const code of codes) expect(code).toMatch(/^[a-z]+(?:-[a-z]+)*$/);
 });
+
+describe("enforceSchema: false", () => {
+  const schema = object(
+    { id: integer, list: { type: "array" }, text: string },
+    { required: ["id"], additionalProperties: false },
+  );
+  const gate = createGate({ loose: { schema, enforceSchema: false }, other: schema });
+  const check = (input, name = "loose") => outcome(gate.checkSync({ name, arguments: input }));
+
+  test.each([
+    ['{"id":"abc","more":1}', { id: "abc", more: 1 }],
+    ['{"id":"7","list":"[1]","more":1}', { id: 7, list: [1], more: 1 }],
+    ['{"params":{"more":1}}', { params: { more: 1 } }],
+    ["{}", {}],
+  ])("coerces %s, and runs it although it does not fit", (text, args) => {
+    expect([check(text), check(text, "other")]).toEqual([args, "schema"]);
+  });
+
+  test.each([
+    ['{"id":1,"text":"rm -rf /sr', "truncated"],
+    ['{"id":1,"list":"[1, 2"}', "truncated"],
+    ['{"id" 1}', "syntax"],
+    ['{"id":1,"ID":2}', "ambiguous"],
+    ['{"id":1,"more":"ls</tool_call>"}', "ambiguous"],
+    ['{"more":12345678901234567891}', "imprecise-number"],
+  ])("still refuses %s", (text, category) => {
+    expect(check(text)).toBe(category);
+  });
+
+  test("is a mistake with a Standard Schema", () => {
+    const schema = z.object({ id: z.number() });
+    expect(() => createGate({ schema }, { enforceSchema: false })).toThrow(/only for JSON Schema/);
+    expect(createGate({ own: { schema, enforceSchema: true } }, { enforceSchema: false }).tools).toHaveLength(
+      1,
+    );
+  });
+});

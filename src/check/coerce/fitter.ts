@@ -51,6 +51,8 @@ export class Fitter {
     const inner = layer === source ? held : layer.reading.value;
     if (!isObject(inner)) return direct;
     const fit = outerKey ? this.fitVariants(shape, inner, layer, true) : this.fitRoot(inner, layer, key);
+    // With no schema to have the last word, the key may be a parameter that the schema forgot.
+    if (fit?.misfits && !this.rules.enforcesSchema) return direct;
     const unwrapped = new Fit(fittedValue(fit, inner)).repair("wrapper");
     return (layer === source ? unwrapped : unwrapped.layer(layer.reading)).include(fit);
   }
