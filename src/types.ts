@@ -260,6 +260,7 @@ export type ProblemCode =
   | "missing-key"
   | "undeclared-key"
   | "flattened-key"
+  | "dropped-key"
   | "constraint"
   | "rejected-by-schema"
   | "not-text"

@@ -5,6 +5,7 @@ import { type LibraryResult, validationOf } from "../schema/standard.js";
 import type { Refuse, Run } from "../types.js";
 import type { Coerced } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
+import { findDroppedKey } from "./dropped-key.js";
 import { refuse, run } from "./verdict.js";
 
 /** The last stage: the schema runs once, and has the last word. */
@@ -56,10 +57,14 @@ function conclude(
 ): Run | Refuse {
   const { value, problems } = coerced;
   const validation = validationOf(result);
-  if (!validation.issues)
-    return problems.length > 0 ? refuse(context, problems, coerced) : run(context, validation.value, coerced);
   try {
-    return refuse(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
+    if (validation.issues)
+      return refuse(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
+    if (problems.length > 0) return refuse(context, problems, coerced);
+    const { structure } = schema;
+    const mayDropKeys = coerced.metUnion && structure?.isExact === false && context.policy.refusesUnknownKeys;
+    const dropped = mayDropKeys && findDroppedKey([structure.shape], value, validation.value);
+    return dropped ? refuse(context, [dropped], coerced) : run(context, validation.value, coerced);
   } catch (error) {
     return refuseOverflow(context, error);
   }

@@ -57,6 +57,10 @@ const WORDING: Partial<Record<ProblemCode, [problem: string, advice?: string]>> 
     "is too large or too small to be read exactly",
     "Send it as a string if the tool takes one. Do not round it.",
   ],
+  "dropped-key": [
+    "would be lost, because an earlier alternative of the tool's schema takes the call without it",
+    "If this key matters, do not send the call without it. Tell the user that the tool's schema must list its larger alternatives first.",
+  ],
   "too-long": ["the limit is # characters", SEND_LESS],
   "too-deep": ["the limit is # levels of nesting", "Send the call again with flatter arguments."],
   "too-many-values": ["the limit is # values", SEND_LESS],

@@ -36,6 +36,7 @@ const CATEGORIES: Record<ProblemCode, Category> = {
   "missing-key": "schema",
   "undeclared-key": "schema",
   "flattened-key": "schema",
+  "dropped-key": "schema",
   constraint: "schema",
   "rejected-by-schema": "schema",
   "not-text": "schema",

@@ -106,3 +106,27 @@ test.each([
     : verdict;
   expect(confirmed.args).toEqual(args);
 });
+
+test("a union never runs without a key that was sent", async () => {
+  const [path, dry] = [z.string(), z.boolean()];
+  const [small, large] = [z.object({ path }), z.object({ path, dry })];
+  const sent = { path: "/srv", dry: true };
+  const codeOf = async (schema, args) => {
+    const verdict = await createGate({ tool: schema }).check({ name: "tool", arguments: args });
+    return verdict.error?.code ?? verdict.args;
+  };
+  expect(await codeOf(z.union([small, large]), sent)).toBe("dropped-key");
+  expect(await codeOf(z.union([small, large]).transform(JSON.stringify), sent)).toBe("dropped-key");
+  expect(await codeOf(z.object({ jobs: z.array(z.union([small, large])) }), { jobs: [sent] })).toBe(
+    "dropped-key",
+  );
+  const nested = z.union([z.object({ job: small }), z.object({ job: large })]);
+  expect(await codeOf(nested, { job: sent })).toBe("dropped-key");
+
+  expect(await codeOf(z.union([small, large]), { path: "/srv" })).toEqual({ path: "/srv" });
+  expect(await codeOf(z.union([large, small]), sent)).toEqual(sent);
+  expect(await codeOf(z.union([small.strict(), large]), sent)).toEqual(sent);
+  expect(await codeOf(z.union([small.refine(() => false), large]), sent)).toEqual(sent);
+  const renaming = z.union([z.object({ path: z.number() }), large]).transform((args) => ({ all: args }));
+  expect(await codeOf(renaming, sent)).toEqual({ all: sent });
+});

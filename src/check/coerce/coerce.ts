@@ -19,6 +19,8 @@ export interface Coerced extends Findings {
   readonly fatal: Problem | undefined;
   /** The value misses its shape in more places than a call may have values. */
   readonly isHopeless: boolean;
+  /** Some object or array of the value stands in a union. */
+  readonly metUnion: boolean;
 }
 
 const NO_PROBLEMS: readonly Problem[] = [];
@@ -27,7 +29,7 @@ const NO_PROBLEMS: readonly Problem[] = [];
 export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
   const structure = policy.schema?.structure;
   const isPlain = !structure || (!reading.numerals && fitsPlainly(structure.shape, reading.value));
-  const { fit, misses } = isPlain ? NOT_FITTED : fitWhole(reading, structure, policy);
+  const { fit, misses, metUnion } = isPlain ? NOT_FITTED : fitWhole(reading, structure, policy);
   if (!fit) {
     const fatal = reading.numerals && impreciseNumerals(reading)[0]?.imprecise;
     return {
@@ -36,23 +38,24 @@ export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
       problems: NO_PROBLEMS,
       fatal,
       isHopeless: false,
+      metUnion,
     };
   }
   const value = fit.value as JsonObject;
   const { repairs, problems, lostNumber } = fit.report(reading);
   // Coercion can bring to light an unsafe key in stringified JSON, and was the last chance for a number that lost digits.
   const fatal = lostNumber ?? (fit.isChanged ? survey(value, policy.limits).problem : undefined);
-  return { value, repairs, problems, fatal, isHopeless: fit.misfits > 0 && misses > MOST_MISSES };
+  return { value, repairs, problems, fatal, isHopeless: fit.misfits > 0 && misses > MOST_MISSES, metUnion };
 }
 
 const MOST_MISSES = 100_000;
-const NOT_FITTED = { fit: undefined, misses: 0 };
+const NOT_FITTED = { fit: undefined, misses: 0, metUnion: false };
 
 function fitWhole(
   reading: Reading<JsonObject>,
   structure: Structure,
   policy: Policy,
-): { fit: Fit | undefined; misses: number } {
+): { fit: Fit | undefined; misses: number; metUnion: boolean } {
   const fitter = new Fitter(policy, structure);
   const fit = fitter.fitRoot(reading.value, new Source(reading, policy));
   if (fit && fit.problemCount === 0 && fitter.metUnion) {
@@ -62,5 +65,5 @@ function fitWhole(
     const result = new Source({ ...reading, isText: true, numerals: undefined }, rules);
     fit.include(new Fitter(rules, structure).fitRoot(fit.value as JsonObject, result));
   }
-  return { fit, misses: fitter.misses };
+  return { fit, misses: fitter.misses, metUnion: fitter.metUnion };
 }
