@@ -34,12 +34,12 @@ export function respellings(variant: Variant, key: string): readonly string[] {
   return folded.get(fold(key)) ?? [];
 }
 
-/** Whether nothing is lost if the schema ignores this undeclared key. */
-export function isHarmless(variant: Variant, object: JsonObject, key: string): boolean {
+/** Whether nothing is lost if the schema ignores this undeclared key, which may be an alias of a declared one. */
+export function isHarmless(variant: Variant, object: JsonObject, key: string, aliasOf?: string): boolean {
   const value = object[key];
-  // Under a respelling, null is a value for a key that takes it: `dueDate: null` means "clear it".
+  // Under a respelling or an alias, null is a value for a key that takes it: `dueDate: null` means "clear it".
   if (value === null)
-    return !respellings(variant, key).some(
+    return !(aliasOf === undefined ? respellings(variant, key) : [aliasOf]).some(
       (own) => !Object.hasOwn(object, own) && variant.property(own).admits(null),
     );
   // So is empty text: `newText: ""` means "delete it".

@@ -79,7 +79,9 @@ export function arrangeKeys(
 
   for (const key of keys) {
     if (variant.declares(key)) continue;
-    if (isStrict && object[key] === null && isHarmless(variant, object, key)) {
+    const { kind, target = "" } = targetOf(variant, key, aliases) ?? {};
+    const isIgnorable = isHarmless(variant, object, key, kind === "alias" ? target : undefined);
+    if (isStrict && object[key] === null && isIgnorable) {
       // It is an optional key of another branch of the union, which the model had to write.
       moves.set(key, null);
       fit.repair("null-optional", [key]);
@@ -90,7 +92,6 @@ export function arrangeKeys(
       fit.repair("empty-key", [key]);
       continue;
     }
-    const { kind, target = "" } = targetOf(variant, key, aliases) ?? {};
     const outcome = kind && (allowed.has(kind) || refusesUnknownKeys) ? place(key, kind, target) : "left";
     if (outcome === "conflict") {
       // One conflict settles it, and comparing every further spelling with a large value would be quadratic.
