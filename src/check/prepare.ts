@@ -29,7 +29,7 @@ export function prepare(
 
 /**
  * Carries over how numbers were written, for those that are still in their place. `prepare` saw a number that lost
- * digits only rounded, so if that one has moved or changed, the call is refused.
+ * digits only rounded, so if that one was moved, copied or changed, the call is refused.
  */
 function withNumerals(
   after: Reading<JsonObject>,
@@ -54,5 +54,21 @@ function withNumerals(
       if (isContainer(member)) visit(member as JsonObject, owns(holder, key) ? holder[key] : undefined);
   }
   visit(before.value, after.value);
+  // A copy of a number, also in a string, has no spelling either.
+  const [countsBefore, countsAfter] = [numberCounts(before.value), numberCounts(after.value)];
+  for (const { text, imprecise } of [...written.values()].flatMap((members) => [...members.values()])) {
+    const rounded = String(Math.abs(Number(text)));
+    if ((countsAfter.get(rounded) ?? 0) <= (countsBefore.get(rounded) ?? 0)) continue;
+    hasMovedNumerals = true;
+    lost ??= imprecise;
+  }
   return lost ?? { ...after, numerals, hasMovedNumerals };
+}
+
+/** How often each number, without its sign, stands in a value's JSON text. */
+function numberCounts(value: JsonObject): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const [number] of JSON.stringify(value).matchAll(/\d+(?:\.\d+)?(?:e[+-]\d+)?/g))
+    counts.set(number, (counts.get(number) ?? 0) + 1);
+  return counts;
 }

@@ -130,3 +130,31 @@ test("a union never runs without a key that was sent", async () => {
   const renaming = z.union([z.object({ path: z.number() }), large]).transform((args) => ({ all: args }));
   expect(await codeOf(renaming, sent)).toEqual({ all: sent });
 });
+
+test("null under an alias clears a nullable field, or is refused", async () => {
+  const tool = {
+    schema: z.object({ due_date: z.string().nullable().optional() }),
+    aliases: { deadline: "due_date" },
+  };
+  for (const strict of [true, false]) {
+    expect(await checkAgainst(tool, { deadline: null }, { strict })).toEqual({ due_date: null });
+    expect(await checkAgainst(tool, { deadline: null }, { strict, repairs: [] })).toBe("schema");
+  }
+});
+
+test("a number that prepare copies keeps its digits or is refused", async () => {
+  const ids = object({ id: string, ref: string });
+  const long = '{"id":12345678901234567891}';
+  const check = (text, prepare) => checkAgainst(ids, text, { prepare });
+  expect(await check(long, (args) => ({ ref: args.id, ...args }))).toBe("imprecise-number");
+  expect(await check(long, (args) => ({ ref: `#${args.id}`, ...args }))).toBe("imprecise-number");
+  expect(await check('{"id":3.10}', (args) => ({ ref: args.id, ...args }))).toBe("schema");
+  expect(await check(long, (args) => ({ ref: 7, ...args }))).toEqual({
+    id: "12345678901234567891",
+    ref: "7",
+  });
+});
+
+test("a UNC path in stringified JSON gets no line break", async () => {
+  expect(await checkAgainst(tool, String.raw`{"tags":"[\"\\\\files\\nvm\"]"}`)).toBe("ambiguous");
+});
