@@ -23,8 +23,8 @@ type ZodResult = { success: true; data: unknown } | { success: false; error: { i
 
 /** What zod has in every version, those before Standard Schema too. */
 interface ZodSchema {
-  safeParse(value: unknown): ZodResult;
-  safeParseAsync(value: unknown): Promise<ZodResult>;
+  safeParse(value: unknown, options: object): ZodResult;
+  safeParseAsync(value: unknown, options: object): Promise<ZodResult>;
 }
 
 /** A schema's result in its library's own form. */
@@ -91,6 +91,26 @@ export interface Runner {
   validateNow(value: unknown): LibraryResult | Promise<unknown>;
 }
 
+/**
+ * The gate rewords zod's stock messages for these issues, and knows them by their English. This outranks zod's locale,
+ * but not a message that the schema itself gives.
+ */
+const IN_ENGLISH = {
+  error({
+    code,
+    expected,
+    values,
+  }: {
+    code: string;
+    expected?: string;
+    values?: unknown[];
+  }): string | undefined {
+    if (code === "invalid_type") return `Invalid input: expected ${expected}`;
+    const isStock = code === "invalid_union" || code === "unrecognized_keys" || values?.length === 1;
+    return isStock ? "Invalid input" : undefined;
+  },
+};
+
 export function runnerOf(schema: StandardSchema): Runner {
   if (!isZod(schema)) {
     const validate: Runner["validate"] = (value) => schema["~standard"].validate(value);
@@ -98,10 +118,10 @@ export function runnerOf(schema: StandardSchema): Runner {
   }
   return {
     // zod's `validate` tries a synchronous parse first, which runs async refinements twice and can leak a rejection.
-    validate: (value) => schema.safeParseAsync(value),
+    validate: (value) => schema.safeParseAsync(value, IN_ENGLISH),
     validateNow(value) {
       try {
-        return schema.safeParse(value);
+        return schema.safeParse(value, IN_ENGLISH);
       } catch (error) {
         if (/(?:Promise|encountered) during synchronous/.test(String(error))) return Promise.reject(error);
         throw error;

@@ -117,3 +117,22 @@ test("a value that zod coerces or catches itself is left to zod", async () => {
   });
   expect(await checkAgainst(schema, { count: "3", tags: "a,b" })).toEqual({ count: 3, tags: ["a", "b"] });
 });
+
+test("codes and feedback do not depend on zod's locale, and a schema's own message stands", async () => {
+  const tool = z.strictObject({
+    path: z.string(),
+    kind: z.literal("a"),
+    age: z.number({ error: "Give years." }),
+  });
+  const issuesOf = () =>
+    createGate({ tool }).checkSync({ name: "tool", arguments: { kind: "b", age: true } }).issues;
+  const english = issuesOf();
+  expect(english.map(({ code }) => code)).toEqual(["missing-key", "wrong-value", "rejected-by-schema"]);
+  expect(english[2].message).toBe("Give years.");
+  z.config(z.locales.fr());
+  try {
+    expect(issuesOf()).toEqual(english);
+  } finally {
+    z.config(z.locales.en());
+  }
+});
