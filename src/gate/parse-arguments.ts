@@ -4,7 +4,7 @@ import { readingAdvice, readingIssue } from "../feedback/faults.js";
 import { faultLine, REASONS, refusalFeedback } from "../feedback/refusal-text.js";
 import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
 import { categoryOf, type Problem } from "../json/problem.js";
-import { rulesOf } from "../json/rules.js";
+import { badOption, rulesOf } from "../json/rules.js";
 import type { CallError, Finish, Issue, Limits, Repair, RepairKind } from "../types.js";
 import { endingOf } from "./finish.js";
 import { requireFinish } from "./misuse.js";
@@ -23,6 +23,10 @@ export type ParseResult =
   | { ok: true; value: Record<string, unknown>; repairs: Repair[] }
   | { ok: false; error: CallError; feedback?: string };
 
+const OPTIONS = [
+  ...["toolName", "repairs", "limits", "finishReason", "rawFinishReason", "finishReasons"],
+  ...["outputTokens", "reasoningTokens", "isCountSummed", "maxOutputTokens"],
+];
 const DEFAULT_RULES = /* @__PURE__ */ rulesOf();
 const UNLIMITED = /* @__PURE__ */ rulesOf(undefined, { length: Infinity, depth: Infinity, values: Infinity });
 
@@ -38,6 +42,8 @@ export function parseArguments(
 ): Extract<ParseResult, { ok: true }> | Required<Extract<ParseResult, { ok: false }>>;
 export function parseArguments(input: unknown, options: ParseOptions = {}): ParseResult {
   requireFinish(options);
+  for (const name in options)
+    if (!OPTIONS.includes(name) && !isTurn(options)) badOption(name, `one of ${OPTIONS.join(", ")}`);
   const { toolName = "", repairs, limits } = options;
   const rules = repairs === undefined && limits === undefined ? DEFAULT_RULES : rulesOf(repairs, limits);
   const ending = endingOf(options);
@@ -54,6 +60,11 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
   if (!reading.ok) return refuse(reading);
   const imprecise = impreciseNumerals(reading)[0]?.imprecise;
   return imprecise ? refuse(imprecise) : { ok: true, value: reading.value, repairs: reading.repairs };
+}
+
+/** A whole turn may be passed for its finish, and has many more fields. */
+function isTurn(options: ParseOptions): boolean {
+  return "calls" in options;
 }
 
 /** Whether text is an unfinished payload: it ends inside an open string, array, object or fence. */

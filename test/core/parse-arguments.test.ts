@@ -152,3 +152,8 @@ describe("a long source file with stray escapes", () => {
     expect([...categories]).toEqual(["truncated"]);
   });
 });
+
+test("a misspelt option throws, but a whole turn may be passed for its finish", () => {
+  expect(() => parseArguments("{}", { repair: [] })).toThrow(/"repair" must be one of toolName, repairs/);
+  expect(parseArguments("{}", { calls: [], text: "", finishReason: "length" }).error.code).toBe("cut-turn");
+});
