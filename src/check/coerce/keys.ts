@@ -98,12 +98,7 @@ export function arrangeKeys(
       fit.refuse(problem("conflicting-keys", [key], { keys: [target] }));
       break;
     }
-    if (
-      outcome === "left" &&
-      refusesUnknownKeys &&
-      !variant.hasFreeKeys &&
-      !isHarmless(variant, object, key)
-    ) {
+    if (outcome === "left" && refusesUnknownKeys && !variant.hasFreeKeys && !isIgnorable) {
       // Feedback lists no more, so the rest of the object need not be looked at.
       if (fit.refuse(undeclaredKey(variant, key)).problemCount >= MOST_PROBLEMS)
         return { fit, origins: new Map() };
