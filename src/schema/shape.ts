@@ -8,7 +8,7 @@ import { canonicalText } from "./own-checks.js";
 const MOST_COMBINATIONS = 512;
 const ALL_TYPES: JsonType[] = ["string", "number", "boolean", "null", "array", "object"];
 
-function typeOf(value: unknown): JsonType {
+export function typeOf(value: unknown): JsonType {
   if (typeof value !== "object") return typeof value as JsonType;
   if (value === null) return "null";
   return Array.isArray(value) ? "array" : "object";

@@ -1,5 +1,5 @@
 import { createGate } from "toolgate";
-import { chat } from "toolgate/openai";
+import { chat, responses } from "toolgate/openai";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { array, integer, object, string } from "../support/checks.js";
@@ -131,4 +131,31 @@ test("chat renames only when asked", () => {
   );
   expect([kept, renamed]).toEqual(["files.read", expect.stringMatching(/^files_read_\w+$/)]);
   expect(gate.checkSync({ name: renamed })).toMatchObject({ action: "run", name: "files.read", repairs: [] });
+});
+
+test("an inner object that lists no keys takes any, so its tool is not advertised as strict", () => {
+  const strictOf = (schema) => responses.tools(createGate({ schema }, { strict: true }))[0].strict;
+  const empty = { type: "object", properties: {} };
+  expect(strictOf({ type: "object", properties: { options: empty }, required: ["options"] })).toBe(false);
+  expect(strictOf(empty)).toBe(true);
+});
+
+test("an enum is advertised with a type, and keeps every value", () => {
+  const properties = {
+    level: { enum: [1, 2, 3] },
+    size: { enum: ["auto", 1.5, null], description: "Width." },
+  };
+  expect(
+    chat.tools(createGate({ tool: { type: "object", properties } }))[0].function.parameters.properties,
+  ).toEqual({
+    level: { type: "number", enum: [1, 2, 3] },
+    size: {
+      description: "Width.",
+      anyOf: [
+        { type: "string", enum: ["auto"] },
+        { type: "number", enum: [1.5] },
+        { type: "null", enum: [null] },
+      ],
+    },
+  });
 });

@@ -90,5 +90,5 @@ function sideBySide(branches: JsonObject[]): JsonObject {
 export function hasFreeKeys(schema: JsonObject): boolean {
   const { additionalProperties, patternProperties } = schema;
   if (patternProperties || additionalProperties === true || isObject(additionalProperties)) return true;
-  return additionalProperties === undefined && schema.properties === undefined;
+  return additionalProperties === undefined && Object.keys(propertiesOf(schema)).length === 0;
 }

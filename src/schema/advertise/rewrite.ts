@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../json/value.js";
+import { typeOf } from "../shape.js";
 import {
   childrenOf,
   mapChildren,
@@ -105,7 +106,7 @@ class Rewriter {
       schema = { ...rest, anyOf: oneOf };
     }
     if (this.rules.rejectsTypesBesideEnum && schema.enum && Array.isArray(schema.type)) delete schema.type;
-    return this.rules.needsTypeInBranches ? withTypeInBranches(schema) : schema;
+    return this.rules.needsTypeInBranches ? withTypeInBranches(withTypeOfEnum(schema)) : schema;
   }
 
   /** Moves what the provider rejects into `dropped`, and rewrites the subschemas of the rest. */
@@ -175,6 +176,18 @@ function withRequiredDeclared(schema: JsonObject): JsonObject {
     ...schema,
     properties: { ...propertiesOf(schema), ...Object.fromEntries(undeclared.map((key) => [key, other])) },
   };
+}
+
+/** Moonshot rejects an `enum` without a type. One of several types becomes a union with a branch for each. */
+function withTypeOfEnum(schema: JsonObject): JsonObject {
+  const { enum: members, ...rest } = schema;
+  const saysType = ["type", "$ref", "anyOf", "oneOf", "allOf"].some((keyword) => keyword in schema);
+  if (saysType || !Array.isArray(members) || members.length === 0) return schema;
+  const branches = [...new Set(members.map(typeOf))].map((type) => ({
+    type,
+    enum: members.filter((member) => typeOf(member) === type),
+  }));
+  return branches.length === 1 ? { ...rest, ...branches[0] } : { ...rest, anyOf: branches };
 }
 
 /** Where the schema has members of its own it keeps its type, and it is the union that must go. */

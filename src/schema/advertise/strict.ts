@@ -33,7 +33,11 @@ export function mayBeStrict(document: SchemaDocument, { rootKeys }: SchemaRules)
   const hasLegalKeys = [...Object.keys(propertiesOf(flat)), ...requiredOf(flat)].every(
     (key) => rootKeys?.test(key) ?? true,
   );
-  return hasLegalKeys && alternatives.length === 0 && !hasFreeKeys(flat) && schemas.every(isPlain);
+  // At the top, an empty list of keys is how a tool without parameters is written.
+  const listsKeys = document.root.properties !== undefined && !flat.additionalProperties;
+  return (
+    hasLegalKeys && alternatives.length === 0 && (listsKeys || !hasFreeKeys(flat)) && schemas.every(isPlain)
+  );
 }
 
 /** What is left of a provider's limits on the strict tools of one request. */
@@ -72,11 +76,8 @@ export class StrictBudget {
     if (!SAYS_TYPE.some((keyword) => keyword in schema)) return false;
     if (constantsOf(schema).some((value) => this.rules.rejectsConstant?.(value))) return false;
     const isEmpty = Object.keys(propertiesOf(schema)).length === 0;
-    if (
-      isObjectSchema(schema) &&
-      (hasFreeKeys(schema) || (isEmpty && this.rules.rejectsEmptyObjects && schema !== document.root))
-    )
-      return false;
+    const isInnerObject = isObjectSchema(schema) && schema !== document.root;
+    if (isInnerObject && (hasFreeKeys(schema) || (isEmpty && this.rules.rejectsEmptyObjects))) return false;
     if (!this.rules.requiresEveryKey) return true;
     // The model must write null for a key that it leaves out, so null must not also be a value of that key.
     const objects = objectBranches(schema, document);
