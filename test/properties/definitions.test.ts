@@ -60,7 +60,7 @@ property(
   "in strict form too, with nulls for absent keys, and the handler's arguments are the same",
   [wireNamed("chat", "responses", "messages", "converse"), fitting],
   (wire, { schema, value }) => {
-    const gate = createGate({ tool: schema }, { strict: true });
+    const gate = createGate({ tool: schema }, { strict: true, screens: [] });
     const [advertised] = definitionsOf(wire, gate);
     if (!advertised.strict) return false;
     const sent = strictForm(advertised.schema, value, advertised.schema);

@@ -56,7 +56,7 @@ property(
   async (schema, values) => {
     let wasRepaired = false;
     for (const options of [presets.strict, presets.extended]) {
-      const gate = createGate({ tool: schema }, options);
+      const gate = createGate({ tool: schema }, { ...options, screens: [] });
       for (const value of values) {
         const verdict = await gate.check({ name: "tool", arguments: value });
         if (verdict.action === "run") expect(fitsWhole(schema, verdict.args)).toBe(true);

@@ -105,8 +105,10 @@ class Rewriter {
       this.hasWidened = true;
       schema = { ...rest, anyOf: oneOf };
     }
-    if (this.rules.rejectsTypesBesideEnum && schema.enum && Array.isArray(schema.type)) delete schema.type;
-    return this.rules.needsTypeInBranches ? withTypeInBranches(withTypeOfEnum(schema)) : schema;
+    const { rejectsTypesBesideEnum, needsTypeInBranches } = this.rules;
+    if (rejectsTypesBesideEnum && schema.enum && Array.isArray(schema.type)) delete schema.type;
+    else if (needsTypeInBranches) schema = withTypeOfEnum(schema);
+    return needsTypeInBranches ? withTypeInBranches(schema) : schema;
   }
 
   /** Moves what the provider rejects into `dropped`, and rewrites the subschemas of the rest. */
