@@ -10,6 +10,14 @@ export interface Ending {
   readonly callCount?: number | undefined;
 }
 
+/** Estimates in characters, from what a turn shows and from its token counts. */
+export interface TurnSize {
+  /** All that the turn had room for: reasoning, text and calls. */
+  readonly room: number;
+  /** What the model wrote but the server dropped, or 0 if the counts show nothing of the kind. */
+  readonly unseen: number;
+}
+
 /** One call, with all that the stages need to know about its tool, its turn and its gate. */
 export interface Context {
   readonly call: ToolCall;
@@ -30,8 +38,8 @@ export interface Context {
     readonly isSync: boolean;
     readonly needsExactNames?: boolean | undefined;
     readonly namePattern?: string | undefined;
-    /** For a cut: about how many characters the model wrote that the turn does not show. */
-    readonly unseenLength?: number;
+    /** How much the model wrote. It is worked out only for a call that was cut. */
+    readonly size?: () => TurnSize;
     /** Set by the first refusal that lists the tools. */
     hasListedTools?: boolean;
   };

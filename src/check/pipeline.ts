@@ -24,7 +24,7 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     if (turn.callCount > gate.mostCalls) return refuse(context, [problem("too-many-calls")]);
 
     const spoiled = checkEnding(turn.ending, call, index, turn.callCount);
-    if (spoiled) return refuse(context, [withOpenValue(spoiled, call.arguments, policy)]);
+    if (spoiled) return refuse(context, [withOpenValue(spoiled, call.arguments, policy, turn.size)]);
 
     if (!isKnown) return refuse(context, [problem("unknown-tool")], readForReplay(call.arguments, policy));
     if (!policy.schema) return checkFreeText(context);

@@ -6,7 +6,7 @@ import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
 import { isContainer, type JsonObject } from "../json/value.js";
 import type { Path, ToolCall } from "../types.js";
-import type { Ending } from "./context.js";
+import type { Ending, TurnSize } from "./context.js";
 import { LONGEST_GUESS, type Policy } from "./policy.js";
 import type { Findings } from "./verdict.js";
 
@@ -25,13 +25,20 @@ export function checkEnding(
 }
 
 /** A cut that the provider reported, with the value that was being written. In closed text that is the last one. */
-export function withOpenValue(spoiled: Problem, input: unknown, rules: Rules): Problem {
+export function withOpenValue(
+  spoiled: Problem,
+  input: unknown,
+  rules: Rules,
+  size?: () => TurnSize,
+): Problem {
   if (categoryOf(spoiled) !== "truncated") return spoiled;
   const reading = readArguments(input, rules);
   if (!reading.ok)
     return reading.code === "cut-text"
       ? { ...spoiled, path: reading.path, arrived: reading.arrived }
       : spoiled;
+  // The call is whole as far as it goes, so the cut came in what the server dropped.
+  if (spoiled.code === "cut-turn" && size?.().unseen) return { ...spoiled, isRestDropped: true };
   const path: Path = [];
   let value: unknown = reading.value;
   while (isContainer(value)) {

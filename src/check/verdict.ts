@@ -5,7 +5,7 @@ import { skipFeedback } from "../feedback/messages.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { SEE_NAMES_ABOVE, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
-import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
+import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
 import type { JsonObject } from "../json/value.js";
 import type { Refuse, Repair, Run, Skip } from "../types.js";
@@ -60,7 +60,9 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
   const length = argumentLength(call.arguments, policy.limits);
   const error = callError(decisive, isKnown ? name : safeName(name), length, turn.ending.reason);
   const feedbackWith = (token: string | undefined): string => {
-    const advice = isUnknown ? toolAdvice(context) : adviceFor(decisive, cutOf(context, length), token);
+    const advice = isUnknown
+      ? toolAdvice(context)
+      : adviceFor(decisive, cutOf(context, decisive, length), token);
     return refusalFeedback(shownName, reasonFor(error), faultLines(issues), advice);
   };
   // A token confirms every flagged value, so it is offered only if the model is told of each.
@@ -86,12 +88,9 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
   return typeof feedback === "string" && feedback !== "" ? { ...verdict, feedback } : verdict;
 }
 
-/** Less than this may be no more than the error of the estimate. */
-const LEAST_UNSEEN = 1000;
-
-function cutOf({ index, turn: { unseenLength = 0 } }: Context, length: number): Cut {
-  const isDropped = unseenLength >= LEAST_UNSEEN && unseenLength > 8 * length;
-  return { length: isDropped ? unseenLength : length, followsCalls: index > 0 };
+function cutOf({ index, turn }: Context, cause: Problem, length: number): Cut {
+  const { room = length, unseen = 0 } = (categoryOf(cause) === "truncated" && turn.size?.()) || {};
+  return { length: length + (cause.code === "cut-turn" ? unseen : 0), room, followsCalls: index > 0 };
 }
 
 /** Ranking a thousand tools for each of a thousand calls would take seconds. */

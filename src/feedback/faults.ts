@@ -89,7 +89,9 @@ export function readingIssue(found: Problem, limits: AllLimits): Issue | undefin
   };
 }
 
-function whereIn({ code, arrived, slip }: Problem): string {
+function whereIn({ code, arrived, slip, isRestDropped }: Problem): string {
+  if (isRestDropped)
+    return ", and the end of it was lost; if this call is whole, a later call was probably cut";
   if (slip)
     return oneLine(`; the first invalid escape is ${slip.sequence}, in line ${slip.line}: ${slip.excerpt}`);
   if (arrived !== undefined) return ` after ${arrived} characters of this value`;

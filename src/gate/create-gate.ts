@@ -1,15 +1,16 @@
-import type { Ending } from "../check/context.js";
+import type { Ending, TurnSize } from "../check/context.js";
 import { checkCall } from "../check/pipeline.js";
 import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../types.js";
 import { Checker } from "./checker.js";
 import { checkStoppedTurn, TurnWatch } from "./early-stop.js";
-import { endingOf, unseenLength } from "./finish.js";
+import { endingOf } from "./finish.js";
 import type { ArgsOf } from "./infer.js";
 import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
 import { roundOf, roundWithoutCalls } from "./round.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
+import { sizeOf } from "./turn-size.js";
 
 /** Checks calls to a set of tools. `Call` is the union of their run verdicts. A gate keeps no state. */
 export interface Gate<Call extends Run = Run> {
@@ -97,13 +98,17 @@ export function createGate(
     const ending = endingOf(turn, settings.reasons);
     if (calls.length === 0 || turn.cancelled)
       return roundWithoutCalls(turn, ending, state.failedRounds, checker);
+    let size: TurnSize | undefined;
     const shared = {
       ending: turn.stoppedEarly ? NOT_KNOWN : ending,
       callCount: calls.length,
       isSync,
       needsExactNames: turn.needsExactNames,
       namePattern: turn.namePattern,
-      unseenLength: ending.kind === "cut" ? unseenLength(turn) : 0,
+      size: () => {
+        size ??= sizeOf(turn);
+        return size;
+      },
     };
     const contexts = calls.map((call, index) => checker.contextOf(call, index, shared));
     if (turn.stoppedEarly) return checkStoppedTurn(contexts);

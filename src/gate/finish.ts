@@ -1,5 +1,5 @@
 import type { Ending } from "../check/context.js";
-import type { Finish, Turn } from "../types.js";
+import type { Finish } from "../types.js";
 
 // Every reason here is folded: in lower case, and without separators.
 
@@ -71,25 +71,7 @@ function isAtCap({ outputTokens, reasoningTokens, isCountSummed, maxOutputTokens
   return counts.some((count) => count >= cap && count <= cap + Math.max(4, cap / 100));
 }
 
-/** Most text has more, so an estimate by this is on the safe side. */
-const CHARACTERS_PER_TOKEN = 2;
-
-/** About how much of what the model wrote is missing. A server that parses a cut call leaves its open value out. */
-export function unseenLength({
-  outputTokens = 0,
-  reasoningTokens,
-  hasHiddenReasoning,
-  text,
-  reasoning = "",
-  calls,
-}: Turn): number {
-  const isAccountable = text !== undefined && calls.length === 1 && (reasoningTokens || !hasHiddenReasoning);
-  if (!isAccountable || typeof calls[0]?.arguments === "string") return 0;
-  const seen = text.length + (reasoningTokens ? 0 : reasoning.length);
-  return (outputTokens - (reasoningTokens ?? 0)) * CHARACTERS_PER_TOKEN - seen;
-}
-
-/** The same by its reasons alone. */
+/** How the turn ended, ignoring token counts. */
 export function statedEnding(finish: Finish, own?: OwnReasons): Ending {
   const { finishReason, rawFinishReason, finishReasons } = finish;
   let ending: Ending = { kind: kindOfReason(finishReason, own), reason: finishReason };

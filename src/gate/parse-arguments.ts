@@ -49,7 +49,7 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
   const ending = endingOf(options);
   const refuse = (cause: Problem): ParseResult => {
     const length = argumentLength(input, rules.limits);
-    const advice = readingAdvice(cause, { length, followsCalls: false });
+    const advice = readingAdvice(cause, { length, room: length, followsCalls: false });
     const error = callError(cause, safeName(toolName), length, ending.reason);
     const faults = faultLine(readingIssue(cause, rules.limits) as Issue);
     return { ok: false, error, feedback: refusalFeedback(toolName, REASONS[error.category], faults, advice) };

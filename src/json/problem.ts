@@ -72,6 +72,8 @@ interface Details {
   isInString?: boolean;
   /** A cut inside a string: how many of its characters arrived, as written. */
   arrived?: number | undefined;
+  /** A cut after which the server dropped much of what the model wrote. */
+  isRestDropped?: boolean;
   /** `doubtful-escape`: the first invalid escape, if the string has one. */
   slip?: Slip | undefined;
   /** `forbidden-repair`: the kind that the text needs. */
