@@ -182,13 +182,13 @@ export type Verdict<Call extends Run = Run> = Call | Refuse | Skip;
 
 /**
  * The gate's decision on one turn. Pass `failedRounds` back with the next turn. A round that failed with no call
- * to refuse says why in `code`.
+ * to refuse says why in `code`. A `notice` is for the person: it says why the run stopped, or why an answer is incomplete.
  */
 export type Round<Call extends Run = Run> = { failedRounds: number } & (
   | { action: "run"; calls: Call[] }
   | { action: "retry"; calls: (Call | Refuse | Skip)[]; feedback?: string; code?: Code }
   | { action: "stop"; calls: (Refuse | Skip)[]; notice: string; code?: Code }
-  | { action: "done"; calls: []; complete: boolean; code?: Code }
+  | { action: "done"; calls: []; complete: boolean; notice?: string; code?: Code }
 );
 
 /** What became of one call. */

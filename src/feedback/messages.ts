@@ -1,4 +1,5 @@
 import type { NoCallCode, Refuse } from "../types.js";
+import { sizeAdvice } from "./cuts.js";
 import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";
 import { LONGEST_FEEDBACK } from "./refusal-text.js";
@@ -65,25 +66,47 @@ export function noCallFeedback(code: NoCallCode): string {
   return `${NO_CALL[code][0]} ${IF_FINISHED}`;
 }
 
+/** For a turn that reached the cap and shows nothing, since the server dropped the call that was cut. */
+export function emptyCutFeedback(room: number): string {
+  return `Your last response reached its output limit and arrived empty, so no tool ran. If it held a tool call, that call was cut off. ${sizeAdvice(room)}`;
+}
+
 /** For a person, so it names no argument and no made-up tool. */
-export function stopNotice(failedRounds: number, last: Refuse | NoCallCode, cap?: number): string {
+export function stopNotice(
+  failedRounds: number,
+  last: Refuse | NoCallCode | "cut-turn",
+  cap?: number,
+): string {
   const attempts =
     failedRounds === 1
       ? "a tool call that could not be run"
       : `tool calls that could not be run ${failedRounds} times in a row`;
-  const why = typeof last === "string" ? NO_CALL[last][1] : whyRefused(last, cap);
-  return `Stopped: the model sent ${attempts}. ${why}. Nothing from that attempt was run.`;
+  return `Stopped: the model sent ${attempts}. ${whyFailed(last, cap)}. Nothing from that attempt was run.`;
 }
 
-function whyRefused({ error }: Refuse, cap: number | undefined): string {
+function whyFailed(last: Refuse | NoCallCode | "cut-turn", cap: number | undefined): string {
+  if (last === "cut-turn") return `The last one was cut off at ${outputLimit(cap)}`;
+  if (typeof last === "string") return NO_CALL[last][1];
+  const { error } = last;
   const { category, code } = error;
   const why = `The last one was refused because ${reasonFor(error)}`;
-  if (category === "truncated")
-    return `${why}: raise the output cap${cap && cap > 0 ? `, which is ${cap} tokens` : ""}`;
-  return code === "no-finish-reason"
-    ? `${why}: the stream ended with no finish reason. If this server never sends one, set requireFinishReason: false`
-    : why;
+  if (category === "truncated") return code === "cut-turn" ? `${why} at ${outputLimit(cap)}` : why;
+  return code === "no-finish-reason" ? `${why}: the stream ended with no finish reason` : why;
 }
+
+function outputLimit(cap: number | undefined): string {
+  return cap && cap > 0 ? `the output limit of ${cap} tokens` : "the model's output limit";
+}
+
+/** For a person, about an answer that did not end by itself. It does not quote the reason, which is the server's text. */
+export function unfinishedNotice(ending: { kind: string; reason: unknown }, cap: number | undefined): string {
+  if (ending.kind === "cut") return `The answer is incomplete: it was cut off at ${outputLimit(cap)}.`;
+  return FILTERED.test(`${ending.reason}`)
+    ? "The answer is incomplete: the provider's content filter stopped it."
+    : "The answer is incomplete: it was broken off before its end.";
+}
+
+const FILTERED = /filter|safety|refusal|guardrail|block|prohibited|recitation|spii/i;
 
 export function deniedOutput(name: string, reason: string | undefined): string {
   const next = reason ? `Reason: ${reason}` : "Do not send it again unless asked to.";

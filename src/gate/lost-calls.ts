@@ -26,9 +26,11 @@ export function noCallCode(turn: Turn, checker: Checker): NoCallCode | undefined
 
   // A turn that was built without its text may well have had some.
   const isReplyKnown = turn.text !== undefined || thoughts !== "" || retriesNoReply;
-  if (kind !== "normal" || reply || turn.hasOtherOutput || !isReplyKnown) return undefined;
+  if (reply || turn.hasOtherOutput || !isReplyKnown) return undefined;
   const isSwallowed = !thoughts && visibleTokens(turn) >= FEWEST_SWALLOWED_TOKENS && checker.tools.size > 0;
-  return mayHaveLostCall && isSwallowed ? "empty-turn" : "no-reply";
+  // At the cap, that is how Ollama reports a call that was cut.
+  if (mayHaveLostCall && isSwallowed) return "empty-turn";
+  return kind === "normal" ? "no-reply" : undefined;
 }
 
 /** A server that does not parse thinking leaves it at the start of the text. */

@@ -1,11 +1,12 @@
 import type { Ending } from "../check/context.js";
 import { skip } from "../check/verdict.js";
-import { noCallFeedback, stopNotice } from "../feedback/messages.js";
+import { emptyCutFeedback, noCallFeedback, stopNotice, unfinishedNotice } from "../feedback/messages.js";
 import type { Refuse, Round, Run, Turn } from "../types.js";
 import type { Checker } from "./checker.js";
 import { endingOf } from "./finish.js";
 import { noCallCode } from "./lost-calls.js";
 import type { Settings } from "./options.js";
+import { sizeOf } from "./turn-size.js";
 
 /** Decides a round from the verdicts of its calls. */
 export function roundOf(
@@ -46,10 +47,22 @@ export function roundWithoutCalls(turn: Turn, ending: Ending, failedBefore: numb
   const code = turn.cancelled ? undefined : noCallCode(turn, checker);
   if (!code || (code === "no-reply" && !settings.retriesNoReply)) {
     const complete = ending.kind === "normal" && !turn.cancelled;
-    return { action: "done", calls: [], complete, ...(code && { code }), failedRounds: 0 };
+    const notice = complete || turn.cancelled ? undefined : unfinishedNotice(ending, turn.maxOutputTokens);
+    return {
+      action: "done",
+      calls: [],
+      complete,
+      ...(notice && { notice }),
+      ...(code && { code }),
+      failedRounds: 0,
+    };
   }
   const failedRounds = failedBefore + 1;
-  return failedRounds >= settings.maxFailedRounds
-    ? { action: "stop", calls: [], notice: stopNotice(failedRounds, code), code, failedRounds }
-    : { action: "retry", calls: [], feedback: noCallFeedback(code), code, failedRounds };
+  const isCut = code === "empty-turn" && ending.kind === "cut";
+  if (failedRounds >= settings.maxFailedRounds) {
+    const notice = stopNotice(failedRounds, isCut ? "cut-turn" : code, turn.maxOutputTokens);
+    return { action: "stop", calls: [], notice, code, failedRounds };
+  }
+  const feedback = isCut ? emptyCutFeedback(sizeOf(turn).room) : noCallFeedback(code);
+  return { action: "retry", calls: [], feedback, code, failedRounds };
 }

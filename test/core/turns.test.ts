@@ -33,3 +33,35 @@ describe("the advice for a cut", () => {
     );
   });
 });
+
+describe("a turn without calls", () => {
+  test.each(["length", "stop"])(
+    "that is empty at the cap, with the reason %s, was a cut call",
+    (finishReason) => {
+      const round = roundOf({ ...AT_CAP, finishReason });
+      expect([round.action, round.code, sizeIn(round.feedback)]).toEqual(["retry", "empty-turn", 2000]);
+      expect(roundOf({ ...AT_CAP, finishReason }, 2).notice).toContain(
+        "cut off at the output limit of 2000 tokens",
+      );
+    },
+  );
+
+  test.each([
+    [{ ...AT_CAP, text: "Once upon" }, /cut off at the output limit of 2000 tokens/],
+    [{ ...AT_CAP, reasoning: "Let me think" }, /cut off/],
+    [{ ...AT_CAP, toolChoice: "none" }, /cut off/],
+    [{ finishReason: "content_filter" }, /content filter/],
+    [{ finishReason: null, text: "Once" }, /broken off/],
+  ])("that is incomplete has a notice: %j", (turn, words) => {
+    expect(roundOf(turn)).toMatchObject({
+      action: "done",
+      complete: false,
+      notice: expect.stringMatching(words),
+    });
+  });
+
+  test("has no notice if it is complete or was cancelled", () => {
+    for (const turn of [{ finishReason: "stop" }, { finishReason: null, cancelled: true }])
+      expect(roundOf({ text: "Hi.", ...turn })).not.toHaveProperty("notice");
+  });
+});
