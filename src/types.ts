@@ -110,8 +110,8 @@ export interface Turn extends Finish {
   hasHiddenReasoning?: boolean | undefined;
   /** It holds something besides text, reasoning and calls, such as audio, an image or a refusal. */
   hasOtherOutput?: boolean | undefined;
-  /** The request's tool choice. With `"none"`, no call was lost. */
-  toolChoice?: string | undefined;
+  /** The request's tool choice, in its API's own form. A call that it forbids is refused. */
+  toolChoice?: string | object | undefined;
   /** The source of a pattern for the names that the API takes, if other tools were advertised under stand-ins. */
   namePattern?: string | undefined;
   /** Something has already acted on the names as they were sent, so no other spelling finds a tool. */
@@ -256,6 +256,7 @@ export type ProblemCode =
   | "too-much-whitespace"
   | "too-complex"
   | "unknown-tool"
+  | "tool-not-allowed"
   | "wrong-value"
   | "missing-key"
   | "undeclared-key"

@@ -28,6 +28,8 @@ export interface Context {
   /** The name that the model knows the tool by, which feedback must use. */
   readonly shownName: string;
   readonly isKnown: boolean;
+  /** The request's tool choice rules this call out. */
+  readonly isForbidden: boolean;
   /** The name as sent needed the repair `tool-name`. */
   readonly isRespelled: boolean;
   /** The tool's or, without one, the gate's. */
@@ -36,6 +38,8 @@ export interface Context {
     readonly ending: Ending;
     readonly callCount: number;
     readonly isSync: boolean;
+    /** The only tools that the request's tool choice allows, if it limits them. */
+    readonly chosen?: readonly string[] | undefined;
     readonly needsExactNames?: boolean | undefined;
     readonly namePattern?: string | undefined;
     /** How much the model wrote. It is worked out only for a call that was cut. */

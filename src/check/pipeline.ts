@@ -26,6 +26,8 @@ export function checkCall(context: Context): Run | Refuse | Promise<Run | Refuse
     const spoiled = checkEnding(turn.ending, call, index, turn.callCount);
     if (spoiled) return refuse(context, [withOpenValue(spoiled, call.arguments, policy, turn.size)]);
 
+    if (context.isForbidden)
+      return refuse(context, [problem("tool-not-allowed")], readForReplay(call.arguments, policy));
     if (!isKnown) return refuse(context, [problem("unknown-tool")], readForReplay(call.arguments, policy));
     if (!policy.schema) return checkFreeText(context);
 

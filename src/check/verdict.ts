@@ -3,7 +3,7 @@ import { callError, safeName } from "../feedback/errors.js";
 import { adviceFor, faultLines, issuesOf, namesAll, reasonFor } from "../feedback/issues.js";
 import { skipFeedback } from "../feedback/messages.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
-import { SEE_NAMES_ABOVE, unknownToolAdvice } from "../feedback/suggest.js";
+import { SEE_NAMES_ABOVE, toolChoiceAdvice, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
 import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
@@ -55,7 +55,7 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
     problems.find(({ code }) => code === "conflicting-keys") ??
     problems[0] ??
     problem("rejected-by-schema");
-  const isUnknown = decisive.code === "unknown-tool";
+  const isUnknown = categoryOf(decisive) === "unknown-tool";
   const issues = isUnknown ? [] : issuesOf(problems, { ...policy.limits, calls: gate.mostCalls });
   const length = argumentLength(call.arguments, policy.limits);
   const error = callError(decisive, isKnown ? name : safeName(name), length, turn.ending.reason);
@@ -98,6 +98,7 @@ const MOST_SUGGESTED = 16;
 
 /** A turn's feedback lists the tools once. Later calls get only the nearest name. */
 function toolAdvice({ name, index, turn, gate }: Context): string {
+  if (turn.chosen) return toolChoiceAdvice(turn.chosen);
   const { hasListedTools = false } = turn;
   turn.hasListedTools = true;
   if (hasListedTools && index >= MOST_SUGGESTED) return SEE_NAMES_ABOVE;

@@ -88,6 +88,7 @@ export function namesAll(feedback: string, issues: readonly Issue[]): boolean {
 
 /** Why a call did not run, in a few words. */
 export function reasonFor({ category, code = "" }: CallError): string {
+  if (code === "tool-not-allowed") return "that tool was not allowed in this response";
   return isScreenName(code) || code === "custom-screen" ? "a value looks damaged" : REASONS[category];
 }
 

@@ -91,7 +91,9 @@ function whyFailed(last: Refuse | NoCallCode | "cut-turn", cap: number | undefin
   const { category, code } = error;
   const why = `The last one was refused because ${reasonFor(error)}`;
   if (category === "truncated") return code === "cut-turn" ? `${why} at ${outputLimit(cap)}` : why;
-  return code === "no-finish-reason" ? `${why}: the stream ended with no finish reason` : why;
+  return code === "no-finish-reason"
+    ? `${why}: the stream ended with no finish reason. If this server never sends one, the application's developer can set requireFinishReason: false`
+    : why;
 }
 
 function outputLimit(cap: number | undefined): string {

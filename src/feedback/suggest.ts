@@ -13,6 +13,10 @@ export function unknownToolAdvice(name: string, names: readonly string[], isList
     : `Use one of these exact names (nearest first): ${list(ranked)}.`;
 }
 
+export function toolChoiceAdvice(chosen: readonly string[]): string {
+  return chosen.length === 0 ? "Answer without a tool." : `Call only ${list(chosen.map(quote))}.`;
+}
+
 /** Tool names, the nearest to a wrong one first. They are only ever suggested: `read_file` is near `write_file`. */
 function byNearness(name: string, names: readonly string[]): string[] {
   const wrong = name.slice(0, LONGEST_COMPARED).toLowerCase();

@@ -2,6 +2,7 @@ import type { Context } from "../check/context.js";
 import type { ToolCall } from "../types.js";
 import { advertisedName, qualifiedName, ToolNames } from "./names.js";
 import type { Settings } from "./options.js";
+import { isChosen } from "./tool-choice.js";
 import type { Tool } from "./tools.js";
 
 /** A gate's tools and settings. It finds each call's tool, and gives the context in which to check the call. */
@@ -43,6 +44,7 @@ export class Checker {
       name,
       shownName: (tool && spelling?.shown) || sent,
       isKnown: tool !== undefined,
+      isForbidden: turn.chosen !== undefined && !isChosen(turn.chosen, call, name, names),
       isRespelled: tool !== undefined && !exact,
       policy: tool?.policy ?? this.settings.policy,
       turn,

@@ -9,6 +9,7 @@ import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
 import { roundOf, roundWithoutCalls } from "./round.js";
+import { chosenNames } from "./tool-choice.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
 import { sizeOf } from "./turn-size.js";
 
@@ -103,6 +104,7 @@ export function createGate(
       ending: turn.stoppedEarly ? NOT_KNOWN : ending,
       callCount: calls.length,
       isSync,
+      chosen: chosenNames(turn.toolChoice, checker.names),
       needsExactNames: turn.needsExactNames,
       namePattern: turn.namePattern,
       size: () => {

@@ -4,6 +4,7 @@ import type { NoCallCode, Turn } from "../types.js";
 import type { Checker } from "./checker.js";
 import { announcesCalls, statedEnding } from "./finish.js";
 import { holdsCall } from "./text-calls/text-calls.js";
+import { forbidsCalls } from "./tool-choice.js";
 
 const THINKING = /^\s*<think(?:ing)?>(.*?)(?:<\/think(?:ing)?>|$)/s;
 /** A truly empty answer takes a token or two. */
@@ -13,7 +14,7 @@ const FEWEST_SWALLOWED_TOKENS = 8;
 export function noCallCode(turn: Turn, checker: Checker): NoCallCode | undefined {
   const { reasons, retriesLostCalls, retriesNoReply } = checker.settings;
   const { kind } = statedEnding(turn, reasons);
-  const wantsCalls = `${turn.toolChoice}`.toLowerCase() !== "none";
+  const wantsCalls = !forbidsCalls(turn.toolChoice);
   if (kind === "malformed") return wantsCalls ? "malformed-call" : undefined;
   // Asking again would not get past a filter or a broken connection.
   if (kind === "interrupted" || turn.otherCalls?.length) return undefined;

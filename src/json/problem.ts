@@ -32,6 +32,7 @@ const CATEGORIES: Record<ProblemCode, Category> = {
   "too-much-whitespace": "too-large",
   "too-complex": "too-large",
   "unknown-tool": "unknown-tool",
+  "tool-not-allowed": "unknown-tool",
   "wrong-value": "schema",
   "missing-key": "schema",
   "undeclared-key": "schema",

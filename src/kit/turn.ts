@@ -1,5 +1,5 @@
 import type { ToolCall, Turn } from "../types.js";
-import { fieldsOf, nonEmpty } from "./fields.js";
+import { nonEmpty } from "./fields.js";
 import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
 import { parseErrorReason } from "./server-errors.js";
 
@@ -7,7 +7,7 @@ import { parseErrorReason } from "./server-errors.js";
 export interface ReadOptions extends RenameOptions {
   /** The request's cap on output. With it, a cut is seen even if the finish reason hides it. */
   maxOutputTokens?: number | null | undefined;
-  /** The request's tool choice, such as `"none"` or `{ type: "none" }`. With that, no call can be lost. */
+  /** The request's tool choice, in its API's own form. A call that it forbids is refused. */
   toolChoice?: string | object | null | undefined;
 }
 
@@ -40,8 +40,7 @@ export function toTurn<Message, Other = never>(
   const namePattern = naming && acceptedNames(naming, options)?.source;
   const { calls, finishReason, finishReasons, rawFinishReason, text, reasoning } = facts;
   const { reasoningTokens, isCountSummed, hasHiddenReasoning, hasOtherOutput } = facts;
-  const choice = options?.toolChoice ?? facts.toolChoice;
-  const toolChoice = nonEmpty(choice) ?? nonEmpty(fieldsOf(choice).type);
+  const toolChoice = options?.toolChoice ?? facts.toolChoice;
   return {
     calls,
     finishReason,

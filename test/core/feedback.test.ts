@@ -140,7 +140,7 @@ describe("a cut call", () => {
   test("whose open value the server dropped is sized by the tokens that nothing else explains", () => {
     const turn = { calls: write({ path: "a" }), outputTokens: 4000, text: "On it." };
     const sizeFor = (more) => sizeIn(cutTurn({ ...turn, ...more }).calls[0].feedback);
-    expect(sizeFor({})).toBe(3900);
+    expect(sizeFor({})).toBe(4000);
     for (const more of [
       { text: "word ".repeat(3000) },
       { reasoningTokens: 3950 },
@@ -149,9 +149,9 @@ describe("a cut call", () => {
       expect(sizeFor(more)).toBeUndefined();
   });
 
-  test("that stops the run tells the person to raise the cap", () => {
+  test("that stops the run tells the person of the cap", () => {
     expect(cutTurn({ calls: write("{"), maxOutputTokens: 512 }, 2).notice).toContain(
-      "raise the output cap, which is 512",
+      "cut off at the output limit of 512 tokens",
     );
   });
 });

@@ -76,7 +76,8 @@ describe("a round", () => {
     [null, false],
   ])("without calls is done under %s", async (finishReason, complete) => {
     const round = await narrow.checkRound({ calls: [], finishReason }, { failedRounds: 1 });
-    expect(round).toStrictEqual({ action: "done", calls: [], complete, failedRounds: 0 });
+    const notice = complete ? {} : { notice: expect.stringContaining("incomplete") };
+    expect(round).toStrictEqual({ action: "done", calls: [], complete, ...notice, failedRounds: 0 });
   });
 
   test("without calls fails if the provider reported a malformed one", async () => {

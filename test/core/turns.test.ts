@@ -1,5 +1,7 @@
 // What a whole turn shows that no single call does: how much room it had, its tool choice, and its repeats.
+
 import { createGate } from "toolgate";
+import { messages } from "toolgate/anthropic";
 import { describe, expect, test } from "vitest";
 import { sizeIn } from "../support/feedback.js";
 import { jsonTools } from "../support/fixtures.js";
@@ -63,5 +65,58 @@ describe("a turn without calls", () => {
   test("has no notice if it is complete or was cancelled", () => {
     for (const turn of [{ finishReason: "stop" }, { finishReason: null, cancelled: true }])
       expect(roundOf({ text: "Hi.", ...turn })).not.toHaveProperty("notice");
+  });
+});
+
+describe("a tool choice", () => {
+  const codesUnder = (toolChoice) =>
+    [LS, { name: "ping" }].map((call) => roundOf({ calls: [call], toolChoice }).calls[0].error?.code);
+  const fn = { type: "function", function: { name: "run" } };
+
+  test.each([
+    fn,
+    { type: "allowed_tools", allowed_tools: { mode: "auto", tools: [fn] } },
+    { type: "function", name: "run" },
+    {
+      type: "allowed_tools",
+      mode: "required",
+      tools: [{ type: "function", name: "run" }, { type: "web_search" }],
+    },
+    { type: "tool", name: "run" },
+    { tool: { name: "run" } },
+    { functionCallingConfig: { mode: "ANY", allowedFunctionNames: ["read", "run"] } },
+    { allowed_tools: { mode: "any", tools: ["run"] } },
+    { type: "tool", toolName: "run" },
+    "run",
+  ])("%j allows only that tool", (choice) => {
+    expect(codesUnder(choice)).toEqual([undefined, "tool-not-allowed"]);
+  });
+
+  test.each(["none", { type: "none" }, { mode: "NONE" }, { functionCallingConfig: { mode: "NONE" } }])(
+    "%j allows no call",
+    (choice) => {
+      expect(codesUnder(choice)).toEqual(["tool-not-allowed", "tool-not-allowed"]);
+    },
+  );
+
+  test.each([
+    "auto",
+    "required",
+    "function",
+    "web_search",
+    { type: "any" },
+    { auto: {} },
+    { type: "web_search" },
+  ])("%j allows every call", (choice) => {
+    expect(codesUnder(choice)).toEqual([undefined, undefined]);
+  });
+
+  test("tells the model what it may call, and knows a tool by its stand-in", () => {
+    const [{ error, feedback }] = roundOf({ calls: [{ name: "ping" }], toolChoice: fn }).calls;
+    expect([error.category, feedback]).toEqual(["unknown-tool", expect.stringContaining('Call only "run".')]);
+    const dotted = createGate({ "files.list": jsonTools.ping });
+    const [{ name }] = messages.tools(dotted);
+    const turn = { calls: [{ name }], toolChoice: { type: "tool", name } };
+    expect(dotted.checkRoundSync(turn, { failedRounds: 0 }).action).toBe("run");
   });
 });

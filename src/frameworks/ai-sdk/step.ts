@@ -100,7 +100,7 @@ export class Step {
     const sent = parts.filter(isClientCall).map((part) => callOf(part, tools.get(part.toolName)));
     const turn = kit.toTurn({
       ...said,
-      toolChoice: toolChoice?.type,
+      toolChoice,
       ...countsOf(finish),
       calls: sent,
       message: undefined,

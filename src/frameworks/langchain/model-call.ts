@@ -59,7 +59,7 @@ export class ModelCall {
     const { otherCalls = [], ...said } = saidIn(message);
     const turn = kit.toTurn({
       ...said,
-      toolChoice: kit.nonEmpty(kit.fieldsOf(request.toolChoice).type ?? request.toolChoice),
+      toolChoice: kit.isFields(request.toolChoice) ? request.toolChoice : kit.nonEmpty(request.toolChoice),
       ...this.listener.finishOf(message, entry.missingReason),
       calls: sent,
       otherCalls: [...otherCalls, ...answered],

@@ -116,7 +116,9 @@ export function factsOf(items: kit.Fields[], response: kit.Fields): kit.TurnFact
     outputTokens: kit.tokenCount(output_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(output_tokens_details).reasoning_tokens),
     maxOutputTokens: kit.tokenCount(response.max_output_tokens),
-    toolChoice: kit.nonEmpty(response.tool_choice),
+    toolChoice: kit.isFields(response.tool_choice)
+      ? response.tool_choice
+      : kit.nonEmpty(response.tool_choice),
     model: response.model,
     responseId: response.id,
   };
