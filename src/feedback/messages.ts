@@ -14,6 +14,8 @@ export function skipFeedback(name: string, isStopping: boolean, token: string | 
   return `The call to ${quote(name)} did not run, because another call in the same response was refused. ${next}`;
 }
 
+export const REPEATED = "This call only repeated an earlier one of the same response, and did not run again.";
+
 /** Stands in the history for a turn that said nothing. Some chat templates reject two user messages in a row. */
 export const NO_REPLY = "(no reply)";
 

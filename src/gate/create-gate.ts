@@ -8,6 +8,7 @@ import type { ArgsOf } from "./infer.js";
 import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
+import { distinctCalls } from "./repeats.js";
 import { roundOf, roundWithoutCalls } from "./round.js";
 import { chosenNames } from "./tool-choice.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
@@ -112,7 +113,10 @@ export function createGate(
         return size;
       },
     };
-    const contexts = calls.map((call, index) => checker.contextOf(call, index, shared));
+    // A cut spoils the last call, so a repeated call is judged at its last place.
+    const contexts = distinctCalls(calls).map(({ last }) =>
+      checker.contextOf(calls[last] as ToolCall, last, shared),
+    );
     if (turn.stoppedEarly) return checkStoppedTurn(contexts);
     return contexts.map(isSync ? checkCall : async (context) => checkCall(context));
   }

@@ -44,7 +44,7 @@ const STOPPED: Ending = { kind: "normal", reason: undefined };
 export function checkStoppedTurn(contexts: readonly Context[]): (Run | Refuse | Promise<Run | Refuse>)[] {
   const watched = contexts.map((context) => {
     const { call, gate } = context;
-    if (contexts.length > gate.mostCalls) return { context, cause: problem("too-many-calls") };
+    if (context.turn.callCount > gate.mostCalls) return { context, cause: problem("too-many-calls") };
     if (!context.isKnown) return { context, cause: problem("unknown-tool") };
     const watch = new CallWatch(context.policy);
     watch.push(textOf(call.arguments));

@@ -1,6 +1,7 @@
 import { isContent } from "../gate/content.js";
+import { distinctCalls } from "../gate/repeats.js";
 import { sameJson } from "../json/value.js";
-import type { Result, Round, Turn, Verdict } from "../types.js";
+import type { Result, Round, ToolCall, Turn, Verdict } from "../types.js";
 import type { Dialect } from "./definitions.js";
 import { fieldsOf, wrongShape } from "./fields.js";
 import { mendedIds } from "./ids.js";
@@ -9,6 +10,8 @@ import { storedArguments, storedCount, storedName, storedText, wellFormed } from
 
 /** A call as it should stand in the history, with its result. What needs no patch is as the model sent it. */
 export interface Answer {
+  /** Its place among the turn's calls. A call that only repeats an earlier one has no answer. */
+  place: number;
   id: string | undefined;
   name: string;
   namespace: string | undefined;
@@ -31,19 +34,21 @@ export function answersOf(
   round: Round,
   results: readonly Result[],
 ): Answer[] {
-  const count = turn?.cancelled ? 0 : turn?.calls?.length;
+  const places = turn?.cancelled ? [] : turn?.calls && distinctCalls(turn.calls).map(({ first }) => first);
+  const count = places?.length;
   if (count === undefined || round?.calls?.length !== count || results?.length !== count) {
     wrongShape(
       `${dialect.adapter}.reply`,
       "a turn from read, its round, and one result for each of its calls",
     );
   }
-  const calls = turn.calls.slice(0, storedCount(round));
+  const calls = places.slice(0, storedCount(round)).map((place) => turn.calls[place] as ToolCall);
   const ids = mendedIds(calls, dialect, `${turn.responseId}${round.failedRounds}`);
   return calls.map((call, index) => {
     const verdict = round.calls[index] as Verdict;
     const result = results[index] as Result;
     return {
+      place: places[index] as number,
       id: ids[index],
       ...storedName(call, verdict, dialect),
       arguments: argumentsFor(dialect, call.arguments, verdict),
@@ -86,10 +91,11 @@ export function withAnswers<Block>(
   answers: readonly Answer[],
   patch: (block: Block, answer: Answer) => Block,
 ): Block[] {
+  const byPlace = new Map(answers.map((answer) => [answer.place, answer]));
   let next = 0;
   return blocks.flatMap((block) => {
     if (!isCall(block)) return [block];
-    const answer = answers[next++];
+    const answer = byPlace.get(next++);
     return answer ? [patch(block, answer)] : [];
   });
 }

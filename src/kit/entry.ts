@@ -1,3 +1,4 @@
+import { REPEATED } from "../feedback/messages.js";
 import { createGate, type Gate } from "../gate/create-gate.js";
 import { qualifiedName } from "../gate/names.js";
 import {
@@ -8,6 +9,7 @@ import {
   TOOL_OPTIONS,
   type ToolOptions,
 } from "../gate/options.js";
+import { distinctCalls } from "../gate/repeats.js";
 import type { Schema, ToolSpec } from "../gate/tools.js";
 import { badOption } from "../json/rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
@@ -53,7 +55,7 @@ export interface DecidedCall {
   arguments: JsonObject;
   /** The same as JSON text. */
   text: string;
-  /** It is past the limit on calls, and should be left out of the history if the framework allows. */
+  /** It repeats an earlier call or is past the limit on calls, and should be left out of the history if the framework allows. */
   isSurplus: boolean;
   /** What to store in its place, if it may not run. */
   note?: Note | undefined;
@@ -145,9 +147,11 @@ export class Entry {
     const ids = mendedIds(turn.calls, {}, `${earlierIds.length} ${failedRounds}`, earlierIds);
     const byName = new Map(gate.tools.map((tool) => [tool.name, tool]));
     const keptCount = storedCount(round);
-    const calls = round.calls.map((found, index): DecidedCall => {
+    const copies = round.calls.length > 0 ? distinctCalls(turn.calls) : [];
+    const verdicts = new Map(copies.map(({ first }, at) => [first, round.calls[at]]));
+    const calls = (turn.cancelled ? [] : turn.calls).map((call, index): DecidedCall => {
+      const found = verdicts.get(index) ?? repeatOf(call);
       const verdict = found.action === "run" ? found : { ...found, feedback: wellFormed(found.feedback) };
-      const call = turn.calls[index] as ToolCall;
       const tool = byName.get(verdict.name);
       const stored = storedArguments(verdict);
       const identity = tool ? ownName(call, tool.name) : storedName(call, verdict, {});
@@ -165,7 +169,7 @@ export class Entry {
         ...identity,
         arguments: stored,
         text,
-        isSurplus: index >= keptCount,
+        isSurplus: !verdicts.has(index) || (keptCount < round.calls.length && index >= keptCount),
         note,
       };
     });
@@ -215,12 +219,17 @@ export class Entry {
   }
 }
 
+function repeatOf({ name }: ToolCall): Verdict {
+  return { action: "skip", name, repairs: [], replay: {}, feedback: REPEATED };
+}
+
 async function isPermitted(round: Round, mayRun: (call: Run) => Promise<boolean>): Promise<boolean> {
   return round.action !== "run" || (await Promise.all(round.calls.map(mayRun))).every(Boolean);
 }
 
 /** A framework finds a tool by its own name, however the model spelled it. */
 function ownName(call: ToolCall, toolName: string): Pick<DecidedCall, "name" | "namespace"> {
-  if (qualifiedName(call) === toolName) return { name: call.name, namespace: call.namespace };
+  if (qualifiedName(call) === toolName || (call.name === toolName && call.namespace === toolName))
+    return { name: call.name, namespace: call.namespace };
   return splitName(toolName, call.namespace !== undefined);
 }

@@ -120,3 +120,16 @@ describe("a tool choice", () => {
     expect(dotted.checkRoundSync(turn, { failedRounds: 0 }).action).toBe("run");
   });
 });
+
+test("the same id, name and arguments twice are one call, and anything less is two", () => {
+  const countOf = (...calls) => roundOf({ calls }).calls.length;
+  const [first, other] = ["a", "b"].map((id) => ({ ...LS, id }));
+  expect(roundOf({ calls: [first, other, first] }).calls.map(({ id }) => id)).toEqual(["a", "b"]);
+  expect(countOf(first, { ...first, arguments: '{"command":"ls"}' })).toBe(1);
+  expect([countOf(LS, LS), countOf(first, other), countOf(first, { ...first, arguments: {} })]).toEqual([
+    2, 2, 2,
+  ]);
+  expect(roundOf({ calls: [first, first], finishReason: "length" }).calls).toMatchObject([
+    { action: "refuse" },
+  ]);
+});

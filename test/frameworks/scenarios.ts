@@ -68,6 +68,13 @@ export function sharedScenarios({
     },
   );
 
+  test("a call that comes twice runs once", async () => {
+    const twice = { ...WHOLE, id: "same" };
+    const { ran, turns } = await converse([{ calls: [twice, READ, twice] }]);
+    expect(ran.toSorted()).toEqual([READ_RAN, WHOLE_RAN]);
+    expect(turns[0].map(({ output }) => output)).toEqual(["run done", "read done"]);
+  });
+
   test("recovered arguments reach the handler, and a transform is applied once", async () => {
     const calls = [
       call("read", String.raw`{"path":"[\"a.txt\"]"}`),

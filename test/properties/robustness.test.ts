@@ -143,6 +143,10 @@ property(
   "every call gets one verdict and one result, in order, and only a run verdict reaches a handler",
   [gateOf, turn, fc.constantFrom("skip", "run"), fc.nat(3)],
   async (setup, sent, siblings, failedRounds) => {
+    fc.pre(
+      new Set(sent.calls.map((one, index) => (one.id ? fc.stringify(one) : index))).size ===
+        sent.calls.length,
+    );
     const gate = build(setup, { siblings });
     const round = await gate.checkRound(deepFreeze(sent), deepFreeze({ failedRounds }));
     const ran = [];

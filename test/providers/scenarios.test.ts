@@ -78,6 +78,12 @@ const SCENARIOS = [
     expected: [ran(READ_ARGS), ran({ command: "ls" }), ran({ paths: ["b.txt"] })],
   },
   {
+    title: "a call that comes twice",
+    calls: [READ, RUN, READ],
+    reason: "calls",
+    expected: [ran(READ_ARGS), ran({ command: "ls" })],
+  },
+  {
     title: "missing ids",
     calls: [READ, RUN].map((call) => ({ ...call, id: undefined })),
     reason: "calls",
@@ -97,7 +103,7 @@ describe.each(wireModes)("$name, $mode", ({ wire, mode }) => {
     const { ran, history, turn, next, request } = await exchanging;
 
     const runs = expected[0][1].test("read done");
-    expect(ran).toEqual(runs ? calls.map(({ name }, index) => [name, expected[index][0]]) : []);
+    expect(ran).toEqual(runs ? expected.map(([args], index) => [calls[index].name, args]) : []);
     expect(history).toMatchObject(
       expected.map(([, output]) => ({
         output: expect.stringMatching(output),

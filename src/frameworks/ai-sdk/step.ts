@@ -155,7 +155,7 @@ export class Step {
     return {
       parts: [
         ...parts.flatMap((part) => (isClientCall(part) ? decided(part) : [part])),
-        ...(calls.some((call) => call.note) ? standInCall(this.params, "tool") : []),
+        ...(calls.some((call) => call.note && !call.isSurplus) ? standInCall(this.params, "tool") : []),
       ],
       finishReason: steered,
       usage,

@@ -123,6 +123,7 @@ function isAsDecided(
   others: number,
 ): boolean {
   const matches = ({ verdict, id, name, arguments: args }: kit.DecidedCall): boolean =>
+    verdict.action === "run" &&
     verdict.repairs.length === 0 &&
     tool_calls.some(
       (call) =>

@@ -15,7 +15,9 @@ export function decidedOutput(
     // A built-in's call cannot be answered without running it, so it is left out of a round that failed.
     if (!isClean && BUILT_IN_CALLS.includes(`${item.type}`) && !isAnswered(item, output)) return [];
     if (item.type !== "function_call") return [withoutRawCalls(item)];
-    const { id, name, namespace, text, note } = calls[next++] as kit.DecidedCall;
+    const { id, name, namespace, text, note, verdict, isSurplus } = calls[next++] as kit.DecidedCall;
+    // A repeat is left out. Too many calls are not, since a server that keeps the history wants an answer to each.
+    if (isSurplus && verdict.action === "skip") return [];
     const call: protocol.FunctionCallItem = { ...item, callId: id, name, arguments: text };
     if (item.namespace && item.namespace !== item.name) call.namespace = namespace;
     if (!note) return [call];

@@ -126,6 +126,7 @@ class Mender {
     const output = nonEmpty(this.options.result?.({ id: call.id, name: call.name ?? "" })) ?? UNKNOWN_OUTCOME;
     const part = this.form.answer(call.part, {
       ...legal,
+      place: call.at,
       namespace: undefined,
       ok: false,
       output,

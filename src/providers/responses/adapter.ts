@@ -115,7 +115,7 @@ export const responses = {
     const items = withoutLoneReasoning(
       kit.withAnswers(said, (item) => calls.includes(item), answers, withAnswer),
     );
-    const outputs = answers.map((answer, index) => resultOf(calls[index] ?? {}, answer));
+    const outputs = answers.map((answer) => resultOf(calls[answer.place] ?? {}, answer));
     const feedback = kit.feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
     const isSilent = feedback.length > 0 && !items.some(({ type }) => type === "message");
     const filler = isSilent ? [{ type: "message", role: "assistant", content: kit.NO_REPLY }] : [];
