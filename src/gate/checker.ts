@@ -31,7 +31,9 @@ export class Checker {
 
   contextOf(call: ToolCall, index: number, turn: Context["turn"]): Context {
     const { tools, names } = this;
-    const sent = qualifiedName(call);
+    // A tool that is loaded on demand is called in a namespace of its own name.
+    const isOwnNamespace = call.namespace === call.name && !tools.has(qualifiedName(call));
+    const sent = qualifiedName(isOwnNamespace ? { name: call.name } : call);
     const others = turn.needsExactNames ? undefined : names;
     const exact = tools.has(sent) ? { name: sent, shown: sent } : others?.find(sent);
     const spelling = exact ?? others?.findRespelled(sent);

@@ -72,8 +72,7 @@ export function factsOf(output: readonly AgentOutputItem[]): kit.TurnFacts {
   const calls = items
     .filter(({ type }) => type === "function_call")
     .map(({ callId, name, namespace, arguments: text, status }) => ({
-      // A tool that is loaded on demand is called in a namespace of its own name.
-      ...kit.toCall(callId, name, text, namespace === name ? undefined : namespace),
+      ...kit.toCall(callId, name, text, namespace),
       unfinished: status === "incomplete",
     }));
   const otherCalls = items.filter(
