@@ -18,3 +18,32 @@ test("a tool in a namespace of its own name runs, and its item goes back unchang
   const { ran, replies } = await play(responses, turn, { using });
   expect([ran, replies[0]]).toEqual([[["ls", { folder: "drafts" }]], item]);
 });
+
+describe("a Responses stream", () => {
+  const event = (type, fields) => ({ type: `response.${type}`, output_index: 0, item_id: "fc_1", ...fields });
+  async function played(events, output = []) {
+    const all = [
+      event("output_item.added", { item: ITEM }),
+      ...events,
+      event("completed", { response: { status: "completed", output } }),
+    ];
+    return play(responses, await turnFrom(responsesWire, "streamed", serverSentEvents(all)), { using });
+  }
+
+  test.each(["", "{}", " "])("keeps the arguments that a final %j would replace", async (blank) => {
+    const item = { ...ITEM, arguments: blank, status: "completed" };
+    const [delta, done] = [{ delta: DRAFTS }, { arguments: DRAFTS }];
+    for (const said of [
+      event("function_call_arguments.delta", delta),
+      event("function_call_arguments.done", done),
+    ]) {
+      const { ran, replies } = await played([said, event("output_item.done", { item })], [item]);
+      expect([ran, replies[0].arguments]).toEqual([[["ls", { folder: "drafts" }]], DRAFTS]);
+    }
+  });
+
+  test("does not run a call that was only announced, but runs one that ended without arguments", async () => {
+    expect((await played([])).round.calls[0].error.code).toBe("unfinished-call");
+    expect((await played([event("output_item.done", { item: ITEM })])).ran).toEqual([["ls", {}]]);
+  });
+});

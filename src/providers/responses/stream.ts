@@ -4,6 +4,8 @@ import { callIn, clientCallTest, factsOf, isCall, noteEnd, textKey } from "./tur
 type Slot = {
   item: kit.Fields;
   isDone: boolean;
+  /** The event that ends a call's text has come. */
+  hasWholeText?: boolean;
   /** The final response has listed it. */
   isListed?: boolean;
   /** A call's arguments or a message's text, as its deltas spell it. */
@@ -39,7 +41,9 @@ export class ResponsesAssembler implements kit.Assembler {
       case "response.function_call_arguments.done":
       case "response.custom_tool_call_input.done": {
         const slot = this.find(event.output_index, event.item_id);
-        if (slot) slot.item = { ...slot.item, [textKey(slot.item)]: event[textKey(slot.item)] };
+        if (!slot) break;
+        slot.item = keepingText(slot.item, { ...slot.item, [textKey(slot.item)]: event[textKey(slot.item)] });
+        slot.hasWholeText = true;
         break;
       }
       case "response.output_item.done":
@@ -113,16 +117,31 @@ export class ResponsesAssembler implements kit.Assembler {
     const slot = this.slotOf(item, index, isFinal) ?? this.open(item, index);
     slot.isListed ||= isFinal;
     // A reasoning item's `encrypted_content` is the one of its own `done` event.
-    if (!slot.isDone || isCall(item)) slot.item = item;
+    if (!slot.isDone || isCall(item)) slot.item = keepingText(slot.item, item);
     const hadNoDeltas = !slot.isDone && !slot.text;
     if (hadNoDeltas && slot.callIndex !== undefined)
-      this.report.call(slot.callIndex, callIn(item), item[textKey(item)]);
+      this.report.call(slot.callIndex, callIn(item), slot.item[textKey(item)]);
     slot.isDone = true;
   }
 }
 
+function saysNothing(item: kit.Fields): boolean {
+  const text = item[textKey(item)];
+  return (
+    !text || (item.type === "function_call" && typeof text === "string" && /^\s*(?:\{\s*\}\s*)?$/.test(text))
+  );
+}
+
+/** Some gateways end a call with `""` or `"{}"`. That never replaces the text that came before. */
+function keepingText(earlier: kit.Fields, later: kit.Fields): kit.Fields {
+  const key = textKey(later);
+  return isCall(later) && saysNothing(later) && !saysNothing(earlier)
+    ? { ...later, [key]: earlier[key] }
+    : later;
+}
+
 /** An item that never finished is kept only if it is a call, which needs its answer, or text. */
-function itemOf({ item, isDone, text }: Slot): kit.Fields[] {
+function itemOf({ item, isDone, hasWholeText, text }: Slot): kit.Fields[] {
   if (!isCall(item)) {
     if (isDone) return [item];
     if (item.type !== "message" || !text) return [];
@@ -130,12 +149,13 @@ function itemOf({ item, isDone, text }: Slot): kit.Fields[] {
   }
   const key = textKey(item);
   const stated = item[key];
-  if (!text) return [item];
+  // A call that was only announced is no call without arguments.
+  if (!text) return [isDone || hasWholeText || !saysNothing(item) ? item : { ...item, status: "incomplete" }];
   // Where the final text only adds closers to the deltas, the server may have closed a cut call itself.
   const isClosedByServer =
     key === "arguments" &&
     typeof stated === "string" &&
     stated.startsWith(text) &&
     ONLY_CLOSERS.test(stated.slice(text.length));
-  return [!stated || isClosedByServer ? { ...item, [key]: text } : item];
+  return [saysNothing(item) || isClosedByServer ? { ...item, [key]: text } : item];
 }
