@@ -47,3 +47,21 @@ describe("a Responses stream", () => {
     expect((await played([event("output_item.done", { item: ITEM })])).ran).toEqual([["ls", {}]]);
   });
 });
+
+test.each([
+  ["tool_calls", "length", "cut-turn"],
+  ["tool_calls", "MAX_TOKENS", "cut-turn"],
+  ["error", "MALFORMED_FUNCTION_CALL", "malformed-call"],
+  ["tool_calls", "a_new_word", "run"],
+])("OpenRouter's %s beside the native %s gives %s", async (finish_reason, native_finish_reason, expected) => {
+  const tool_calls = [{ index: 0, id: "c1", type: "function", function: { name: "ls", arguments: "" } }];
+  const choice = { index: 0, finish_reason, native_finish_reason };
+  const bodies = {
+    whole: jsonBody({ choices: [{ ...choice, message: { role: "assistant", tool_calls } }] }),
+    streamed: serverSentEvents([{ choices: [{ ...choice, delta: { tool_calls } }] }]),
+  };
+  for (const [mode, body] of Object.entries(bodies)) {
+    const { round } = await play(chat, await turnFrom(chatWire, mode, body), { using });
+    expect(round.code ?? round.calls[0].error?.code ?? round.action).toBe(expected);
+  }
+});

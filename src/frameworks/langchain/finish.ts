@@ -69,6 +69,7 @@ export class RequestListener {
     );
     return {
       finishReason: reasonIn(metadata) ?? (this.mustHaveReason(message) ? missingReason : undefined),
+      rawFinishReason: kit.nonEmpty(metadata.native_finish_reason),
       outputTokens: kit.tokenCount(kit.fieldsOf(message.usage_metadata).output_tokens),
       reasoningTokens: kit.tokenCount(
         kit.fieldsOf(kit.fieldsOf(message.usage_metadata).output_token_details).reasoning,

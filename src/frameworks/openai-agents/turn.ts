@@ -41,10 +41,11 @@ export class RawResponse {
 
   private add({ choices, status, incomplete_details, finishReason, usage, model }: kit.Fields): void {
     this.model ??= kit.nonEmpty(model);
-    for (const { delta, message, finish_reason } of kit.firstAnswer(choices)) {
+    for (const { delta, message, finish_reason, native_finish_reason } of kit.firstAnswer(choices)) {
       for (const { index, id, function: body } of kit.objectsIn(kit.fieldsOf(delta ?? message).tool_calls))
         this.deltas.add({ index, id, ...kit.fieldsOf(body) });
       this.reasons.add(finish_reason);
+      this.rawFinishReason ??= kit.nonEmpty(native_finish_reason);
     }
     const { unified = finishReason, raw } = kit.fieldsOf(finishReason);
     this.rawFinishReason ??= kit.nonEmpty(raw);

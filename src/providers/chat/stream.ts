@@ -10,6 +10,8 @@ export class ChatAssembler implements kit.Assembler {
   private readonly header: kit.Fields = {};
   private readonly calls: kit.CallDeltas;
   private readonly legacy: kit.CallDeltas;
+  /** OpenRouter gives the provider's own reason beside its translation. */
+  private readonly nativeReasons = new kit.FinishReasons();
   private hasToolCalls = false;
   private hasAlternatives = false;
   private hasJustGrown = false;
@@ -30,13 +32,14 @@ export class ChatAssembler implements kit.Assembler {
     header.id ||= chunk.id;
     if (kit.tokenCount(kit.fieldsOf(chunk.usage).completion_tokens) !== undefined) header.usage = chunk.usage;
     this.hasAlternatives ||= kit.hasAlternatives(chunk.choices);
-    for (const { delta, finish_reason } of kit.firstAnswer(chunk.choices)) {
+    for (const { delta, finish_reason, native_finish_reason } of kit.firstAnswer(chunk.choices)) {
       const { role: _, tool_calls, function_call, ...rest } = kit.fieldsOf(delta);
       mergeDelta(this.message, rest);
       for (const call of kit.objectsIn(tool_calls)) this.addCall(call);
       if (kit.isFields(function_call))
         this.legacy.add({ index: 0, name: function_call.name, arguments: function_call.arguments });
       report.reasons.add(finish_reason);
+      this.nativeReasons.add(native_finish_reason);
     }
     if (chunk.error) report.reasons.fail(chunk.error);
     return Array.isArray(chunk.choices) || Boolean(chunk.error);
@@ -56,7 +59,8 @@ export class ChatAssembler implements kit.Assembler {
     if (calls.length > 0) message.tool_calls = calls;
     else if (legacy.length > 1) message.tool_calls = legacy;
     else if (legacy[0]) message.function_call = legacy[0].function;
-    return factsOf(message, this.header, this.hasAlternatives);
+    const rawFinishReason = this.nativeReasons.finish(false).finishReason ?? undefined;
+    return { ...factsOf(message, this.header, this.hasAlternatives), rawFinishReason };
   }
 
   private addCall(delta: kit.Fields): void {

@@ -76,5 +76,6 @@ export function factsOfCompletion(completion: kit.Fields): kit.TurnFacts | undef
   return {
     ...factsOf(message, completion, choices.length < all.length && kit.hasAlternatives(all)),
     ...reasons.finish(),
+    rawFinishReason: choices.map((choice) => kit.nonEmpty(choice.native_finish_reason)).findLast(Boolean),
   };
 }
