@@ -107,5 +107,12 @@ export function feedbackOf(round: Round): string[] {
 
 /** The last step of a `reply`: its messages with no lone surrogate, at which some providers reject a request. */
 export function sendable<Message>(messages: readonly unknown[]): Message[] {
-  return wellFormed(messages) as Message[];
+  return wellFormed(messages, isSignedReasoning) as Message[];
+}
+
+/** A signature holds only for the very text that was signed. */
+function isSignedReasoning(block: object): boolean {
+  const { type, signature, reasoningText } = fieldsOf(block);
+  const isReasoning = type === "thinking" || type === "reasoning.text";
+  return Boolean(isReasoning ? signature : fieldsOf(reasoningText).signature);
 }

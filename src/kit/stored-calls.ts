@@ -77,11 +77,11 @@ function hasLongKey(value: unknown): boolean {
 }
 
 /** A value with U+FFFD for each half of a surrogate pair, which some providers reject. Only what changes is copied. */
-export function wellFormed<Value>(value: Value): Value {
+export function wellFormed<Value>(value: Value, isKept?: (container: object) => boolean): Value {
   if (typeof value === "string") return value.replace(LONE_SURROGATE, "\ufffd") as Value;
-  if (!isContainer(value) || ArrayBuffer.isView(value)) return value;
+  if (!isContainer(value) || ArrayBuffer.isView(value) || isKept?.(value)) return value;
   const entries = Object.entries(value);
-  const mended = entries.map(([key, member]) => [wellFormed(key), wellFormed(member)] as const);
+  const mended = entries.map(([key, member]) => [wellFormed(key), wellFormed(member, isKept)] as const);
   if (
     mended.every(
       ([key, member], index) => key === entries[index]?.[0] && Object.is(member, entries[index][1]),

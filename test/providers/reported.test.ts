@@ -65,3 +65,14 @@ test.each([
     expect(round.code ?? round.calls[0].error?.code ?? round.action).toBe(expected);
   }
 });
+
+test("reply leaves signed thinking as it came, even with half a character", async () => {
+  const thinking = { type: "thinking", thinking: "a\ud83d", signature: "c2ln" };
+  const turn = messages.read({
+    content: [thinking, { type: "text", text: "b\ud83d" }],
+    stop_reason: "end_turn",
+  });
+  const round = await using.checkRound(turn, { failedRounds: 0 });
+  const [{ content }] = messages.reply(turn, round, await runRound(round, {}));
+  expect(content).toEqual([thinking, { type: "text", text: "b\ufffd" }]);
+});
