@@ -80,7 +80,7 @@ const FORMS = {
   ],
   gemini: [{ parts: [{ inlineData: { mimeType: "image/png", data: PNG } }] }, '"response":{"error":'],
   interactions: [{ type: "image", mime_type: "image/png", data: PNG }, '"is_error":true'],
-  converse: [{ image: { format: "png", source: { bytes: PNG } } }, '"status":"error"'],
+  converse: [{ image: { format: "png", source: { bytes: PNG } } }, "failed"],
   ollama: [{ images: [PNG] }, "failed: FAIL"],
 };
 

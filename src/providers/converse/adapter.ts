@@ -9,7 +9,7 @@ import { callIn, factsOf, isCall } from "./turn.js";
 
 type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 type Text = { text: string };
-type ToolResult = { toolResult: { toolUseId: string; content: Text[]; status?: "error" } };
+type ToolResult = { toolResult: { toolUseId: string; content: Text[] } };
 type User = { role: "user"; content: (ToolResult | Text)[] };
 
 /** The commonest blocks of a streamed message. It holds the others, such as images, as Bedrock defines them. */

@@ -11,11 +11,12 @@ export function patch(
   });
 }
 
-export function resultOf({ id, ok, output, blocks }: kit.Answer): kit.Fields {
+/** A failure is said only in words, since some of Bedrock's models reject the field `status`. */
+export function resultOf({ id, output, blocks }: kit.Answer): kit.Fields {
   const text = blocks ? "" : kit.resultText(output);
   // Bedrock rejects blank text and an empty list.
   const content = blocks?.length ? blocks : [{ text: text.trim() === "" ? kit.resultText(undefined) : text }];
-  return { toolResult: { toolUseId: id, content, ...(!ok && { status: "error" }) } };
+  return { toolResult: { toolUseId: id, content } };
 }
 
 const isEmptyText = (block: unknown): boolean => !block || kit.fieldsOf(block).text === "";

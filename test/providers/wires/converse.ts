@@ -66,7 +66,7 @@ export const converseWire = {
   name: "converse",
   adapter: converse,
   textIn: ["streamed"],
-  hasErrorFlag: true,
+  hasErrorFlag: false,
   // Its stream cannot close its own request.
   needsAbortSignal: true,
   reasons: {
