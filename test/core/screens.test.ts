@@ -135,3 +135,19 @@ test("an async screen is a mistake of the program's, and nothing runs", async ()
 test("a screen that does not exist throws at set-up", () => {
   expect(() => createGate({}, { screens: ["garbled"] })).toThrow('"screens"');
 });
+
+test.each([
+  ...["f", "b", "r", "rb", "E"].map((prefix) => String.raw`print(${prefix}'A: {a}\nB: {b}\nC: {c}\n')`),
+  "'key': b'abc'},",
+  "详情请见[example.com](http://example.com)。",
+  "詳しくは[https://example.com](https://example.com)",
+])("the default screens let %s through", (command) => {
+  expect(run(narrow, command).args).toEqual({ command });
+});
+
+test.each([String.raw`It's here\nAnd it's there\nAnd that is all`, "文档/[a.md](http://a.md)"])(
+  "but not %s",
+  (command) => {
+    expect(run(narrow, command).error.category).toBe("ambiguous");
+  },
+);

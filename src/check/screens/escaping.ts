@@ -30,11 +30,7 @@ export function isDoubleEscaped(whole: string): boolean {
       readsAsLines ||= !/^\w\\n[a-z]$/.test(text.slice(at - 2, at + 2));
     } else if (quote) {
       if (character === quote) quote = undefined;
-    } else if (
-      character === '"' ||
-      character === "`" ||
-      (character === "'" && !/\w/.test(text.charAt(at - 1)))
-    ) {
+    } else if (character === '"' || character === "`" || (character === "'" && !isApostrophe(text, at))) {
       quote = character;
     }
   }
@@ -42,6 +38,14 @@ export function isDoubleEscaped(whole: string): boolean {
   // Beside real line breaks, this may be the inside of a literal that an earlier line opened.
   if (text !== trimmed && (quote || !PROSE_BREAK.test(text))) return false;
   return breaks >= 2 && (linesWithWords >= 3 || (readsAsLines && (breaks >= 3 || linesWithWords >= 2)));
+}
+
+/** What stands before a literal's opening quote: no word, or only a prefix such as Python's `f` or SQL's `E`. */
+const BEFORE_LITERAL = /(?:^|[^\w\u00c0-\u024f])(?:[bfru]{1,2}|e)?$/i;
+
+/** Whether the `'` at an index is part of a word, and so opens no literal. */
+export function isApostrophe(text: string, at: number): boolean {
+  return !BEFORE_LITERAL.test(text.slice(Math.max(0, at - 3), at));
 }
 
 /** Every apostrophe, quote, `$` or backtick has a backslash, or every `<`, `>` and `&` is an HTML entity. */

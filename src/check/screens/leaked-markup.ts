@@ -3,6 +3,7 @@ import { countOf, matchesAt } from "../../json/tokens.js";
 import { isContainer, type JsonObject } from "../../json/value.js";
 import { shapesAt } from "../../schema/shape.js";
 import { CALL_TAG, CLOSER, PARAMETER_OPENER, SPECIAL_TOKEN } from "../markup.js";
+import { isApostrophe } from "./escaping.js";
 import { type Sign, type Site, signOf } from "./site.js";
 
 /** How much of each end of a value is its edge. */
@@ -30,7 +31,7 @@ const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\
 /** The end of a string and of its object, and perhaps the start of the next. */
 const JSON_CLOSERS_LAST = /(["'])(?<=[^\s[{(=:,\\].)\]{0,8}\}[}\]]{0,16}(?:, ?\{?\1?)?$/;
 const ENDS_IN_MARK = /[>\]},{"']/;
-const APOSTROPHE = /(?<=\p{L})'(?=\p{L})/gu;
+const BETWEEN_LETTERS = /(?<=\p{L})'(?=\p{L})/gu;
 
 /** Call markup that swallowed another of the tool's keys, closes what was never opened, or stands at an edge. */
 export function findLeakedMarkup(text: string, site: Site): Sign | undefined {
@@ -84,7 +85,8 @@ function strayJsonClosers(text: string, tail: string): string | undefined {
   const [closers, quote = ""] = JSON_CLOSERS_LAST.exec(tail) ?? [];
   if (!closers) return undefined;
   const before = text.slice(0, text.lastIndexOf(closers));
-  const isInString = countOf(quote, before.replace(APOSTROPHE, "")) % 2 === 1;
+  const quotesOnly = before.replace(BETWEEN_LETTERS, (mark, at) => (isApostrophe(before, at) ? "" : mark));
+  const isInString = countOf(quote, quotesOnly) % 2 === 1;
   return isInString || countOf("{", before) > countOf("}", before) ? undefined : closers;
 }
 

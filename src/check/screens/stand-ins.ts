@@ -10,9 +10,12 @@ import type { Sign, Site } from "./site.js";
 
 const SELF_LINK = /\[([^[\]]{1,256})\]\((?:(?:https?:\/\/|mailto:)\1|(?=https?:\/\/)\1)\/?\)/;
 
-/** A value with no white space, in which a name became a Markdown link to itself. */
+/** Chinese and Japanese have no spaces. Their prose shows in its punctuation, or in words around a link. */
+const UNSPACED_PROSE = /[，。、：；！？]|\)[\p{sc=Han}\p{sc=Hiragana}]|[\p{sc=Han}\p{sc=Hiragana}]\[https?:/u;
+
+/** A value that is no prose, in which a name became a Markdown link to itself. */
 export function isAutolink(text: string): boolean {
-  return !/\s/.test(text) && text.includes("](") && SELF_LINK.test(text);
+  return !/\s/.test(text) && text.includes("](") && SELF_LINK.test(text) && !UNSPACED_PROSE.test(text);
 }
 
 const ONLY_DOTS = /^(?:\.{3,}|…+)$/;
