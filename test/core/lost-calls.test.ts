@@ -170,3 +170,30 @@ test.each([1, 26, 40, 5000])(
     expect(roundOf({ text: `${closers}Done.` }).action).toBe("done");
   },
 );
+
+test.each([
+  [
+    "retry",
+    'analysisWe need the page.assistantcommentary to=functions.search json{"query":"rye"} it found three.assistantfinalThere are three.',
+  ],
+  [
+    "retry",
+    'analysisTry ```js\nx()\nassistantcommentary to=functions.searchjson{"query":"rye"}assistantfinalDone.',
+  ],
+  ["retry", '我来搜索。<tool_call>{"name":"search","arguments":{"query":"rye"}}</tool_call>找到了。'],
+  ["retry", 'Looking.\n\n    <tool_call>{"name":"search","arguments":{"query":"rye"}}</tool_call>'],
+  ["done", 'It prints `assistantcommentary to=functions.search json{"query":"rye"}` and stops.'],
+  ["done", '```json\n{"a":1}\n```\nbecomes\n```\nsearch(query="rye")\n```'],
+  [
+    "done",
+    'A call looks like this:\n\n    <tool_call>\n    {"name":"search","arguments":{"query":"rye"}}\n    </tool_call>\n\nThe server parses it.',
+  ],
+  ["done", 'The bug is in tools.search(query="x"): it ignores the limit.'],
+  [
+    "done",
+    '模型输出了<tool_call>{"name":"search","arguments":{"query":"rye"}}</tool_call>这样的标记，所以解析失败。',
+  ],
+  ["done", "function run() {\n  return 1;\n}\n\nrun();"],
+])("%s: %s", (action, text) => {
+  expect(createGate(jsonTools).checkRoundSync({ calls: [], text }, { failedRounds: 0 }).action).toBe(action);
+});

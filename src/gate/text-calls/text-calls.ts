@@ -14,22 +14,42 @@ const NAMES_CALL_PART = /* @__PURE__ */ new RegExp(`${CALL_WORD}|param|arg`, "i"
 const WRAPPER =
   /(?:<[^<>/\n]{0,16}(?:(?:tool|function).?calls?|python_tag)[^<>\n]{0,16}>|\[TOOL_CALLS\])\s*(?:$|[{[<]|[\w.:-]{1,128}\s{0,4}(?:$|[{[(<]))/gi;
 // Input bounded by TAIL.
-const PROSE_LAST = /[}\]>]\s+[^<>{}[\]"]*[.!?。]$|<\/[^<>]+>[^<>]+$/;
+const PROSE_LAST = /[}\]>]\s+[^<>{}[\]"]*[.!?]$|。$|<\/[^<>]+>[^<>]+$/;
 /** A bare call that was cut inside its tool's name. */
 const CUT_NAME = /^\[?\s*\{\s*"name"\s*(?::\s*(?:"([\w./-]*))?)?$/;
 /** After the last bracket of a call that ends the reply. A broken one may have more of its own text there. */
 const NO_PROSE = /^(?:[\s"'}\]);,]|<[^<>\n]{1,40}>|\[\/?[A-Z_]+\]){0,64}$|^[^\s.].{0,2000}[}\]]$/;
 const TAIL = 256;
+/** A reply that defines a function of a tool's name is a program, and may end in a call to that function. */
+const DEFINING = ["function", "def", "fn", "func", "const", "let"];
+/** gpt-oss's header with its special tokens stripped, such as `assistantcommentary to=functions.grep json{`. */
+const HARMONY_CALL = /assistant(?:commentary|analysis)? ?to=(?:functions\.)?([\w.-]{1,128})[^{}\n]{0,32}\{/g;
 
 /** Whether a reply holds a call to one of the gate's tools, outside quotes and fences. */
 export function holdsCall(reply: string, checker: Checker): boolean {
   if (checker.tools.size === 0) return false;
   // A reply that is nothing but a fence quotes nothing.
-  const text = /^```(?:json|tool_code|tool_call)?\n([[{\w].*)\n```$/s.exec(reply)?.[1]?.trim() ?? reply;
+  const fenced = /^```(?:json|tool_code|tool_call)?\n([[{\w].*)\n```$/s.exec(reply)?.[1];
+  const text = fenced === undefined || fenced.includes("\n```") ? reply : fenced.trim();
   const unquoted = withoutQuotes(text);
   const cutName = CUT_NAME.exec(text);
   if (cutName) return checker.names.all.some((name) => name.startsWith(cutName[1] ?? ""));
+  // Raw Harmony has the model's reasoning in it too, whose fences need not close.
+  const isRawHarmony = text.startsWith("analysis") || unquoted.includes("assistantfinal");
+  if (hasHarmonyCall(isRawHarmony ? text : unquoted, checker)) return true;
   return isOnlyClosers(text) || endsInWrapper(unquoted) || hasNamedCall(text, unquoted, checker);
+}
+
+/** The model may go on to make up the result and an answer, with no break, so no sentence can be told here. */
+function hasHarmonyCall(text: string, { names }: Checker): boolean {
+  for (const { 0: header, 1: word = "", index } of text.matchAll(HARMONY_CALL)) {
+    const isTool = [word, word.replace(/(?:json|code|commentary)$/, "")].some(
+      (name) => names.find(name) ?? names.findRespelled(name),
+    );
+    // With a space after `assistant` it is also how a person would write about the header.
+    if (isTool && !(header.startsWith("assistant ") && isInSentence(text, index))) return true;
+  }
+  return false;
 }
 
 /** All that is left of a call is its closing tags. A model may repeat them until the cap stops it, even inside one. */
@@ -60,7 +80,10 @@ function hasNamedCall(text: string, unquoted: string, { names, tools }: Checker)
     if (form === "marked") return true;
     if (index < followed) continue;
     followed = bracketsEnd(text, head.start);
-    if (NO_PROSE.test(text.slice(followed))) return true;
+    if (NO_PROSE.test(text.slice(followed)))
+      return (
+        text[index + token.length] !== "(" || !DEFINING.some((word) => text.includes(`${word} ${token}`))
+      );
   }
   return false;
 }
