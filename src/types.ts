@@ -185,8 +185,8 @@ export type Verdict<Call extends Run = Run> = Call | Refuse | Skip;
  * to refuse says why in `code`. A `notice` is for the person: it says why the run stopped, or why an answer is incomplete.
  */
 export type Round<Call extends Run = Run> = { failedRounds: number } & (
-  | { action: "run"; calls: Call[] }
-  | { action: "retry"; calls: (Call | Refuse | Skip)[]; feedback?: string; code?: Code }
+  | { action: "run"; calls: Call[]; notice?: undefined }
+  | { action: "retry"; calls: (Call | Refuse | Skip)[]; feedback?: string; notice?: undefined; code?: Code }
   | { action: "stop"; calls: (Refuse | Skip)[]; notice: string; code?: Code }
   | { action: "done"; calls: []; complete: boolean; notice?: string; code?: Code }
 );

@@ -121,6 +121,10 @@ export function abortedOutput(name: string): string {
   return `The call to ${quote(name)} did not run: the run was cancelled.`;
 }
 
+export function notStartedOutput(name: string): string {
+  return `The call to ${quote(name)} did not run: the run was interrupted before it started. If it is still needed, send it again.`;
+}
+
 export function stoppedOutput(name: string, failedName: string): string {
   return `The call to ${quote(name)} did not run, because the earlier call to ${quote(failedName)} failed or was not approved. If it is still needed, send it again.`;
 }

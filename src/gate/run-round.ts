@@ -1,4 +1,11 @@
-import { abortedOutput, deniedOutput, failedOutput, stoppedOutput } from "../feedback/messages.js";
+import {
+  abortedOutput,
+  deniedOutput,
+  failedOutput,
+  notStartedOutput,
+  stoppedOutput,
+  UNKNOWN_OUTCOME,
+} from "../feedback/messages.js";
 import type { Round, Run, RunResult } from "../types.js";
 import { isContent } from "./content.js";
 
@@ -37,38 +44,60 @@ export function runRound<Call extends Run>(
   handlers: NoInfer<Handlers<Call> | Handler<Call>>,
   options?: NoInfer<RunOptions<Call>>,
 ): Promise<RunResult<Call>[]>;
-export async function runRound(
+export function runRound(
+  round: Round,
+  handlers: Handlers | Handler,
+  options?: RunOptions,
+): Promise<RunResult[]> {
+  return runCalls(round, handlers, options);
+}
+
+/** `beforeStart` is awaited before each handler, with the results that would be true if the process died in it. */
+export async function runCalls(
   round: Round,
   handlers: Handlers | Handler,
   options: RunOptions = {},
+  beforeStart?: (results: RunResult[]) => unknown,
 ): Promise<RunResult[]> {
   // Found first, so that a missing handler does not show up after half of the round has run.
   const found = round.calls.map((call) =>
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
   );
-  const results: (RunResult | Promise<RunResult>)[] = [];
+  const results = round.calls.map(
+    (call): RunResult => ({
+      call,
+      ok: false,
+      output: call.action === "run" ? notStartedOutput(shownName(call)) : call.feedback,
+    }),
+  );
+  const running: Promise<void>[] = [];
   let failed: Run | undefined;
   const noteFailure = (call: Run): void => {
     if (options.stopOnFailure && !options.signal?.aborted) failed ??= call;
   };
   for (const [index, call] of round.calls.entries()) {
-    if (call.action !== "run") {
-      results.push({ call, ok: false, output: call.feedback });
-      continue;
-    }
+    if (call.action !== "run") continue;
     const denied = failed ? undefined : await denial(call, options);
     if (denied) {
       noteFailure(call);
-      results.push(denied);
-    } else if (failed) {
-      // With `parallel`, an earlier call may have failed while this one waited for approval.
-      results.push({ call, ok: false, output: stoppedOutput(shownName(call), shownName(failed)) });
-    } else {
-      const result = invoke(call, found[index] as Handler, options.signal, noteFailure);
-      results.push(options.parallel ? result : await result);
+      results[index] = denied;
+      continue;
     }
+    results[index] = { call, ok: false, output: UNKNOWN_OUTCOME };
+    if (beforeStart && !failed && !options.signal?.aborted) await beforeStart([...results]);
+    if (failed) {
+      // With `parallel`, an earlier call may have failed while this one waited.
+      results[index] = { call, ok: false, output: stoppedOutput(shownName(call), shownName(failed)) };
+      continue;
+    }
+    const finished = invoke(call, found[index] as Handler, options.signal, noteFailure).then((result) => {
+      results[index] = result;
+    });
+    if (options.parallel) running.push(finished);
+    else await finished;
   }
-  return Promise.all(results);
+  await Promise.all(running);
+  return results;
 }
 
 function shownName(call: Run): string {
