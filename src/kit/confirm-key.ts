@@ -1,0 +1,27 @@
+// A local server's grammar bars any key that a tool does not advertise, so a model could never send `_confirm`.
+import { CONFIRM_KEY } from "../check/screens/confirmation.js";
+import { type Fields, fieldsOf, objectsIn } from "./fields.js";
+
+const CONFIRM_SCHEMA = { type: "string", description: "Only for a token that feedback gave you." };
+
+/** A tool's JSON Schema with `_confirm` as an optional key. Advertise it from an offer of a token until its answer. */
+export function withConfirmKey(schema: object): Fields {
+  const own = fieldsOf(schema);
+  const union = ["anyOf", "oneOf"].find((keyword) => Array.isArray(own[keyword]));
+  if (union && !own.properties) return { ...own, [union]: objectsIn(own[union]).map(withConfirmKey) };
+  const properties = fieldsOf(own.properties);
+  const takesAnyKey = Object.keys(properties).length === 0 && !own.$ref && !own.allOf;
+  return {
+    ...(takesAnyKey && { additionalProperties: true }),
+    ...own,
+    properties: { ...properties, [CONFIRM_KEY]: properties[CONFIRM_KEY] ?? CONFIRM_SCHEMA },
+  };
+}
+
+/**
+ * Whether a model's tools must stay the same from one request to the next. Claude's thinking may be bound to them, and it
+ * has no grammar to get past. A Bedrock ARN does not say which model it stands for.
+ */
+export function needsFixedTools(...modelNames: unknown[]): boolean {
+  return modelNames.some((name) => typeof name === "string" && /claude|^arn:/i.test(name));
+}
