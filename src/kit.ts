@@ -4,6 +4,7 @@ export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
 export { firstAnswer, hasAlternatives } from "./kit/choices.js";
+export { needsFixedTools, withConfirmKey } from "./kit/confirm-key.js";
 export {
   type DefinedTool,
   type Dialect,
@@ -49,6 +50,19 @@ export {
 export { resultText } from "./kit/output.js";
 export { dataUrl, type Image, type PartWriters, portableContent } from "./kit/parts.js";
 export { parseErrorReason } from "./kit/server-errors.js";
+export { readOptionsOf } from "./kit/steps/request.js";
+export { stepsOf } from "./kit/steps/steps.js";
+export type {
+  EventOf,
+  RequestFacts,
+  RequestForm,
+  RequestWith,
+  Send,
+  Step,
+  StepRunOptions,
+  Steps,
+  StepsOptions,
+} from "./kit/steps/types.js";
 export {
   type Assembler,
   assembleTurn,

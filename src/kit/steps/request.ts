@@ -1,0 +1,92 @@
+// One request to the model, from its history to its turn.
+import type { Adapter } from "../adapter.js";
+import type { HasTools } from "../definitions.js";
+import { EventSource, type Events } from "../event-source.js";
+import { type Fields, fieldsOf, tokenCount } from "../fields.js";
+import { parseErrorReason } from "../server-errors.js";
+import type { ProviderTurn, ReadOptions } from "../turn.js";
+import type { RequestFacts, RequestForm, Send, StepsOptions } from "./types.js";
+
+export type AnyTurn = ProviderTurn<unknown, unknown>;
+
+/** An adapter, with the form of its requests. */
+export interface Api {
+  adapter: Adapter;
+  form: RequestForm<never>;
+}
+
+/** The options with which to read the response to a request: its cap and its tool choice. */
+export function readOptionsOf({ maxOutputTokens, toolChoice }: RequestFacts): ReadOptions {
+  return {
+    maxOutputTokens: tokenCount(maxOutputTokens),
+    toolChoice: toolChoice as ReadOptions["toolChoice"],
+  };
+}
+
+/** Sends a request and reads its turn. It gives nothing if the signal aborts before a response has come. */
+export async function ask(
+  { adapter, form }: Api,
+  gate: HasTools,
+  request: Fields,
+  send: Send<never, unknown>,
+  last: AnyTurn | undefined,
+  options: StepsOptions<never>,
+): Promise<AnyTurn | undefined> {
+  const facts = form.factsOf(request);
+  const reading = { ...options, ...readOptionsOf(facts) };
+  const closer = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, closer.signal]) : closer.signal;
+  const history = request[form.history];
+  const mended = Array.isArray(history) && adapter.mend?.(history, { serverHeld: Boolean(facts.heldAs) });
+  const outgoing = {
+    ...request,
+    ...(mended && { [form.history]: mended.messages }),
+    ...form.additions?.(request, signal, last as never),
+  };
+
+  let response: unknown;
+  try {
+    response = await untilAborted(Promise.resolve(send(outgoing as never, signal)), signal, form);
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    if (!parseErrorReason(error)) throw error;
+    return adapter.read(error as never, reading);
+  }
+  const events = eventsIn(response, form);
+  if (!events) return adapter.read(response as never, reading);
+  return adapter.readStream(events, {
+    ...reading,
+    gate: facts.needsWholeStream ? undefined : gate,
+    onStop() {
+      closer.abort();
+      options.onStop?.();
+    },
+  });
+}
+
+function eventsIn(response: unknown, form: RequestForm<never>): Events<never> | undefined {
+  const events = form.eventsOf?.(fieldsOf(response)) ?? response;
+  const isStream = typeof events === "object" && events !== null && Symbol.asyncIterator in events;
+  return isStream || Array.isArray(events) ? (events as Events<never>) : undefined;
+}
+
+/** Not every client takes a signal. If its stream arrives after the abort, that is closed unread. */
+function untilAborted(
+  sending: Promise<unknown>,
+  signal: AbortSignal,
+  form: RequestForm<never>,
+): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason);
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp);
+    sending
+      .then((response) => {
+        const unread = signal.aborted && eventsIn(response, form);
+        if (unread) new EventSource("steps", unread, undefined).close();
+        resolve(response);
+      })
+      .catch(reject)
+      .finally(() => signal.removeEventListener("abort", giveUp));
+  });
+}

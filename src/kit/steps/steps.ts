@@ -1,0 +1,117 @@
+// The loop behind every adapter's `steps`.
+import type { Gate } from "../../gate/create-gate.js";
+import { badOption, isBound } from "../../json/rules.js";
+import type { Round, Run } from "../../types.js";
+import { needsFixedTools, withConfirmKey } from "../confirm-key.js";
+import type { HasTools } from "../definitions.js";
+import { isFields, wrongShape } from "../fields.js";
+import { resultText } from "../output.js";
+import { type AnyTurn, type Api, ask } from "./request.js";
+import { type OpenStep, openStep } from "./step.js";
+import type { Send, Steps, StepsOptions } from "./types.js";
+
+const OPTIONS = [
+  ...["signal", "failedRounds", "maxSteps", "renameTools"],
+  ...["onEvent", "onPreview", "onStop", "requireFinishReason"],
+];
+
+/**
+ * The whole of an adapter's `steps`. The adapter adds only the form of its requests, and the types of its turns and
+ * messages.
+ */
+export function stepsOf<Call extends Run, ModelTurn, Message>(
+  api: Api,
+  gate: Gate<Call>,
+  build: (tools: never) => object,
+  send: Send<never, unknown>,
+  options: StepsOptions<never> = {},
+): Steps<Call, ModelTurn, Message> {
+  if (typeof gate?.checkRound !== "function" || typeof build !== "function" || typeof send !== "function")
+    wrongShape(
+      "steps",
+      "a gate, a function that makes a request from the tools, and a function that sends it",
+    );
+  for (const name of Object.keys(options))
+    if (!OPTIONS.includes(name)) badOption(name, `one of ${OPTIONS.join(", ")}`);
+  const { maxSteps = 100, failedRounds = 0 } = options;
+  if (!isBound(maxSteps)) badOption("maxSteps", "a whole number above 0");
+  if (failedRounds !== 0 && !isBound(failedRounds)) badOption("failedRounds", "a whole number");
+  const steps = loop(api, gate as unknown as Gate, build, send, { ...options, maxSteps, failedRounds });
+  return steps as unknown as Steps<Call, ModelTurn, Message>;
+}
+
+async function* loop(
+  api: Api,
+  gate: Gate,
+  build: (tools: never) => object,
+  send: Send<never, unknown>,
+  options: StepsOptions<never> & { maxSteps: number; failedRounds: number },
+): Steps<Run, AnyTurn, unknown> {
+  const { adapter, form } = api;
+  const { signal } = options;
+  /** The tools for which the model was offered a token, and has not answered. */
+  const offered = new Set<string>();
+  let hasFixedTools = false;
+  let last: OpenStep | undefined;
+  let lastHistory: string | undefined;
+
+  async function nextTurn(count: number): Promise<AnyTurn | undefined> {
+    if (last && !last.wasRun())
+      mistake("a step was not run. Call step.run(handlers), and append the messages that it gives");
+    if (count > options.maxSteps)
+      throw new Error(
+        `toolgate: the model did not finish in ${options.maxSteps} steps. The option "maxSteps" sets that limit.`,
+      );
+    const request = build(adapter.tools(hasFixedTools ? gate : withOffers(gate, offered), options) as never);
+    if (!isFields(request) || "then" in request)
+      wrongShape("steps", "a function that gives the request itself");
+    const { heldAs, model } = form.factsOf(request);
+    const history = resultText([heldAs, request[form.history]]);
+    if (history === lastHistory)
+      mistake("the history has not changed since the last request. Append the messages that step.run gives");
+    lastHistory = history;
+    const turn = await ask(api, gate, request, send, last?.step.turn, options);
+    hasFixedTools = needsFixedTools(model, turn?.model);
+    return turn;
+  }
+
+  for (let count = 1; ; count++) {
+    const answered = signal?.aborted ? undefined : await nextTurn(count);
+    const turn = answered ?? (await adapter.readStream([], { signal }));
+    const failedRounds = last?.step.round.failedRounds ?? options.failedRounds;
+    const round = await gate.checkRound(turn, { failedRounds });
+    const isPaused = form.isPaused?.(turn as never) === true;
+    // An answer that is about to go on is not incomplete.
+    if (isPaused && round.action === "done") delete round.notice;
+    noteOffers(round, offered);
+
+    last = openStep(turn, round, signal, (results) => (answered ? adapter.reply(turn, round, results) : []));
+    try {
+      yield last.step;
+      await last.settled();
+    } finally {
+      last.abandon();
+    }
+    const goesOn = round.action === "done" ? isPaused || turn.otherCalls.length > 0 : round.action !== "stop";
+    if (!goesOn) return;
+  }
+}
+
+function mistake(advice: string): never {
+  throw new TypeError(`toolgate: ${advice}, or the model would send the same calls for ever.`);
+}
+
+function noteOffers({ calls }: Round, offered: Set<string>): void {
+  for (const call of calls) if (call.action === "run") offered.delete(call.name);
+  for (const call of calls) if (call.action !== "run" && call.confirmToken) offered.add(call.name);
+}
+
+function withOffers({ tools }: HasTools, offered: ReadonlySet<string>): HasTools {
+  return {
+    tools: tools.map((tool) =>
+      offered.has(tool.name) && tool.jsonSchema
+        ? { ...tool, jsonSchema: withConfirmKey(tool.jsonSchema) }
+        : tool,
+    ),
+  };
+}

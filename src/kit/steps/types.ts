@@ -1,0 +1,88 @@
+import type { Handler, Handlers, RunOptions } from "../../gate/run-round.js";
+import type { Round, Run } from "../../types.js";
+import type { Fields } from "../fields.js";
+import type { StreamOptions } from "../stream.js";
+import type { ProviderTurn } from "../turn.js";
+
+/** One turn of the model, checked and not yet run. */
+export interface Step<Call extends Run, ModelTurn, Message> {
+  /** What the model sent. */
+  readonly turn: ModelTurn;
+  /** The gate's decision on it. */
+  readonly round: Round<Call>;
+  /**
+   * Runs the calls that may run, and gives the messages to append to the history: the model's turn, and a result or
+   * feedback for each call. It can be called once.
+   */
+  run(handlers: Handlers<Call> | Handler<Call>, options?: StepRunOptions<Call, Message>): Promise<Message[]>;
+}
+
+/** Options of a step's `run`: those of `runRound`, and `checkpoint`. */
+export interface StepRunOptions<Call extends Run, Message> extends RunOptions<Call> {
+  /**
+   * Awaited before each handler starts, with the messages to append if the process dies in it. They say which calls
+   * finished, which may have run, and which did not start. If it throws, no further handler starts and `run` rejects.
+   */
+  checkpoint?: ((messages: Message[]) => unknown) | undefined;
+}
+
+/** What an adapter's `steps` gives. Read it with `for await`. */
+export type Steps<Call extends Run, ModelTurn, Message> = AsyncGenerator<
+  Step<Call, ModelTurn, Message>,
+  void,
+  undefined
+>;
+
+/** Options of an adapter's `steps`. */
+export interface StepsOptions<Event>
+  extends Pick<
+    StreamOptions<Event>,
+    "onEvent" | "onPreview" | "onStop" | "requireFinishReason" | "renameTools"
+  > {
+  /** Cancels the request, the stream and the handlers. The last step is then `done`, and not `complete`. */
+  signal?: AbortSignal | undefined;
+  /** The failed rounds in a row so far, for a run that is resumed. Default: 0. */
+  failedRounds?: number | undefined;
+  /** `steps` throws instead of making more requests than this. Default: 100. */
+  maxSteps?: number | undefined;
+}
+
+/** Any value. Its literal members make TypeScript keep a request's `"auto"` or `true`, which the SDK's types need. */
+type Literal =
+  "" | 0 | boolean | Literal[] | { [key: string]: Literal } | NonNullable<unknown> | null | undefined;
+
+/** A request that keeps its history under this key. */
+export type RequestWith<Key extends string> = { [History in Key]?: Literal } & (
+  | { [key: string]: Literal }
+  | object
+);
+
+/** Sends a request with the application's own client, and gives the whole response or the raw stream. */
+export type Send<Request, Sent> = (request: Request, signal: AbortSignal) => Sent | PromiseLike<Sent>;
+
+/** The events of a stream, or `never` for a whole response. */
+export type EventOf<Sent> = Sent extends AsyncIterable<infer Event> ? Event : never;
+
+/** What a request says that reading its response needs. */
+export interface RequestFacts {
+  maxOutputTokens?: unknown;
+  toolChoice?: unknown;
+  model?: unknown;
+  /** The id under which the server holds the earlier turns, if it does. */
+  heldAs?: unknown;
+  /** A stream must be read to its end even if its round is lost, because a fallback model or the server's history needs it. */
+  needsWholeStream?: boolean | undefined;
+}
+
+/** Where an API's request keeps what `steps` needs to know. */
+export interface RequestForm<ModelTurn = ProviderTurn<unknown, unknown>> {
+  /** The key of the history. */
+  history: string;
+  factsOf(request: Fields): RequestFacts;
+  /** Fields to set on the way out. */
+  additions?(request: Fields, signal: AbortSignal, last: ModelTurn | undefined): Fields;
+  /** The events of a response that only holds its stream. */
+  eventsOf?(response: Fields): unknown;
+  /** Whether the model has only paused, and goes on when it is sent its own turn. */
+  isPaused?(turn: ModelTurn): boolean;
+}
