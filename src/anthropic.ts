@@ -4,6 +4,9 @@ export type {
   PreviewEvent,
   ProviderTurn,
   ReadOptions,
+  Step,
+  StepRunOptions,
+  StepsOptions,
   StreamOptions,
 } from "./kit.js";
 export { messages } from "./providers/messages/adapter.js";

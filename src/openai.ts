@@ -4,6 +4,9 @@ export type {
   PreviewEvent,
   ProviderTurn,
   ReadOptions,
+  Step,
+  StepRunOptions,
+  StepsOptions,
   StreamOptions,
 } from "./kit.js";
 export { chat } from "./providers/chat/adapter.js";

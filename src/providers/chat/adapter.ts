@@ -1,4 +1,4 @@
-import type { Result, Round } from "../../index.js";
+import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -37,8 +37,53 @@ const DIALECT: kit.Dialect = {
   strict: COMPATIBLE_STRICT,
 };
 
+type Completion<Message = object> = { choices: readonly { message: Message }[] };
+type MessageOf<Sent> = Sent extends Completion<infer Message> ? Message : AssistantMessage;
+
+const REQUEST: kit.RequestForm = {
+  history: "messages",
+  factsOf: (request) => ({
+    model: request.model,
+    maxOutputTokens: request.max_completion_tokens ?? request.max_tokens,
+    toolChoice: request.tool_choice ?? request.function_call,
+  }),
+  // Without the token count, a server that labels a cut as a normal end cannot be caught.
+  additions(request) {
+    const needsUsage =
+      request.stream && REQUEST.factsOf(request).maxOutputTokens && request.stream_options === undefined;
+    return needsUsage ? { stream_options: { include_usage: true } } : {};
+  },
+};
+
 /** The adapter for OpenAI's Chat Completions API, and the many servers that are compatible with it. */
 export const chat = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of chat.steps(
+   *   gate,
+   *   (tools) => ({ model, messages, tools, max_tokens: 4096 }),
+   *   (request, signal) => client.chat.completions.create(request, { signal }),
+   * )) {
+   *   messages.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"messages">,
+    Sent extends Completion | AsyncIterable<{ choices: unknown }>,
+  >(
+    gate: Gate<Call>,
+    request: (tools: Tool[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<kit.EventOf<Sent>>,
+  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {
+    return kit.stepsOf({ adapter: chat, form: REQUEST }, gate, request, send, options);
+  },
+
   /**
    * The request's `tools`. A free-text tool becomes a custom tool. Most compatible servers take any name: for
    * those that do not, `renameTools` advertises a legal one.
@@ -56,7 +101,7 @@ export const chat = {
 
   /** Reads the first answer of a whole completion, or the error with which a server reports a malformed call. */
   read<Message extends object = AssistantMessage>(
-    completion: { choices: readonly { message: Message }[] } | Error,
+    completion: Completion<Message> | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Message> {
     const facts =

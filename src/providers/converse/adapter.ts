@@ -1,4 +1,4 @@
-import type { Result, Round } from "../../index.js";
+import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
@@ -41,13 +41,53 @@ const DIALECT: kit.Dialect = {
   strict: BEDROCK_STRICT,
 };
 
+type Tool = { toolSpec: Label & { inputSchema: { json: ObjectSchema }; strict?: true } };
+type Whole<Message = object> = { output: { message?: Message | undefined } | undefined };
+type Streamed<Event = object> = { stream?: AsyncIterable<Event> | undefined };
+type MessageOf<Sent> = Sent extends Whole<infer Message> ? Message : Assistant;
+type EventOf<Sent> = kit.EventOf<Sent | Sent["stream" & keyof Sent]>;
+
+const REQUEST: kit.RequestForm = {
+  history: "messages",
+  factsOf: ({ modelId, inferenceConfig, toolConfig }) => ({
+    model: modelId,
+    maxOutputTokens: kit.fieldsOf(inferenceConfig).maxTokens,
+    toolChoice: kit.fieldsOf(toolConfig).toolChoice,
+  }),
+  eventsOf: ({ stream }) => stream,
+};
+
 /** The adapter for Amazon Bedrock's Converse API. */
 export const converse = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of converse.steps(
+   *   gate,
+   *   (tools) => ({ modelId, messages, toolConfig: { tools }, inferenceConfig: { maxTokens: 4096 } }),
+   *   (request, abortSignal) => client.send(new ConverseCommand(request), { abortSignal }),
+   * )) {
+   *   messages.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"messages">,
+    Sent extends Whole | Streamed | Streamed["stream"],
+  >(
+    gate: Gate<Call>,
+    request: (tools: Tool[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<EventOf<Sent>>,
+  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | User> {
+    return kit.stepsOf({ adapter: converse, form: REQUEST }, gate, request, send, options);
+  },
+
   /** The request's `toolConfig.tools`. Nova cannot call a name with a hyphen, and needs `renameTools`. */
-  tools(
-    gate: kit.HasTools,
-    options?: kit.RenameOptions,
-  ): { toolSpec: Label & { inputSchema: { json: ObjectSchema }; strict?: true } }[] {
+  tools(gate: kit.HasTools, options?: kit.RenameOptions): Tool[] {
     return kit.definedTools(DIALECT, gate, options).map(({ label, schema, isStrict }) => ({
       toolSpec: {
         ...label,
@@ -59,7 +99,7 @@ export const converse = {
 
   /** Reads the output of a `ConverseCommand`. */
   read<Message extends object>(
-    response: { output: { message?: Message | undefined } | undefined } | Error,
+    response: Whole<Message> | Error,
     options?: kit.ReadOptions,
   ): kit.ProviderTurn<Message> {
     const failed = kit.factsOfError(response, { role: "assistant", content: [] });

@@ -1,4 +1,4 @@
-import type { Result, Round } from "../../index.js";
+import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -21,10 +21,55 @@ const DIALECT: kit.Dialect = {
   schemas: GEMINI,
 };
 
+type Tool = { functionDeclarations: (Label & { parametersJsonSchema: ObjectSchema })[] };
+type SaidIn<Sent> = ContentOf<Sent extends AsyncIterable<infer Event> ? Event : Sent>;
+
+const REQUEST: kit.RequestForm = {
+  history: "contents",
+  factsOf({ model, config }) {
+    const { maxOutputTokens, toolConfig } = kit.fieldsOf(config);
+    return { model, maxOutputTokens, toolChoice: toolConfig };
+  },
+  // This SDK takes its signal inside the request.
+  additions({ config }, signal) {
+    const own = kit.fieldsOf(config).abortSignal as AbortSignal | undefined;
+    return {
+      config: { ...kit.fieldsOf(config), abortSignal: own ? AbortSignal.any([own, signal]) : signal },
+    };
+  },
+};
+
 /** The adapter for Gemini's `generateContent`. */
 export const gemini = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of gemini.steps(
+   *   gate,
+   *   (tools) => ({ model, contents, config: { tools, maxOutputTokens: 4096 } }),
+   *   (request) => client.models.generateContent(request),
+   * )) {
+   *   contents.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"contents">,
+    Sent extends Response | AsyncIterable<Response>,
+  >(
+    gate: Gate<Call>,
+    request: (tools: Tool[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<kit.EventOf<Sent>>,
+  ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Sent>>, SaidIn<Sent> | User> {
+    return kit.stepsOf({ adapter: gemini, form: REQUEST }, gate, request, send, options);
+  },
+
   /** The request's `config.tools`. */
-  tools(gate: kit.HasTools): { functionDeclarations: (Label & { parametersJsonSchema: ObjectSchema })[] }[] {
+  tools(gate: kit.HasTools): Tool[] {
     const functionDeclarations = kit.definedTools(DIALECT, gate).map(({ label, schema }) => ({
       ...label,
       parametersJsonSchema: schema as ObjectSchema,

@@ -1,4 +1,4 @@
-import type { Result, Round } from "../../index.js";
+import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
@@ -22,10 +22,60 @@ const DIALECT: kit.Dialect = {
   schemas: GEMINI,
 };
 
+type Tool = Label & { type: "function"; parameters: ObjectSchema };
+type SaidIn<Sent> =
+  Sent extends AsyncIterable<infer Event>
+    ? StepOf<Event>
+    : Sent extends { steps?: readonly (infer Step)[] | undefined }
+      ? Step
+      : never;
+
+const REQUEST: kit.RequestForm = {
+  history: "input",
+  factsOf(request) {
+    const { max_output_tokens, tool_choice } = kit.fieldsOf(request.generation_config);
+    return {
+      model: request.model,
+      maxOutputTokens: max_output_tokens,
+      toolChoice: tool_choice,
+      heldAs: request.previous_interaction_id,
+      // The server keeps no finished copy of a turn that was stopped. The key is there before it has a value.
+      needsWholeStream: "previous_interaction_id" in request,
+    };
+  },
+};
+
 /** The adapter for Gemini's Interactions API. */
 export const interactions = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of interactions.steps(
+   *   gate,
+   *   (tools) => ({ model, input, tools, store: false }),
+   *   (request, signal) => client.interactions.create(request, { signal }),
+   * )) {
+   *   input.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"input">,
+    Sent extends { steps?: readonly object[] | undefined } | AsyncIterable<object>,
+  >(
+    gate: Gate<Call>,
+    request: (tools: Tool[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<kit.EventOf<Sent>>,
+  ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Sent>[]>, SaidIn<Sent> | Reply> {
+    return kit.stepsOf({ adapter: interactions, form: REQUEST }, gate, request, send, options);
+  },
+
   /** The request's `tools`. */
-  tools(gate: kit.HasTools): (Label & { type: "function"; parameters: ObjectSchema })[] {
+  tools(gate: kit.HasTools): Tool[] {
     return kit.definedTools(DIALECT, gate).map(({ label, schema }) => ({
       type: "function",
       ...label,

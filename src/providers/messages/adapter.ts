@@ -1,4 +1,4 @@
-import type { Result, Round } from "../../index.js";
+import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -32,10 +32,55 @@ const DIALECT: kit.Dialect = {
   strict: ANTHROPIC_STRICT,
 };
 
+type Tool = Label & { input_schema: ObjectSchema; strict?: true };
+type ContentOf<Sent> = Sent extends { content: readonly (infer Block)[] }
+  ? Block
+  : BlockOf<kit.EventOf<Sent>>;
+
+const REQUEST: kit.RequestForm<MessagesTurn<unknown>> = {
+  history: "messages",
+  factsOf: (request) => ({
+    model: request.model,
+    maxOutputTokens: request.max_tokens,
+    toolChoice: request.tool_choice,
+    needsWholeStream: Boolean(request.fallbacks),
+  }),
+  additions: (request, _, last) =>
+    last?.container && !request.container ? { container: last.container } : {},
+  isPaused: (turn) => turn.finishReason === "pause_turn",
+};
+
 /** The adapter for Anthropic's Messages API, stable and beta. */
 export const messages = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of messages.steps(
+   *   gate,
+   *   (tools) => ({ model, messages: history, tools, max_tokens: 4096 }),
+   *   (request, signal) => client.messages.create(request, { signal }),
+   * )) {
+   *   history.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"messages">,
+    Sent extends { content: readonly object[] } | AsyncIterable<{ type: string }>,
+  >(
+    gate: Gate<Call>,
+    request: (tools: Tool[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<kit.EventOf<Sent>>,
+  ): kit.Steps<Call, MessagesTurn<ContentOf<Sent>>, Assistant<ContentOf<Sent>> | User> {
+    return kit.stepsOf({ adapter: messages, form: REQUEST }, gate, request, send, options);
+  },
+
   /** The request's `tools`. Add built-ins such as `bash` yourself, and give the gate them with `advertise: false`. */
-  tools(gate: kit.HasTools): (Label & { input_schema: ObjectSchema; strict?: true })[] {
+  tools(gate: kit.HasTools): Tool[] {
     return kit.definedTools(DIALECT, gate).map(({ label, schema, isStrict }) => ({
       ...label,
       input_schema: schema as ObjectSchema,

@@ -1,4 +1,4 @@
-import type { Result, Round } from "../../index.js";
+import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { OLLAMA } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -17,10 +17,47 @@ const DIALECT: kit.Dialect = {
   schemas: OLLAMA,
 };
 
+type Tool = { type: "function"; function: Label & { parameters: ObjectSchema } };
+type MessageOf<Sent> = Sent extends { message: infer Message } | AsyncIterable<{ message: infer Message }>
+  ? Message
+  : never;
+
+const REQUEST: kit.RequestForm = {
+  history: "messages",
+  factsOf: ({ model, options }) => ({ model, maxOutputTokens: kit.fieldsOf(options).num_predict }),
+};
+
 /** The adapter for Ollama's own chat API. For its OpenAI-compatible endpoint, use `chat`. */
 export const ollama = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of ollama.steps(
+   *   gate,
+   *   (tools) => ({ model, messages, tools, options: { num_predict: 4096 } }),
+   *   (request) => client.chat(request),
+   * )) {
+   *   messages.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"messages">,
+    Sent extends { message: object } | AsyncIterable<{ message: object }>,
+  >(
+    gate: Gate<Call>,
+    request: (tools: Tool[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<kit.EventOf<Sent>>,
+  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {
+    return kit.stepsOf({ adapter: ollama, form: REQUEST }, gate, request, send, options);
+  },
+
   /** The request's `tools`. */
-  tools(gate: kit.HasTools): { type: "function"; function: Label & { parameters: ObjectSchema } }[] {
+  tools(gate: kit.HasTools): Tool[] {
     return kit.definedTools(DIALECT, gate).map(({ label, schema }) => ({
       type: "function",
       function: { ...label, parameters: schema as ObjectSchema },

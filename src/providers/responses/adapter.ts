@@ -1,4 +1,4 @@
-import type { Result, Round, ToolCall } from "../../index.js";
+import type { Gate, Result, Round, Run, ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { OPENAI, OPENAI_STRICT, RESERVED_NAMESPACES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -43,8 +43,49 @@ const DIALECT: kit.Dialect = {
   strict: OPENAI_STRICT,
 };
 
+type OutputOf<Sent> = Sent extends { output: readonly (infer Item)[] } ? Item : ItemOf<kit.EventOf<Sent>>;
+
+const REQUEST: kit.RequestForm = {
+  history: "input",
+  factsOf: (request) => ({
+    model: request.model,
+    maxOutputTokens: request.max_output_tokens,
+    toolChoice: request.tool_choice,
+    heldAs: request.previous_response_id ?? request.conversation,
+    // The server keeps no finished copy of a response that was stopped. The key is there before it has a value.
+    needsWholeStream: "previous_response_id" in request || "conversation" in request,
+  }),
+};
+
 /** The adapter for OpenAI's Responses API. */
 export const responses = {
+  /**
+   * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
+   *
+   * @param request Makes each request from the tool definitions and your history.
+   * @param send Sends it with your own client.
+   * @example
+   * for await (const step of responses.steps(
+   *   gate,
+   *   (tools) => ({ model, input, tools, max_output_tokens: 4096 }),
+   *   (request, signal) => client.responses.create(request, { signal }),
+   * )) {
+   *   input.push(...(await step.run(handlers)));
+   * }
+   */
+  steps<
+    Call extends Run,
+    Request extends kit.RequestWith<"input">,
+    Sent extends { output: readonly object[] } | AsyncIterable<{ type: string }>,
+  >(
+    gate: Gate<Call>,
+    request: (tools: (Single | Namespace)[]) => Request,
+    send: kit.Send<Request, Sent>,
+    options?: kit.StepsOptions<kit.EventOf<Sent>>,
+  ): kit.Steps<Call, ResponsesTurn<OutputOf<Sent>>, Replayed<OutputOf<Sent>> | Reply> {
+    return kit.stepsOf({ adapter: responses, form: REQUEST }, gate, request, send, options);
+  },
+
   /** The request's `tools`. A tool named `crm.lookup` goes into the namespace `crm`. xAI needs `renameTools`. */
   tools(gate: kit.HasTools, options?: kit.RenameOptions): (Single | Namespace)[] {
     const singles = kit.definedTools(DIALECT, gate, options).map(
