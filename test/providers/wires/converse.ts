@@ -10,7 +10,7 @@ import { converse } from "toolgate/bedrock";
 import { jsonBody } from "../../support/loopback.js";
 import { assertObject, inFives, paired, parsed, SIGNATURE, THOUGHT } from "./common.js";
 
-const bedrockClient = (endpoint) =>
+export const bedrockClient = (endpoint) =>
   new BedrockRuntimeClient({
     endpoint,
     region: "us-east-1",

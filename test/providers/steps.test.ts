@@ -1,0 +1,314 @@
+// Each thing that a hand-written loop can forget, through each real SDK.
+import { setTimeout } from "node:timers/promises";
+import { messages } from "toolgate/anthropic";
+import { chat, responses } from "toolgate/openai";
+import { describe, expect, test } from "vitest";
+import { tokenIn } from "../support/feedback.js";
+import { jsonBody, loopback, serverSentEvents } from "../support/loopback.js";
+import { CAP, gate } from "./exchange.js";
+import { chatWire, openaiClient } from "./wires/chat.js";
+import { wireModes } from "./wires/index.js";
+import { anthropicClient, blockEvents, messageEnd, messageStart, messagesWire } from "./wires/messages.js";
+import { requests } from "./wires/requests.js";
+import { responsesWire } from "./wires/responses.js";
+
+const call = (command, id = "call_1", more = {}) => ({
+  id,
+  name: "run",
+  text: JSON.stringify({ command, ...more }),
+});
+const UNKNOWN = { id: "call_1", name: "nothing", text: "{}" };
+
+/** A loop on a server that plays `script`, and then answers in words. A turn may be a function of the request. */
+async function loopOn(wire, mode, script, { options = {}, fields = {}, history = [wire.user("Go.")] } = {}) {
+  const server = await loopback((body, index) => {
+    const given = typeof script[index] === "function" ? script[index](body) : script[index];
+    if (given?.chunks) return given;
+    const { calls = [], hangs, ...rest } = given ?? {};
+    const reason = wire.reasons[calls.length > 0 ? "calls" : "text"];
+    return {
+      ...wire[mode]({ calls, reason, tokens: 7, isDropped: hangs, ...rest }),
+      ending: hangs && "hang",
+    };
+  });
+  const { build, send } = requests[wire.name](server.url, mode === "streamed");
+  const steps = wire.adapter.steps(
+    gate,
+    (tools) => ({ ...build(history, tools, CAP), ...fields }),
+    send,
+    options,
+  );
+  const [ran, rounds] = [[], []];
+  async function finish(handler = () => "done") {
+    for await (const step of steps) {
+      rounds.push(step.round);
+      history.push(...(await step.run((args, context) => ran.push(args.command) && handler(args, context))));
+    }
+    return rounds.map(({ action }) => action);
+  }
+  return { server, steps, history, ran, rounds, finish };
+}
+
+describe.each(wireModes)("$name, $mode", ({ wire, mode }) => {
+  const looping = (script, settings?) => loopOn(wire, mode, script, settings);
+
+  test("runs a call, sends its result, and ends at the answer", async () => {
+    const { finish, ran, server } = await looping([{ calls: [call("ls")] }]);
+    expect([await finish(), ran]).toEqual([["run", "done"], ["ls"]]);
+    expect(wire.accept(server.requests[1])).toMatchObject([{ args: { command: "ls" }, output: "done" }]);
+  });
+
+  test("takes the cap from the request, and counts failed rounds until it stops", async () => {
+    const closed = (id) => ({ calls: [call("rm -rf /srv", id)], tokens: CAP });
+    const { finish, ran, rounds } = await looping(["a", "b", "c"].map(closed));
+    expect([await finish(), ran]).toEqual([["retry", "retry", "stop"], []]);
+    expect(rounds[2].notice).toContain(`${CAP} tokens`);
+  });
+
+  test.runIf(wire.name !== "ollama")("takes the tool choice from the request", async () => {
+    const fields = requests[wire.name]("http://127.0.0.1", false).choosing("read", gate);
+    const { finish, ran, rounds } = await looping([{ calls: [call("ls")] }], { fields });
+    await finish();
+    expect([ran, rounds[0].calls[0].error.code]).toEqual([[], "tool-not-allowed"]);
+  });
+
+  test("mends the history on the way out, and leaves the caller's array alone", async () => {
+    const crashed = await looping([{ calls: [call("deploy")] }]);
+    for await (const step of crashed.steps) {
+      crashed.history.push(...(await step.run(() => "done")).slice(0, -1));
+      break;
+    }
+    const history = Object.freeze(crashed.history);
+    const { steps, server } = await looping([], { history });
+    await steps.next();
+    expect(wire.accept(server.requests[0])[0].output).toContain("may have run");
+  });
+
+  test("one signal stops the calls that have not started, and makes no further request", async () => {
+    const person = new AbortController();
+    const script = [{ calls: [call("build"), call("deploy", "call_2")] }];
+    const { finish, ran, rounds, server } = await looping(script, { options: { signal: person.signal } });
+    const actions = await finish((_, { signal }) => {
+      person.abort();
+      expect(signal.aborted).toBe(true);
+    });
+    expect([actions, ran, server.requests.length]).toEqual([["run", "done"], ["build"], 1]);
+    expect(rounds[1]).toEqual({ action: "done", calls: [], complete: false, failedRounds: 0 });
+  });
+
+  test("the same signal ends a request that hangs", async () => {
+    const person = new AbortController();
+    const hanging = () => {
+      setTimeout(30).then(() => person.abort());
+      return { calls: [call("deploy")], hangs: true };
+    };
+    const { finish, ran, server } = await looping([hanging], { options: { signal: person.signal } });
+    expect([await finish(), ran]).toEqual([["done"], []]);
+    // Ollama's client has no way to abort a whole request.
+    if (wire.name !== "ollama" || mode === "streamed") await server.closed[0];
+  });
+
+  test.runIf(mode === "streamed")("stops a lost stream, and closes its request", async () => {
+    const { finish, server } = await looping([{ calls: [UNKNOWN, call("ls", "call_2")], hangs: true }]);
+    expect(await finish()).toEqual(["retry", "done"]);
+    await server.closed[0];
+  });
+
+  test.runIf(mode === "streamed")("closes the request when a callback throws", async () => {
+    const options = { onEvent: () => Promise.reject(new Error("no screen")) };
+    const { finish, server } = await looping([{ calls: [call("ls")], hangs: true }], { options });
+    await expect(finish()).rejects.toThrow("no screen");
+    await server.closed[0];
+  });
+
+  test("advertises _confirm from an offer until it is answered", async () => {
+    const command = "echo </tool_call>";
+    const confirming = (body) => ({
+      calls: [call(command, "call_2", { _confirm: tokenIn(wire.accept(body)[0].output) })],
+    });
+    const { finish, ran, server } = await looping([{ calls: [call(command)] }, confirming]);
+    expect([await finish(), ran]).toEqual([["retry", "run", "done"], [command]]);
+    const counts = server.requests.map(
+      ({ tools, toolConfig }) => JSON.stringify(tools ?? toolConfig).split("_confirm").length - 1,
+    );
+    expect(counts).toEqual([0, 1, 0]);
+  });
+});
+
+describe("any adapter", () => {
+  const looping = (script, settings?) => loopOn(chatWire, "whole", script, settings);
+  const failure = (status, message) => ({ ...jsonBody({ error: { message } }), status });
+  const LS = { calls: [call("ls")] };
+
+  test("a server's parse error is a failed round, and any other error is thrown as it came", async () => {
+    const { finish, rounds } = await looping([
+      failure(500, "Failed to parse input at pos 3"),
+      failure(401, "No."),
+    ]);
+    await expect(finish()).rejects.toMatchObject({ status: 401 });
+    expect(rounds).toMatchObject([{ action: "retry", code: "malformed-call" }]);
+  });
+
+  test("a step that was not run, or whose messages were not appended, sends nothing more", async () => {
+    for (const [runs, advice] of [
+      [false, /step was not run/],
+      [true, /history has not changed/],
+    ]) {
+      const { steps, server } = await looping([LS]);
+      const { value: step } = await steps.next();
+      if (runs) await step.run(() => "done");
+      await expect(steps.next()).rejects.toSatisfy(
+        (error) => error instanceof TypeError && advice.test(error.message),
+      );
+      expect(server.requests).toHaveLength(1);
+    }
+  });
+
+  test("a step runs once", async () => {
+    const { value: step } = await (await looping([LS])).steps.next();
+    let count = 0;
+    await step.run(() => count++);
+    await expect(step.run(() => count++)).rejects.toThrow("runs once");
+    expect(count).toBe(1);
+  });
+
+  test("it throws past maxSteps, goes on from failedRounds, and knows its options", async () => {
+    const endless = await looping([LS, LS, LS], { options: { maxSteps: 2 } });
+    await expect(endless.finish()).rejects.toThrow("did not finish in 2 steps");
+    expect(endless.server.requests).toHaveLength(2);
+    expect(await (await looping([{ calls: [UNKNOWN] }], { options: { failedRounds: 2 } })).finish()).toEqual([
+      "stop",
+    ]);
+    await expect(looping([], { options: { maxStep: 2 } })).rejects.toThrow('"maxStep" must be one of');
+  });
+
+  test.each(["break", "throw"])("a %s in the loop's body aborts a run that is still going", async (way) => {
+    const { steps } = await looping([{ calls: [call("build"), call("deploy", "call_2")] }]);
+    const started = [];
+    let running: Promise<object[]>;
+    const leaving = async () => {
+      for await (const step of steps) {
+        running = step.run(
+          ({ command }, { signal }) => started.push(command) && setTimeout(60_000, "", { signal }),
+        );
+        await setTimeout(5);
+        if (way === "throw") throw new Error("no screen");
+        break;
+      }
+    };
+    await leaving().catch(() => {});
+    expect([(await running).at(-1).content, started]).toEqual([
+      expect.stringContaining("cancelled"),
+      ["build"],
+    ]);
+  });
+
+  test("a checkpoint tells of a denial too, and one that throws keeps its handler from starting", async () => {
+    const { value: step } = await (
+      await looping([{ calls: ["a", "b", "c"].map((id) => call(id, id)) }])
+    ).steps.next();
+    const [saved, ran] = [[], []];
+    const checkpoint = (own) =>
+      saved.push(own.slice(1).map(({ content }) => content)) > 1 && Promise.reject(new Error("disk full"));
+    const approve = ({ id }) => id !== "a";
+    await expect(step.run(({ command }) => ran.push(command), { checkpoint, approve })).rejects.toThrow(
+      "disk full",
+    );
+    expect(ran).toEqual(["b"]);
+    expect(saved[0]).toEqual(
+      [/not approved/, /may have run/, /before it started/].map((words) => expect.stringMatching(words)),
+    );
+  });
+});
+
+test("a streamed Chat request with a cap asks for usage, unless it has options of its own", async () => {
+  const sentWith = async (fields) => {
+    const { finish, server } = await loopOn(chatWire, "streamed", [], { fields });
+    await finish();
+    return server.requests[0].stream_options;
+  };
+  expect(await sentWith({})).toEqual({ include_usage: true });
+  expect(await sentWith({ stream_options: { include_usage: false } })).toEqual({ include_usage: false });
+  expect(await sentWith({ max_tokens: undefined })).toBeUndefined();
+});
+
+describe("Messages", () => {
+  test("goes on after pause_turn, in the same container and with no notice", async () => {
+    const paused = jsonBody({
+      content: [{ type: "text", text: "Wait." }],
+      stop_reason: "pause_turn",
+      container: { id: "box" },
+    });
+    const { finish, rounds, server } = await loopOn(messagesWire, "whole", [paused]);
+    expect([await finish(), rounds[0].notice, server.requests[1].container]).toEqual([
+      ["done", "done"],
+      undefined,
+      "box",
+    ]);
+  });
+
+  test("leaves Claude's tools alone after an offer", async () => {
+    const fields = { model: "claude-next" };
+    const { finish, server } = await loopOn(messagesWire, "whole", [{ calls: [call("echo </tool_call>")] }], {
+      fields,
+    });
+    await finish();
+    expect(server.requests[1].tools).toEqual(server.requests[0].tools);
+  });
+
+  test("reads on past a bad call where a fallback model may follow", async () => {
+    const use = (index, name) =>
+      blockEvents(index, { type: "tool_use", id: `call_${index}`, name, input: { command: "ls" } });
+    const events = [
+      messageStart,
+      ...use(0, "nothing"),
+      ...blockEvents(1, { type: "fallback" }),
+      ...use(2, "run"),
+      ...messageEnd("tool_use"),
+    ];
+    const { url } = await loopback(() => serverSentEvents(events, ({ type }) => type));
+    const steps = messages.steps(
+      gate,
+      (tools) => ({
+        model: "a",
+        fallbacks: [{ model: "b" }],
+        max_tokens: CAP,
+        messages: [],
+        tools,
+        stream: true,
+      }),
+      (request) => anthropicClient(url).beta.messages.create(request),
+    );
+    expect((await steps.next()).value.round.action).toBe("run");
+  });
+});
+
+describe("Responses", () => {
+  test("goes on after a call that the application answers itself", async () => {
+    const shell = { type: "shell_call", call_id: "s1", status: "completed", action: { commands: ["ls"] } };
+    const { steps, history, server } = await loopOn(responsesWire, "whole", [
+      jsonBody({ status: "completed", output: [shell] }),
+    ]);
+    const answer = { type: "shell_call_output", call_id: "s1", output: [] };
+    for await (const step of steps)
+      history.push(...(await step.run({})), ...step.turn.otherCalls.map(() => answer));
+    expect(server.requests[1].input.slice(1)).toEqual([shell, answer]);
+  });
+
+  test("leaves the results alone whose calls the server holds", async () => {
+    const { url, requests: sent } = await loopback((_, index) =>
+      responsesWire.whole({ calls: index ? [] : [call("ls")], reason: "completed" }),
+    );
+    let [input, previous_response_id] = ["Go.", undefined];
+    const build = (tools) => ({ model: "a", input, previous_response_id, tools });
+    for await (const { run, turn } of responses.steps(gate, build, (request) =>
+      openaiClient(url).responses.create(request),
+    ))
+      [input, previous_response_id] = [(await run(() => "done")).slice(turn.message.length), turn.responseId];
+    expect(sent[1].input).toEqual([{ type: "function_call_output", call_id: "call_1", output: "done" }]);
+  });
+});
+
+test("a wrong argument throws at once", () => {
+  expect(() => chat.steps(gate, { model: "a" }, () => {})).toThrow("a function that makes a request");
+});
