@@ -5,14 +5,13 @@
 //   --max-tokens N                                     the cap on each response
 import { parseArgs } from "node:util";
 import OpenAI from "openai";
-import { createGate, runRound } from "toolgate";
+import { createGate } from "toolgate";
 import { chat } from "toolgate/openai";
 import { z } from "zod";
 import { SCRIPTED_SOURCE, SCRIPTED_TASKS, startScriptedModel } from "./scripted-model.js";
 import { askPerson, showPreview, showResult, showRound } from "./terminal.js";
 import { Workspace } from "./workspace.js";
 
-const MAX_TURNS = 25;
 const DEFAULT_TASK = "Read notes.txt, do what it says, and tell me when you are done.";
 const READ_ONLY = ["list_files", "read_files"];
 
@@ -27,6 +26,9 @@ const gate = createGate({
   delete_path: { description: "Deletes a file or a whole folder.", schema: z.object({ path: z.string() }) },
 });
 
+const person = new AbortController();
+process.once("SIGINT", () => person.abort());
+
 async function runAgent(
   client: OpenAI,
   model: string,
@@ -37,29 +39,25 @@ async function runAgent(
   console.log(`\nTask: ${task}`);
   const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "user", content: task }];
 
-  for (let failedRounds = 0, turns = 1; turns <= MAX_TURNS; turns++) {
-    process.stdout.write(`\nTurn ${turns}`);
-    const stream = await client.chat.completions
-      .create({
-        model,
-        messages,
-        tools: chat.tools(gate),
-        // Ollama reads only the older name of the cap, which OpenAI's newer models reject.
-        [client.baseURL.includes("api.openai.com") ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
-        stream: true,
-        stream_options: { include_usage: true },
-      })
-      .catch((error: Error) => error); // a server's parse error is a failed round, and any other is thrown again
-    const turn = await chat.readStream(stream, {
-      gate,
-      onPreview: showPreview,
-      maxOutputTokens,
-    });
-    const round = await gate.checkRound(turn, { failedRounds });
-    showRound(turn, round);
+  const steps = chat.steps(
+    gate,
+    (tools) => ({
+      model,
+      messages,
+      tools,
+      // Ollama reads only the older name of the cap, which OpenAI's newer models reject.
+      ...(client.baseURL.includes("api.openai.com")
+        ? { max_completion_tokens: maxOutputTokens }
+        : { max_tokens: maxOutputTokens }),
+      stream: true,
+    }),
+    (request, signal) => client.chat.completions.create(request, { signal }),
+    { onPreview: showPreview, signal: person.signal },
+  );
 
-    const results = await runRound(
-      round,
+  for await (const { turn, round, run } of steps) {
+    showRound(turn, round);
+    const replies = await run(
       {
         list_files: () => workspace.list(),
         read_files: ({ paths }) => Promise.all(paths.map((path) => workspace.read(path))),
@@ -68,14 +66,13 @@ async function runAgent(
       },
       { approve: (call) => !asksFirst || READ_ONLY.includes(call.name) || askPerson(call) },
     );
-    results.forEach(showResult);
-    messages.push(...chat.reply(turn, round, results));
+    messages.push(...replies);
 
-    if (round.action === "done") return console.log(`  model: ${turn.message.content ?? ""}`);
-    if (round.action === "stop") return console.log(`  ${round.notice}`);
-    failedRounds = round.failedRounds;
+    const results = replies.filter((reply) => reply.role === "tool");
+    for (const [index, call] of round.calls.entries()) showResult(call, results[index]?.content);
+    if (round.action === "done") console.log(`  model: ${turn.text}`);
+    if (round.notice) console.log(`  ${round.notice}`);
   }
-  console.log(`  The model did not finish in ${MAX_TURNS} turns.`);
 }
 
 async function demonstrate(workspace: Workspace) {
@@ -83,6 +80,7 @@ async function demonstrate(workspace: Workspace) {
   try {
     const client = new OpenAI({ baseURL: server.url, apiKey: "unused" });
     for (const task of SCRIPTED_TASKS) await runAgent(client, "scripted", task, workspace, false);
+    if (person.signal.aborted) return;
     const written = await workspace.read("dates.py");
     const isExact = written === SCRIPTED_SOURCE;
     console.log(`\ndates.py ${isExact ? "is byte for byte" : "DIFFERS FROM"} what the model meant:\n`);

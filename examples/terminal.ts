@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import type { Result, Round, Run, Turn } from "toolgate";
+import type { Round, Run, Turn, Verdict } from "toolgate";
 import type { PreviewEvent } from "toolgate/openai";
 
 const WIDTH = 150;
@@ -31,11 +31,11 @@ export function showRound(turn: Turn, round: Round): void {
   for (const call of turn.calls) console.log(`  sent     ${brief(call.name)} ${brief(call.arguments)}`);
 }
 
-export function showResult({ call, ok, output }: Result): void {
+export function showResult(call: Verdict, output: unknown): void {
   if (call.action === "run") {
     const kinds = [...new Set(call.repairs.map(({ kind }) => kind))].join(", ");
     const repaired = kinds ? ` (repaired: ${kinds})` : "";
-    console.log(`  ${ok ? "ran     " : "failed  "} ${call.name} ${brief(call.args)}${repaired}`);
+    console.log(`  allowed  ${call.name} ${brief(call.args)}${repaired}`);
     console.log(`           -> ${brief(output)}`);
     return;
   }
