@@ -8,6 +8,7 @@ import { ollama } from "toolgate/ollama";
 import { chat, responses } from "toolgate/openai";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
+import { loopback } from "../support/loopback.js";
 import { startLlama, startOllama } from "./launch.js";
 
 const model = "playback";
@@ -56,17 +57,17 @@ export const servers = [
   {
     name: "Ollama",
     apiNames: Object.keys(apis),
-    async launch(text, format) {
+    async launch(text, format, name = model) {
       const server = await startOllama();
-      await server.add(model, text, format);
+      await server.add(name, text, format);
       return server;
     },
   },
 ].map(({ name, apiNames, launch }) => ({
   name,
   ways: apiNames.flatMap((api) => [false, true].map((stream) => ({ api, stream }))),
-  async start(text, format?) {
-    const server = await launch(text, format);
+  async start(text, format?, name?) {
+    const server = await launch(text, format, name);
     onTestFinished(server.stop);
     return server;
   },
@@ -80,7 +81,7 @@ export const hermes = (args, name = "remove") =>
   `<tool_call>\n{"name": "${name}", "arguments": ${args}}\n</tool_call>`;
 
 /** llama.cpp's grammar lets no broken call through, but `\d` in any tool's pattern turns it off. */
-function grammarBreaker(adapter) {
+export function grammarBreaker(adapter) {
   const definitions = adapter.tools(createGate({ count: z.object({ digits: z.string().regex(/^D$/) }) }));
   return JSON.parse(JSON.stringify(definitions).replace("^D$", () => "^\\\\d$"));
 }
@@ -99,4 +100,26 @@ export async function step(
   const ran = [];
   const results = await runRound(round, (args) => `Done ${ran.push(args)}.`);
   return { turn, round, ran, history: [...history, ...adapter.reply(turn, round, results)] };
+}
+
+/** A server on loopback that passes each request to the next of some servers, and from then on to the last. */
+export function relay(...targets) {
+  return loopback(async (body, index, path) => {
+    const { url } = targets[index] ?? targets.at(-1);
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) });
+    return {
+      status: response.status,
+      type: response.headers.get("content-type"),
+      chunks: [await response.text()],
+    };
+  });
+}
+
+/** Two servers whose models say a value that a screen flags, the second with the token that confirms it. */
+export async function confirmingModels(start) {
+  const args = { path: "[a.md](http://a.md)" };
+  const { confirmToken } = createGate(tools).checkSync({ name: "remove", arguments: args });
+  const saying = (more) => start(hermes(`{"path": "${args.path}"${more}}`));
+  return { args, first: await saying(""), second: await saying(`, "_confirm": "${confirmToken}"`) };
 }

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 
 /**
- * A server on loopback for the length of a test. `answer(body, index)` gives `{ type, chunks, ending? }`, where
+ * A server on loopback for the length of a test. `answer(body, index, path)` gives `{ type, chunks, ending? }`, where
  * `ending` is "reset" or "hang". What it throws becomes a 400, as a provider's own checks would.
  * `closed` has a promise for the end of each response, which for one that hangs is the client's doing.
  */
@@ -17,7 +17,7 @@ export async function loopback(answer) {
     requests.push(body);
     closed.push(once(response, "close"));
     try {
-      const { type, chunks, ending, status = 200 } = await answer(body, requests.length - 1);
+      const { type, chunks, ending, status = 200 } = await answer(body, requests.length - 1, request.url);
       response.writeHead(status, { "content-type": type });
       for (const chunk of chunks) {
         if (response.destroyed) break;
