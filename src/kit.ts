@@ -4,7 +4,7 @@ export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
 export { firstAnswer, hasAlternatives } from "./kit/choices.js";
-export { needsFixedTools, withConfirmKey } from "./kit/confirm-key.js";
+export { withConfirmKey } from "./kit/confirm-key.js";
 export {
   type DefinedTool,
   type Dialect,

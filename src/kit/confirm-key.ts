@@ -1,5 +1,6 @@
 // A local server's grammar bars any key that a tool does not advertise, so a model could never send `_confirm`.
 import { CONFIRM_KEY } from "../check/screens/confirmation.js";
+import type { Round } from "../types.js";
 import { type Fields, fieldsOf, objectsIn } from "./fields.js";
 
 const CONFIRM_SCHEMA = { type: "string", description: "Only for a token that feedback gave you." };
@@ -24,4 +25,12 @@ export function withConfirmKey(schema: object): Fields {
  */
 export function needsFixedTools(...modelNames: unknown[]): boolean {
   return modelNames.some((name) => typeof name === "string" && /claude|^arn:/i.test(name));
+}
+
+/** The tools with an offer of a token that is still open after a round. A call that runs has answered its tool's. */
+export function offersAfter({ calls }: Round, before: readonly string[]): string[] {
+  const open = new Set(before);
+  for (const call of calls) if (call.action === "run") open.delete(call.name);
+  for (const call of calls) if (call.action !== "run" && call.confirmToken) open.add(call.name);
+  return [...open];
 }

@@ -14,6 +14,7 @@ import type { Schema, ToolSpec } from "../gate/tools.js";
 import { badOption } from "../json/rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import type { Round, Run, ToolCall, Turn, Verdict } from "../types.js";
+import { needsFixedTools, offersAfter } from "./confirm-key.js";
 import { mendedIds } from "./ids.js";
 import { type Note, noteOf } from "./notes.js";
 import {
@@ -65,6 +66,8 @@ interface Conversation {
   failedRounds: number;
   /** As `failureCount` gives it. */
   reminders?: number;
+  /** As `failureCount` gives them. */
+  offers?: readonly string[] | undefined;
   model: string | undefined;
   /** The ids of earlier calls, for a framework that takes an id that comes again for the same call. */
   earlierIds?: readonly unknown[];
@@ -128,7 +131,7 @@ export class Entry {
   async decide(
     tools: readonly EntryTool[],
     turn: Turn,
-    { failedRounds, reminders = 0, model, earlierIds = [], mayRun }: Conversation,
+    { failedRounds, reminders = 0, offers: earlierOffers = [], model, earlierIds = [], mayRun }: Conversation,
   ): Promise<{ round: Round; calls: DecidedCall[]; note?: Note | undefined }> {
     for (const [name] of tools) this.unseenNames.delete(name);
     for (const name of this.unseenNames)
@@ -146,6 +149,11 @@ export class Entry {
     await this.onRound?.(round, { model });
     const ids = mendedIds(turn.calls, {}, `${earlierIds.length} ${failedRounds}`, earlierIds);
     const byName = new Map(gate.tools.map((tool) => [tool.name, tool]));
+    const offers = needsFixedTools(model) ? [] : offersAfter(round, earlierOffers);
+    const noteWith = (held?: Parameters<typeof noteOf>[2]): Note => ({
+      ...noteOf(round, reminders, held),
+      ...(offers.length > 0 && { offers }),
+    });
     const keptCount = storedCount(round);
     const copies = round.calls.length > 0 ? distinctCalls(turn.calls) : [];
     const verdicts = new Map(copies.map(({ first }, at) => [first, round.calls[at]]));
@@ -159,7 +167,7 @@ export class Entry {
       const note =
         verdict.action === "run"
           ? undefined
-          : noteOf(round, reminders, {
+          : noteWith({
               call: { ...identity, arguments: text, index },
               feedback: verdict.feedback,
             });
@@ -174,7 +182,7 @@ export class Entry {
       };
     });
     const hasLostCall = calls.length === 0 && round.action !== "done";
-    return { round, calls, note: hasLostCall ? noteOf(round, reminders) : undefined };
+    return { round, calls, note: hasLostCall ? noteWith() : undefined };
   }
 
   /** Gives what `decide` gives or, when observing, nothing: the caller then leaves the response as it is. */

@@ -28,6 +28,8 @@ export interface Note {
   call?: HeldCall | undefined;
   /** For the person, if the round stopped. */
   notice?: string | undefined;
+  /** The tools for which the model has been offered a `_confirm` token, and has not answered. */
+  offers?: string[] | undefined;
 }
 
 /** The note for a failed round, or for one call of it that did not run. */
@@ -45,7 +47,7 @@ export function noteOf(round: Round, reminders: number, held?: { call: HeldCall;
 
 /** A stored value as a note, if it is one. It comes from a conversation, so nothing in it is taken on trust. */
 export function readNote(stored: unknown): Note | undefined {
-  const { failedRounds, reminders, feedback, notice, call } = fieldsOf(stored);
+  const { failedRounds, reminders, feedback, notice, call, offers } = fieldsOf(stored);
   if (!Number.isInteger(failedRounds)) return undefined;
   const { name, namespace, arguments: text, index } = fieldsOf(call);
   const isCall = nonEmpty(name) && typeof text === "string";
@@ -58,11 +60,12 @@ export function readNote(stored: unknown): Note | undefined {
       ? {
           name: name as string,
           namespace: nonEmpty(namespace),
-          arguments: isJson(text) ? text : "{}",
+          arguments: isJson(text) && text.trim() !== "null" ? text : "{}",
           index: typeof index === "number" ? index : undefined,
         }
       : undefined,
     notice: nonEmpty(notice),
+    ...(Array.isArray(offers) && { offers: offers.filter((one) => typeof one === "string") }),
   };
 }
 
@@ -83,6 +86,7 @@ export function failureCount(messages: readonly { role: string; note?: Note | un
   failedRounds: number;
   reminders: number;
   notice: string | undefined;
+  offers?: string[] | undefined;
 } {
   const end = messages.findLastIndex(({ role, note }) => note || role === "assistant" || role === "tool");
   const start = messages.findLastIndex(({ role, note }) => note || role === "assistant");
@@ -92,5 +96,5 @@ export function failureCount(messages: readonly { role: string; note?: Note | un
   const isMidRun = note ? !note.notice : messages[end]?.role === "tool";
   const reminders = isMidRun ? userMessages : Math.max(0, userMessages - 1);
   if (!note || userMessages > note.reminders) return { failedRounds: 0, reminders, notice: undefined };
-  return { failedRounds: note.failedRounds, reminders, notice: note.notice };
+  return { failedRounds: note.failedRounds, reminders, notice: note.notice, offers: note.offers };
 }

@@ -68,6 +68,17 @@ export function sharedScenarios({
     },
   );
 
+  test("_confirm is advertised from an offer until it is answered, through another failed round", async () => {
+    const command = "echo </tool_call>";
+    const sending = (more) => ({ calls: [call("run", JSON.stringify({ command, ...more }))] });
+    const _confirm = tokenIn((await converse([sending({})])).turns[0][0].output);
+    const { ran, model } = await converse([sending({}), { calls: [CUT] }, sending({ _confirm })]);
+    expect(ran).toEqual([["run", { command }]]);
+    const confirmable = ({ tools }) =>
+      tools.flatMap(({ function: { name, parameters } }) => (parameters.properties?._confirm ? name : []));
+    expect(model.requests.map(confirmable)).toEqual([[], ["run"], ["run"], []]);
+  });
+
   test("a call that comes twice runs once", async () => {
     const twice = { ...WHOLE, id: "same" };
     const { ran, turns } = await converse([{ calls: [twice, READ, twice] }]);

@@ -13,11 +13,11 @@ import { describe, expect, test } from "vitest";
 import { modes, openaiAt } from "../frameworks/drivers/langchain.js";
 import { clientAt, runAgent } from "../frameworks/drivers/openai-agents.js";
 import { root } from "../support/snippets.js";
-import { hermes, servers } from "./clients.js";
+import { confirmingModels, hermes, relay, servers } from "./clients.js";
 
 const [llama, ollama] = servers;
 // The pattern turns llama.cpp's grammar off, since an entry sends the framework's schemas as they are.
-const schema = {
+const NO_GRAMMAR = {
   type: "object",
   properties: { path: { type: "string" }, id: { type: "string", pattern: "^\\d+$" } },
   required: [],
@@ -26,7 +26,7 @@ const schema = {
 
 /** Each runs an agent whose one tool ends the run. */
 const ENTRIES = {
-  async "AI SDK"({ baseURL, execute, options, cap, stream }) {
+  async "AI SDK"({ baseURL, execute, options, cap, stream, schema = NO_GRAMMAR }) {
     const model = createOpenAICompatible({ name: "local", baseURL, apiKey: "dummy", includeUsage: true })(
       "playback",
     );
@@ -35,7 +35,7 @@ const ENTRIES = {
     const settings = gateAiSdk({ model, tools, stopWhen, maxRetries: 0, maxOutputTokens: cap }, options);
     await (await (stream ? ai.streamText : ai.generateText)({ ...settings, prompt: "Go." })).text;
   },
-  LangChain({ baseURL, execute, options, cap, stream }) {
+  LangChain({ baseURL, execute, options, cap, stream, schema = NO_GRAMMAR }) {
     const tools = [
       langchainTool(execute, { name: "remove", description: "Removes.", schema, returnDirect: true }),
     ];
@@ -43,7 +43,7 @@ const ENTRIES = {
     const agent = createAgent({ model, tools, middleware: [gateMiddleware(options)] });
     return modes[stream ? "messages" : "invoke"](agent, { messages: [{ role: "user", content: "Go." }] }, {});
   },
-  Agents({ baseURL, execute, options, cap, stream }) {
+  Agents({ baseURL, execute, options, cap, stream, schema = NO_GRAMMAR }) {
     const tools = [
       agentsTool({ name: "remove", description: "Removes.", parameters: schema, strict: false, execute }),
     ];
@@ -90,6 +90,27 @@ test.each([
       expect(rounds, `${name}, streamed ${stream}`).toEqual(expected);
       expect(ran).toEqual(expected.length === 1 ? [{ path: "/srv/cache/old" }] : []);
     }
+  }
+});
+
+test("in each entry, a model gets a flagged value through llama.cpp's grammar", async () => {
+  const { args, first, second } = await confirmingModels(llama.start);
+  const closed = {
+    type: "object",
+    properties: { path: { type: "string" } },
+    required: ["path"],
+    additionalProperties: false,
+  };
+  for (const [name, run] of Object.entries(ENTRIES)) {
+    const [ran, { url }] = [[], await relay(first, second)];
+    await run({
+      baseURL: `${url}/v1`,
+      execute: (given) => `${ran.push(given)}`,
+      cap: 400,
+      stream: true,
+      schema: closed,
+    });
+    expect(ran, name).toEqual([args]);
   }
 });
 

@@ -53,6 +53,17 @@ export function noticeOutcome(notice: string, params: Params, finish: Finish): O
   return { ...steering(finish, isPlain ? "stop" : "tool-calls"), parts, notice };
 }
 
+/** The request, with `_confirm` among the keys of each tool for which the model has been offered a token. */
+function advertising(params: Params, offers: readonly string[] | undefined): Params {
+  if (!offers) return params;
+  const tools = params.tools?.map((tool) =>
+    offers.includes(tool.name) && tool.inputSchema
+      ? { ...tool, inputSchema: kit.withConfirmKey(tool.inputSchema) }
+      : tool,
+  );
+  return { ...params, tools };
+}
+
 /** One step of the SDK's loop. It takes more than one request if the model sends a call that never arrives. */
 export class Step {
   params: Params;
@@ -60,6 +71,7 @@ export class Step {
   readonly notice: string | undefined;
   private failedRounds: number;
   private readonly reminders: number;
+  private readonly offers: string[] | undefined;
   /** The last round that lost its call. */
   private lost: { note: kit.Note; finish: Finish } | undefined;
 
@@ -70,8 +82,9 @@ export class Step {
     private readonly offered: () => Promise<ReadonlyMap<string, SdkTool>>,
     private readonly modelId: string,
   ) {
-    const { failedRounds, reminders, notice } = failuresIn(params.prompt);
-    this.params = restored(params);
+    const { failedRounds, reminders, notice, offers } = failuresIn(params.prompt);
+    this.params = advertising(restored(params), offers);
+    this.offers = offers;
     this.failedRounds = failedRounds;
     this.reminders = reminders;
     this.notice = entry.isObserving ? undefined : notice;
@@ -112,7 +125,12 @@ export class Step {
     const { round, calls, note } = await this.entry.decide(
       Array.from(tools, ([name, { spec }]) => [name, spec]),
       turn,
-      { failedRounds: this.failedRounds, reminders: this.reminders, model: this.modelId },
+      {
+        failedRounds: this.failedRounds,
+        reminders: this.reminders,
+        offers: this.offers,
+        model: this.modelId,
+      },
     );
     const earlier = this.lost?.finish.usage;
     const ending = {

@@ -7,7 +7,7 @@ import * as kit from "../../kit.js";
 import { format1Hooks } from "./format-1.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
-import { isStructuredOutput, toolsOf } from "./tools.js";
+import { advertising, isStructuredOutput, toolsOf } from "./tools.js";
 
 /** Options of `gateMiddleware`. */
 export interface GateMiddlewareOptions extends kit.FrameworkOptions {
@@ -46,7 +46,12 @@ export function gateMiddleware({
       const model = call.listener.attachedTo(request.model);
       let response: Awaited<ReturnType<typeof handler>>;
       try {
-        response = await handler({ ...request, tools, model, messages: restored(request.messages) });
+        response = await handler({
+          ...request,
+          tools: advertising(tools, call.offers),
+          model,
+          messages: restored(request.messages),
+        });
       } catch (error) {
         return call.recover(error);
       }

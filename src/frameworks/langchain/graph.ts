@@ -15,7 +15,7 @@ import {
 import * as kit from "../../kit.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
-import { toolsOf } from "./tools.js";
+import { advertising, toolsOf } from "./tools.js";
 
 /** What `gateGraph` gives. */
 export interface GatedGraph<Tool> {
@@ -125,9 +125,15 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
     });
     if (call.notice) return call.notice;
     const listening = mergeConfigs(ensureConfig(config), { callbacks: [call.listener.callbacks] });
+    const bound = call.offers
+      ? (this.#model.bindTools?.(
+          advertising(this.#tools, call.offers) as never[],
+          this.#options as never,
+        ) as Runnable)
+      : this.#bound;
     let message: unknown;
     try {
-      message = await this.#bound.invoke(restored(messages), listening);
+      message = await bound.invoke(restored(messages), listening);
     } catch (error) {
       return call.recover(error);
     }

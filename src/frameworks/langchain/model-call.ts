@@ -33,6 +33,11 @@ export class ModelCall {
     this.notice = notice && !entry.isObserving ? new AIMessage(notice) : undefined;
   }
 
+  /** The tools for which the model has been offered a token. */
+  get offers(): string[] | undefined {
+    return this.failures.offers;
+  }
+
   /** The message to store after a server's parse error. Any other error is thrown again, as is each when observing. */
   async recover(error: unknown): Promise<AIMessage> {
     const finish_reason = kit.parseErrorReason(error);
@@ -53,7 +58,7 @@ export class ModelCall {
 
   private async decide(message: AIMessage, isAnswered: (call: ToolCall) => boolean): Promise<Checked> {
     const { entry, history, request } = this;
-    const { failedRounds, reminders } = this.failures;
+    const { failedRounds, reminders, offers } = this.failures;
     const all = callsIn(message);
     const [answered, sent] = [all.filter(isAnswered), all.filter((call) => !isAnswered(call))];
     const { otherCalls = [], ...said } = saidIn(message);
@@ -74,6 +79,7 @@ export class ModelCall {
     } = await entry.decide(toolsOf(request.tools), turn, {
       failedRounds,
       reminders,
+      offers,
       earlierIds: history
         .filter(AIMessage.isInstance)
         .flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),

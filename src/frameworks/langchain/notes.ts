@@ -12,8 +12,8 @@ export interface Release {
   replies: BaseMessage[];
 }
 
-export function countOf({ format, failedRounds, reminders, notice }: kit.Note): kit.Note {
-  return { format, failedRounds, reminders, ...(notice && { notice }) };
+export function countOf({ format, failedRounds, reminders, notice, offers }: kit.Note): kit.Note {
+  return { format, failedRounds, reminders, ...(notice && { notice }), ...(offers && { offers }) };
 }
 
 /** With no call to answer, feedback is a user message. Its note tells it from a person's. */

@@ -20,6 +20,20 @@ export function toolsOf(tools: readonly unknown[]): kit.EntryTool[] {
   });
 }
 
+/**
+ * The tools to bind, with `_confirm` among the keys of those for which the model has been offered a token. Such a tool is
+ * given as a plain definition, since an agent lets no middleware replace a tool that it runs.
+ */
+export function advertising<Tool>(tools: readonly Tool[], offers: readonly string[] = []): Tool[] {
+  return tools.map((tool) => {
+    const { name, description, schema, extras, metadata } = kit.fieldsOf(tool);
+    const isBuiltIn = kit.fieldsOf(extras).providerToolDefinition ?? kit.fieldsOf(metadata).customTool;
+    if (!schema || isBuiltIn || !offers.includes(name as string)) return tool;
+    const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
+    return { name, description, extras, schema: kit.withConfirmKey(jsonSchema) } as Tool;
+  });
+}
+
 function specOf(schema: object): kit.EntryTool[1] {
   if (kit.inputJsonSchema(schema)) return { schema };
   const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);

@@ -108,15 +108,6 @@ export function failuresIn(
   return { ...kit.failureCount(messages), responseId: messages.findLast(({ note }) => note)?.responseId };
 }
 
-/** Whether a result since the model's last turn tells it that it may answer a screen. */
-export function offersConfirmation(input: string | AgentInputItem[]): boolean {
-  const items = kit.objectsIn(input);
-  const start = items.findLastIndex(({ type, role }) => type === "function_call" || role === "assistant");
-  return heldIn(items)
-    .slice(start + 1)
-    .some((held) => held?.note.feedback?.includes('"_confirm"'));
-}
-
 /** The input as the model should see it: each refused call under its own name, with its feedback alone. */
 export function restored(input: string | AgentInputItem[]): string | AgentInputItem[] {
   const held = typeof input === "string" ? [] : heldIn(input);

@@ -8,9 +8,9 @@ import {
   Usage,
 } from "@openai/agents-core";
 import * as kit from "../../kit.js";
-import { failuresIn, offersConfirmation, restored } from "./held.js";
+import { failuresIn, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
-import { offeredTools } from "./tools.js";
+import { offeredTools, qualifiedName } from "./tools.js";
 import { factsOf, RawResponse, rawCalls } from "./turn.js";
 
 type Done = Extract<StreamEvent, { type: "response_done" }>;
@@ -115,7 +115,7 @@ export class GatedModel implements Model {
     const { entry } = this;
     const { output, providerData, usage } = response;
     const decide = async (): Promise<AgentOutputItem[]> => {
-      const { failedRounds, reminders } = failuresIn(request.input);
+      const { failedRounds, reminders, offers } = failuresIn(request.input);
       const { maxTokens, toolChoice } = request.modelSettings;
       const facts = factsOf(output);
       const turn = kit.toTurn({
@@ -130,6 +130,7 @@ export class GatedModel implements Model {
       const decision = await entry.decide(tools, turn, {
         failedRounds,
         reminders,
+        offers,
         earlierIds,
         model: raw.model,
       });
@@ -188,10 +189,15 @@ export class GatedModel implements Model {
         "toolgate: this model belongs to a gated agent, and cannot serve another. Pass that one to gateAgent.",
       );
     this.owner.beforeRequest();
-    // The SDK's tools are strict by default, and a strict tool has no room for `_confirm`.
-    const tools = offersConfirmation(request.input)
-      ? ownTools(request).map((tool) => (tool.type === "function" ? { ...tool, strict: false } : tool))
-      : ownTools(request);
+    const { offers = [] } = failuresIn(request.input);
+    const tools = ownTools(request).map((tool) => {
+      if (tool.type !== "function" || offers.length === 0) return tool;
+      const parameters = offers.includes(qualifiedName(tool))
+        ? kit.withConfirmKey(tool.parameters)
+        : tool.parameters;
+      // The SDK's tools are strict by default, and a strict tool has no optional key.
+      return { ...tool, strict: false, parameters: parameters as typeof tool.parameters };
+    });
     return this.owner.bareRequest({ ...request, input: restored(request.input), tools });
   }
 }

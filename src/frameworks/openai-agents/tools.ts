@@ -13,6 +13,10 @@ const relaxedSchemas = new WeakMap<object, object>();
 const ownSchemas = new WeakMap<object, StandardSchema | undefined>();
 let prepareInput: Promise<Prepare | undefined> | undefined;
 
+export function qualifiedName({ name, namespace }: { name: string; namespace?: string | undefined }): string {
+  return namespace ? `${namespace}.${name}` : name;
+}
+
 /** The functions and handoffs of a request, each with the JSON Schema that the model is sent. */
 export function listedTools(
   { tools, handoffs }: Offered,
@@ -23,12 +27,7 @@ export function listedTools(
       if (tool.type !== "function") return [];
       const jsonSchema = tool.strict ? relaxed(tool.parameters) : tool.parameters;
       const schema = schemaOf?.(tool.parameters);
-      return [
-        [
-          tool.namespace ? `${tool.namespace}.${tool.name}` : tool.name,
-          schema ? { schema, jsonSchema } : { schema: jsonSchema },
-        ],
-      ];
+      return [[qualifiedName(tool), schema ? { schema, jsonSchema } : { schema: jsonSchema }]];
     }),
     ...handoffs.map(
       ({ toolName, inputJsonSchema }): kit.EntryTool => [

@@ -1,8 +1,8 @@
 // The loop behind every adapter's `steps`.
 import type { Gate } from "../../gate/create-gate.js";
 import { badOption, isBound } from "../../json/rules.js";
-import type { Round, Run } from "../../types.js";
-import { needsFixedTools, withConfirmKey } from "../confirm-key.js";
+import type { Run } from "../../types.js";
+import { needsFixedTools, offersAfter, withConfirmKey } from "../confirm-key.js";
 import type { HasTools } from "../definitions.js";
 import { isFields, wrongShape } from "../fields.js";
 import { resultText } from "../output.js";
@@ -50,7 +50,7 @@ async function* loop(
   const { adapter, form } = api;
   const { signal } = options;
   /** The tools for which the model was offered a token, and has not answered. */
-  const offered = new Set<string>();
+  let offers: string[] = [];
   let hasFixedTools = false;
   let last: OpenStep | undefined;
   let lastHistory: string | undefined;
@@ -62,7 +62,7 @@ async function* loop(
       throw new Error(
         `toolgate: the model did not finish in ${options.maxSteps} steps. The option "maxSteps" sets that limit.`,
       );
-    const request = build(adapter.tools(hasFixedTools ? gate : withOffers(gate, offered), options) as never);
+    const request = build(adapter.tools(hasFixedTools ? gate : withOffers(gate, offers), options) as never);
     if (!isFields(request) || "then" in request)
       wrongShape("steps", "a function that gives the request itself");
     const { heldAs, model } = form.factsOf(request);
@@ -83,7 +83,7 @@ async function* loop(
     const isPaused = form.isPaused?.(turn as never) === true;
     // An answer that is about to go on is not incomplete.
     if (isPaused && round.action === "done") delete round.notice;
-    noteOffers(round, offered);
+    offers = offersAfter(round, offers);
 
     last = openStep(turn, round, signal, (results) => (answered ? adapter.reply(turn, round, results) : []));
     try {
@@ -101,15 +101,10 @@ function mistake(advice: string): never {
   throw new TypeError(`toolgate: ${advice}, or the model would send the same calls for ever.`);
 }
 
-function noteOffers({ calls }: Round, offered: Set<string>): void {
-  for (const call of calls) if (call.action === "run") offered.delete(call.name);
-  for (const call of calls) if (call.action !== "run" && call.confirmToken) offered.add(call.name);
-}
-
-function withOffers({ tools }: HasTools, offered: ReadonlySet<string>): HasTools {
+function withOffers({ tools }: HasTools, offers: readonly string[]): HasTools {
   return {
     tools: tools.map((tool) =>
-      offered.has(tool.name) && tool.jsonSchema
+      offers.includes(tool.name) && tool.jsonSchema
         ? { ...tool, jsonSchema: withConfirmKey(tool.jsonSchema) }
         : tool,
     ),
