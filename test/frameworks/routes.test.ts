@@ -75,18 +75,40 @@ describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) =>
       );
   });
 
-  test.each([
-    ["bare", 1],
-    ["gated", 0],
-  ])("a %s model from a prepareStep outside gives %i warnings", async (kind, count) => {
-    const warnings = spyOnWarnings();
-    const { url } = await scriptedModel({
-      go: ["a", "b"].map((id) => ({ calls: [{ ...WHOLE, id: `${id}-${kind}-${version}` }] })),
+  describe.each(["generateText", "streamText"])("%s", (method) => {
+    /** What ran, and the message of the error that ended the run. */
+    async function outcomeOf(settingsFor, script) {
+      const { url } = await scriptedModel({ go: script });
+      const [ran, errors] = [[], []];
+      const onError = ({ error }) => errors.push(error);
+      const settings = { ...settingsFor(settingsAt(url, ran)), onError, prompt: "go" };
+      await (async () => (await ai[method](settings)).text)().catch((error) => errors.push(error));
+      return { ran, error: errors[0]?.message };
+    }
+    // Local servers reuse ids, so an id that passed before proves nothing.
+    const GOOD = { calls: [{ ...WHOLE, id: "reused" }] };
+    const BAD = { calls: [{ ...UNDECLARED.calls[0], id: "reused" }] };
+    const STOPPED = { ran: [], error: expect.stringContaining("did not pass the gate") };
+
+    test("a bare model after the spread throws before anything runs, and a gated one does not", async () => {
+      const regated = (own) => ({ ...gateAiSdk(own), prepareStep: () => ({ model: gateAiSdk(own).model }) });
+      expect(await outcomeOf(regated, [GOOD, GOOD])).toEqual({
+        ran: [WHOLE_RAN, WHOLE_RAN],
+        error: undefined,
+      });
+      for (const after of [({ model }) => ({ model }), ({ model }) => ({ prepareStep: () => ({ model }) })])
+        expect(await outcomeOf((own) => ({ ...gateAiSdk(own), ...after(own) }), [BAD])).toEqual(STOPPED);
     });
-    const own = settingsAt(url, []);
-    const { model } = kind === "bare" ? own : gateAiSdk(own);
-    await ai.generateText({ ...gateAiSdk(own), prepareStep: () => ({ model }), prompt: "go" });
-    expect(warnings).toEqual(Array(count).fill(expect.stringContaining("without passing the gate")));
+
+    test("so does a later repair that gives a refused call its name back", async () => {
+      const repair = async ({ toolCall }) => ({ ...toolCall, toolName: "run", input: CLOSED.calls[0].text });
+      const repairing = (own) => ({
+        ...gateAiSdk(own),
+        repairToolCall: repair,
+        experimental_repairToolCall: repair,
+      });
+      expect(await outcomeOf(repairing, [CLOSED])).toEqual(STOPPED);
+    });
   });
 
   test("every setting is passed on", async () => {

@@ -1,35 +1,46 @@
-// Settings that follow the gate's in a spread can put another model in its place, and nothing here can prevent that.
-// But the tools still hear of each call, and can tell that the gate has not seen it.
+// Settings that follow the gate's in a spread can put another model in its place, or revive a call that it refused.
+// But the SDK tells each tool of its call before anything runs, and the tool can tell that the gate has not passed it.
 import type * as kit from "../../kit.js";
 
 /** Enough for every call that is between its verdict and its tool at one time. */
-const MOST_REMEMBERED = 10_000;
-/** Shared, since a step's model may come from another `gateAiSdk` than its tools. */
-const passedIds = new Set<unknown>();
+const MOST_WAITING = 10_000;
+/**
+ * How many calls with each name and id have passed, and have not reached their tool yet. It is a count, since local
+ * servers reuse ids. It is shared, since a step's model may come from another `gateAiSdk` than its tools.
+ */
+const waiting = new Map<string, number>();
 
-export function notePassed(id: string): void {
-  passedIds.delete(id);
-  passedIds.add(id);
-  if (passedIds.size > MOST_REMEMBERED) passedIds.delete(passedIds.values().next().value);
+export function notePassed(name: string, id: string): void {
+  const key = `${name} ${id}`;
+  waiting.set(key, (waiting.get(key) ?? 0) + 1);
+  if (waiting.size > MOST_WAITING) waiting.delete(waiting.keys().next().value as string);
 }
 
-/** The same tools, which warn of a call that has no verdict. */
-export function watchedTools<Tools extends object>(tools: Tools, entry: kit.Entry): Tools {
-  const watched = (tool: kit.Fields): kit.Fields => ({
+function requirePassed(name: string, id: unknown): void {
+  const key = `${name} ${id}`;
+  const count = waiting.get(key);
+  if (count === undefined) {
+    throw new TypeError(
+      `toolgate: a call to "${name}" did not pass the gate, and did not run. Give model, prepareStep, prepareCall and repairToolCall to gateAiSdk, not after it.`,
+    );
+  }
+  if (count === 1) waiting.delete(key);
+  else waiting.set(key, count - 1);
+}
+
+/** The same tools, which throw at a call that has no verdict. */
+export function watchedTools<Tools extends object>(tools: Tools): Tools {
+  const watched = (name: string, tool: kit.Fields): kit.Fields => ({
     ...tool,
     onInputAvailable(options: kit.Fields): unknown {
-      if (!passedIds.has(options.toolCallId) && !options.providerExecuted) {
-        entry.warnOnce(
-          "a call reached its tool without passing the gate. Give model, prepareStep, prepareCall and repairToolCall to gateAiSdk, not after it.",
-        );
-      }
+      requirePassed(name, options.toolCallId);
       return (tool.onInputAvailable as ((options: kit.Fields) => unknown) | undefined)?.(options);
     },
   });
   // A copy of a class's instance, such as one of Mastra's tools, would lose its methods.
-  const isOwnPlainTool = (tool: kit.Fields): boolean =>
-    tool?.constructor === Object && !`${tool.type}`.startsWith("provider");
+  const isWatchable = (tool: kit.Fields): boolean =>
+    tool?.constructor === Object && (!`${tool.type}`.startsWith("provider") || tool.execute !== undefined);
   return Object.fromEntries(
-    Object.entries(tools).map(([name, tool]) => [name, isOwnPlainTool(tool) ? watched(tool) : tool]),
+    Object.entries(tools).map(([name, tool]) => [name, isWatchable(tool) ? watched(name, tool) : tool]),
   ) as Tools;
 }

@@ -97,7 +97,7 @@ export function gateAiSdk<Tools extends ToolSet>(
   if (entry.isObserving) return { ...settings, ...(conditions && { stopWhen: conditions }) };
   return {
     ...settings,
-    tools: watchedTools(tools, entry),
+    tools: watchedTools(tools),
     ...(conditions && { stopWhen: conditions.map(ignoringHeld) }),
     // Version 7 prefers the second name. Any other repair could revive a refused call.
     experimental_repairToolCall: throwFeedback,

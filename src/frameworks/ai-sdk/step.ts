@@ -41,7 +41,9 @@ export function saidIn(parts: readonly Part[]): Said {
 }
 
 /** Notes what a part shows besides text. Reasoning counts as hidden until the gate sees its text. */
-export function noteOutput(said: Said, { type }: Part): void {
+export function noteOutput(said: Said, { type, providerExecuted, toolName, toolCallId }: Part): void {
+  // The SDK tells a tool of its call even if the provider has run it.
+  if (type === "tool-call" && providerExecuted) notePassed(`${toolName}`, `${toolCallId}`);
   if (type.startsWith("reasoning")) said.hasHiddenReasoning = true;
   else if (["file", "source", "custom", "tool-result"].includes(type)) said.hasOtherOutput = true;
 }
@@ -158,7 +160,7 @@ export class Step {
       const tool = tools.get(name);
       const call = { ...part, toolCallId: id, toolName: name, input: inputOf(part, text, tool) };
       if (!own) {
-        notePassed(id);
+        notePassed(name, id);
         return [call];
       }
       // The provider cannot send a built-in's call back without its input.
