@@ -120,6 +120,18 @@ describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) =>
     expect(ran).toEqual(version === 7 ? [] : [WHOLE_RAN]);
   });
 
+  test("a UI is told in plain words which call did not run, and why", async () => {
+    const { url } = await scriptedModel({ go: [CLOSED] });
+    const result = ai.streamText({ ...gateAiSdk(settingsAt(url, [])), prompt: "go" });
+    // Version 6 hides the text of every error unless it is told otherwise.
+    const options = version === 6 ? { onError: (error) => error.message ?? error } : {};
+    const shown = [];
+    for await (const chunk of result.toUIMessageStream(options)) if (chunk.errorText) shown.push(chunk);
+    const reason = 'The call to "run" did not run: it was cut off.';
+    expect(shown.map(({ errorText }) => errorText.split("\n")[0])).toEqual([reason, reason]);
+    expect(shown[0].input).toEqual({ tool: "run", reason });
+  });
+
   test("a refused call has no real tool's name in the result", async () => {
     const { url } = await scriptedModel({ go: [CLOSED] });
     const { steps } = await ai.generateText({ ...gateAiSdk(settingsAt(url, [])), prompt: "go" });

@@ -36,10 +36,16 @@ describe.each(["generate", "stream"])("Mastra, %s", (method) => {
     return {
       ran,
       requests,
+      calls,
       forClient: calls.filter(({ toolName }) => toolName === "run").map(({ args }) => args),
     };
   }
   const sending = (args) => [{ calls: [call("run", JSON.stringify(args))] }];
+
+  test("a UI can read which call did not run, and why", async () => {
+    const { calls } = await run([{ calls: [CUT], reason: "length" }], { gate: {} });
+    expect(calls[0].args).toEqual({ tool: "run", reason: 'The call to "run" did not run: it was cut off.' });
+  });
 
   test("a client is handed no cut call, and is handed the retry", async () => {
     const { forClient } = await run([{ calls: [CUT], reason: "length" }, ...sending({ command: "ls" })], {

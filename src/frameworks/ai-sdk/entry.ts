@@ -100,16 +100,17 @@ export function gateAiSdk<Tools extends ToolSet>(
     tools: watchedTools(tools),
     ...(conditions && { stopWhen: conditions.map(ignoringHeld) }),
     // Version 7 prefers the second name. Any other repair could revive a refused call.
-    experimental_repairToolCall: throwFeedback,
-    repairToolCall: throwFeedback,
+    experimental_repairToolCall: explainHeld,
+    repairToolCall: explainHeld,
   };
 }
 
 const CHOOSES_MODEL = ["prepareStep", "experimental_prepareStep", "prepareCall"];
 
-async function throwFeedback({ toolCall }: { toolCall: object }): Promise<null> {
+/** The SDK would report that there is no tool of the stand-in's name, or wrap what is thrown here in words of its own. */
+async function explainHeld({ toolCall, error }: { toolCall: object; error?: unknown }): Promise<null> {
   const note = noteOn(toolCall);
-  if (note) throw new Error(note.feedback);
+  if (note && error instanceof Error) Object.assign(error, { name: "", message: note.feedback });
   return null;
 }
 

@@ -17,7 +17,9 @@ const BUILT_IN_FAILURES: Record<string, (feedback: string) => kit.Fields> = {
 /** The note goes in the call's provider metadata, which the SDK stores with the conversation. */
 export function held(part: CallPart, note: kit.Note): CallPart {
   const providerMetadata = { ...part.providerMetadata, toolgate: note };
-  return { ...part, toolName: kit.NOT_RUN, input: UNPARSEABLE, providerMetadata };
+  // A UI shows the input, and in Mastra that is all that can say which tool was meant and what went wrong.
+  const input = JSON.stringify({ tool: note.call?.name, reason: note.feedback?.split("\n", 1)[0] });
+  return { ...part, toolName: kit.NOT_RUN, input, providerMetadata };
 }
 
 /** Carries the note of a round that lost its call. */
