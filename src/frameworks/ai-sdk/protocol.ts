@@ -23,6 +23,7 @@ export interface Params {
   toolChoice?: { type: string; toolName?: string };
   responseFormat?: { type: string };
   maxOutputTokens?: number;
+  includeRawChunks?: boolean;
 }
 
 /** In version 2 the reason is a string and the counts are flat. */

@@ -2,7 +2,7 @@ import * as kit from "../../kit.js";
 import { emptyFinish, type Finish, failedFinish, isClientCall, type Model, type Part } from "./protocol.js";
 import { noteOutput, type Outcome, type Said, type Step } from "./step.js";
 
-const LIVE = /^(?:tool-input-start|tool-input-delta|raw|ping|error)$/;
+const LIVE = /^(?:tool-input-start|tool-input-delta|ping|error)$/;
 
 /** What has passed of one response's stream. */
 class Response {
@@ -12,6 +12,8 @@ class Response {
   finish: (Part & Finish) | undefined;
   private readonly started = new Map<unknown, Part>();
 
+  /** The calls of a Chat stream as they came. The provider gives a call whose id is taken a new one. */
+  private readonly wire = new kit.CallDeltas();
   private failure: Finish | undefined;
 
   constructor(
@@ -31,6 +33,7 @@ class Response {
     const { type, id, toolName, delta, providerExecuted } = part;
     // A provider may add an error of its own, about the stream that the first one ended.
     if (type === "error" && (this.recovers(part.error) || this.failure)) return false;
+    if (type === "raw") return this.addRaw(kit.fieldsOf(part.rawValue));
     noteOutput(this.said, part);
     if (type === "text-delta") this.said.text += delta;
     else if (type === "reasoning-delta") this.said.reasoning += delta;
@@ -47,8 +50,26 @@ class Response {
     return false;
   }
 
+  private addRaw({ choices }: kit.Fields): boolean {
+    for (const { delta } of kit.firstAnswer(choices))
+      for (const { index, id, function: body } of kit.objectsIn(kit.fieldsOf(delta).tool_calls))
+        this.wire.add({ index, id, ...kit.fieldsOf(body) });
+    return this.step.params.includeRawChunks === true;
+  }
+
+  /** The kept parts without each call that only repeats an earlier one under the id that the server gave both. */
+  private withoutRepeats(): Part[] {
+    const [sent, calls] = [this.wire.finish(), this.kept.filter(isClientCall)];
+    if (sent.length !== calls.length) return this.kept;
+    const identities = calls.map(({ toolName, input }, at) =>
+      JSON.stringify([sent[at]?.call.id ?? at, toolName, input]),
+    );
+    const repeats = new Set<Part>(calls.filter((_, at) => identities.indexOf(identities[at] as string) < at));
+    return this.kept.filter((part) => !repeats.has(part));
+  }
+
   async conclude(): Promise<Outcome | "retry"> {
-    const parts = [...this.kept, ...this.unfinishedCalls()];
+    const parts = [...this.withoutRepeats(), ...this.unfinishedCalls()];
     const finish = this.failure ?? this.finish ?? emptyFinish(this.model);
     const outcome = await this.step.conclude(parts, this.said, finish, true);
     return outcome === "retry" ? outcome : { ...outcome, parts: this.withoutLooseEnds(outcome.parts) };
@@ -90,7 +111,9 @@ export function* partsOf(
 /** Makes a request. A parse error that comes before there is a stream becomes a stream of that error. */
 export async function openStream(model: Model, step: Step): Promise<{ stream: ReadableStream<Part> }> {
   try {
-    return await model.doStream(step.params);
+    return await model.doStream(
+      step.entry.isObserving ? step.params : { ...step.params, includeRawChunks: true },
+    );
   } catch (error) {
     const response = new Response(model, step);
     if (!response.recovers(error)) throw error;
