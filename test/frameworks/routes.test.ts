@@ -132,6 +132,36 @@ describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) =>
     expect(shown[0].input).toEqual({ tool: "run", reason });
   });
 
+  test("maxRetries: 0 holds for the request that asks for a lost call again", async () => {
+    const lost = { text: '<tool_call>{"name":"run","arguments":{}}</tool_call>' };
+    const { url, requests } = await scriptedModel({ go: [lost, { error: { code: 503, message: "Busy." } }] });
+    const errors = [];
+    const onError = ({ error }) => errors.push(error.message);
+    await ai
+      .streamText({ ...gateAiSdk(settingsAt(url, [])), prompt: "go", onError })
+      .consumeStream({ onError() {} });
+    expect([requests.length, errors]).toEqual([2, ["Busy."]]);
+  });
+
+  test("a stored note whose arguments are null is sent with an empty object", async () => {
+    const { url, requests } = await scriptedModel({ go: [] });
+    const toolgate = { failedRounds: 1, feedback: "No.", call: { name: "run", arguments: "null" } };
+    const part = { toolCallId: "1", toolName: "toolgate_not_run" };
+    const messages = [
+      ...GO.messages,
+      {
+        role: "assistant",
+        content: [{ ...part, type: "tool-call", input: {}, providerOptions: { toolgate } }],
+      },
+      {
+        role: "tool",
+        content: [{ ...part, type: "tool-result", output: { type: "error-text", value: "No." } }],
+      },
+    ];
+    await ai.generateText({ ...gateAiSdk(settingsAt(url, [])), messages });
+    expect(requests[0].messages[1].tool_calls[0].function).toEqual({ name: "run", arguments: "{}" });
+  });
+
   test("a refused call has no real tool's name in the result", async () => {
     const { url } = await scriptedModel({ go: [CLOSED] });
     const { steps } = await ai.generateText({ ...gateAiSdk(settingsAt(url, [])), prompt: "go" });

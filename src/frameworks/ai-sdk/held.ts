@@ -23,8 +23,12 @@ export function held(part: CallPart, note: kit.Note): CallPart {
 }
 
 /** Carries the note of a round that lost its call. */
-export function lostCall(note: kit.Note, { prompt }: Params): CallPart {
-  return held({ type: "tool-call", toolCallId: `toolgate_${prompt.length}`, toolName: "", input: "" }, note);
+export function lostCall(
+  note: kit.Note,
+  { prompt }: Params,
+  toolCallId = `toolgate_${prompt.length}`,
+): CallPart {
+  return held({ type: "tool-call", toolCallId, toolName: "", input: "" }, note);
 }
 
 /** The SDK calls the same field `providerMetadata` on the way out and `providerOptions` on the way in. */

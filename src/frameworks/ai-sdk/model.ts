@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { throwKeptError } from "./failed-request.js";
 import { emptyFinish, failedFinish, type Generated, type Model, type Params, type Part } from "./protocol.js";
 import { noticeOutcome, type Outcome, type Step, saidIn } from "./step.js";
 import { gatedStream, observedStream, openStream, partsOf, streamOf } from "./stream.js";
@@ -21,7 +22,10 @@ export function gatedModel(model: Model, stepFor: (params: Params) => Step): Mod
   const own: Record<PropertyKey, unknown> = {
     [INNER]: model,
     doGenerate: (params: Params) => generate(model, stepFor(params)),
-    doStream: (params: Params) => stream(model, stepFor(params)),
+    async doStream(params: Params) {
+      throwKeptError(params);
+      return stream(model, stepFor(params));
+    },
   };
   return new Proxy(model, {
     get(target, key) {

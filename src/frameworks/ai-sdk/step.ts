@@ -98,11 +98,11 @@ export class Step {
   }
 
   /** Ends the step after a lost call, with a stand-in that makes the SDK's own loop ask again. */
-  handOver(): Outcome {
+  handOver(id?: string): Outcome {
     const { note, finish } = this.lost as NonNullable<Step["lost"]>;
     return {
       ...steering(finish, "tool-calls"),
-      parts: [lostCall(note, this.params), ...standInCall(this.params, "tool")],
+      parts: [lostCall(note, this.params, id), ...standInCall(this.params, "tool")],
     };
   }
 

@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { keepForNextStep } from "./failed-request.js";
 import { emptyFinish, type Finish, failedFinish, isClientCall, type Model, type Part } from "./protocol.js";
 import { noteOutput, type Outcome, type Said, type Step } from "./step.js";
 
@@ -151,11 +152,15 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
       hasText ||= response.said.text !== "";
       const outcome = await response.conclude();
       if (outcome !== "retry") return yield* partsOf(outcome, response.finish, hasText);
-      // The SDK parses all the text of a step as its output, and only it knows how often to retry a failed request.
-      const spoilsOutput = hasText && step.params.responseFormat?.type === "json";
-      const next = spoilsOutput ? undefined : await openStream(model, step).catch(unlessRetryable);
-      if (!next) return yield* partsOf(step.handOver(), response.finish, hasText);
-      reader = next.stream.getReader();
+      // The SDK parses all the text of a step as its output.
+      if (hasText && step.params.responseFormat?.type === "json")
+        return yield* partsOf(step.handOver(), response.finish, hasText);
+      try {
+        reader = (await openStream(model, step)).stream.getReader();
+      } catch (error) {
+        if (!kit.fieldsOf(error).isRetryable) throw error;
+        return yield* partsOf(step.handOver(keepForNextStep(error)), response.finish, hasText);
+      }
     }
   }
 
@@ -163,10 +168,6 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
     isCancelled = true;
     return reader.cancel(reason);
   });
-}
-
-function unlessRetryable(error: unknown): undefined {
-  if (!kit.fieldsOf(error).isRetryable) throw error;
 }
 
 /** The model's stream as it is. The gate sees it pass, and reports before its finish does. */
