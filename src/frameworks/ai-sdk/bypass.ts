@@ -28,15 +28,22 @@ function requirePassed(name: string, id: unknown): void {
   else waiting.set(key, count - 1);
 }
 
+/** The hooks that `watchedTools` made. A tool that is gated again must not ask for two verdicts. */
+const hooks = new WeakSet<object>();
+
+function watched(name: string, tool: kit.Fields): kit.Fields {
+  const own = tool.onInputAvailable as ((options: kit.Fields) => unknown) | undefined;
+  if (own && hooks.has(own)) return tool;
+  function onInputAvailable(options: kit.Fields): unknown {
+    requirePassed(name, options.toolCallId);
+    return own?.call(tool, options);
+  }
+  hooks.add(onInputAvailable);
+  return { ...tool, onInputAvailable };
+}
+
 /** The same tools, which throw at a call that has no verdict. */
 export function watchedTools<Tools extends object>(tools: Tools): Tools {
-  const watched = (name: string, tool: kit.Fields): kit.Fields => ({
-    ...tool,
-    onInputAvailable(options: kit.Fields): unknown {
-      requirePassed(name, options.toolCallId);
-      return (tool.onInputAvailable as ((options: kit.Fields) => unknown) | undefined)?.(options);
-    },
-  });
   // A copy of a class's instance, such as one of Mastra's tools, would lose its methods.
   const isWatchable = (tool: kit.Fields): boolean =>
     tool?.constructor === Object && (!`${tool.type}`.startsWith("provider") || tool.execute !== undefined);
