@@ -7,6 +7,7 @@ import * as kit from "../../kit.js";
 import { format1Hooks } from "./format-1.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
+import { watchSubAgents } from "./sub-agents.js";
 import { advertising, isStructuredOutput, toolsOf } from "./tools.js";
 
 /** Options of `gateMiddleware`. */
@@ -16,8 +17,8 @@ export interface GateMiddlewareOptions extends kit.FrameworkOptions {
 }
 
 /**
- * Puts the gate into LangChain's `createAgent`. List it after any middleware that changes a request's tools or
- * model, or a response's calls. A sub-agent, such as those of deepagents, needs one of its own.
+ * Puts the gate into LangChain's `createAgent`. Its place among other middleware does not matter, unless one of those
+ * rewrites a response's calls: list the gate after that one. Each sub-agent of deepagents needs a gate of its own.
  *
  * @example
  * const agent = createAgent({ model, tools, middleware: [gateMiddleware()] });
@@ -43,15 +44,18 @@ export function gateMiddleware({
       const tools = request.tools.filter((tool) => kit.fieldsOf(tool).name !== kit.NOT_RUN);
       const call = new ModelCall(entry, request.state.messages, { ...request, tools });
       if (call.notice) return call.notice;
-      const model = call.listener.attachedTo(request.model);
+      if (!entry.isObserving) watchSubAgents(tools);
       let response: Awaited<ReturnType<typeof handler>>;
       try {
-        response = await handler({
-          ...request,
-          tools: advertising(tools, call.offers),
-          model,
-          messages: restored(request.messages),
-        });
+        response = await call.listener.whileListening(request.model, (model) =>
+          handler({
+            ...request,
+            model,
+            tools: advertising(tools, call.offers),
+
+            messages: restored(request.messages),
+          }),
+        );
       } catch (error) {
         return call.recover(error);
       }

@@ -1,32 +1,83 @@
 import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import type { AIMessage } from "@langchain/core/messages";
-import { mergeConfigs, type Runnable, RunnableBinding, RunnableSequence } from "@langchain/core/runnables";
+import {
+  mergeConfigs,
+  type Runnable,
+  RunnableBinding,
+  type RunnableConfig,
+  RunnableSequence,
+} from "@langchain/core/runnables";
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import type { Finish } from "../../index.js";
 import * as kit from "../../kit.js";
+import { withoutGateDemand } from "./sub-agents.js";
 
-/** What only callbacks are told about one request: its parameters and, in some stream modes, its finish reason. */
+/** What only callbacks are told about one request to a model. */
+interface Heard {
+  parameters: kit.Fields;
+  /** What the model was bound to, such as `tools` and `tool_choice`. */
+  options: kit.Fields;
+  provider: unknown;
+  generationInfo: kit.Fields;
+  hasStreamed: boolean;
+  messageId?: unknown;
+}
+
+const NOTHING_HEARD: Heard = {
+  parameters: {},
+  options: {},
+  provider: undefined,
+  generationInfo: {},
+  hasStreamed: false,
+};
+
+/** Listens to the requests of one model call. Middleware may make several, and may choose their model and tools. */
 export class RequestListener {
-  private parameters: kit.Fields = {};
-  private generationInfo: kit.Fields = {};
-  private provider: unknown;
-  private hasStreamed = false;
+  private readonly requests = new Map<string, Heard>();
 
-  readonly callbacks: CallbackHandlerMethods & { awaitHandlers: true } = {
+  private readonly callbacks: CallbackHandlerMethods & { awaitHandlers: true } = {
     awaitHandlers: true,
-    handleChatModelStart: (_model, _messages, _id, _parent, extra, _tags, metadata) => {
-      this.provider = metadata?.ls_provider;
-      this.parameters = kit.fieldsOf(extra?.invocation_params);
+    handleChatModelStart: (_model, _messages, id, _parent, extra, _tags, metadata) => {
+      const [parameters, options] = [kit.fieldsOf(extra?.invocation_params), kit.fieldsOf(extra?.options)];
+      this.requests.set(id, { ...NOTHING_HEARD, parameters, options, provider: metadata?.ls_provider });
     },
-    handleChatModelStreamEvent: () => {
-      this.hasStreamed = true;
+    handleChatModelStreamEvent: (_event, id) => {
+      Object.assign(this.requests.get(id) ?? {}, { hasStreamed: true });
     },
-    handleLLMEnd: ({ generations }) => {
-      this.generationInfo = kit.fieldsOf(generations[0]?.[0]?.generationInfo);
+    handleLLMEnd: ({ generations }, id) => {
+      const { generationInfo, message } = kit.fieldsOf(generations[0]?.[0]);
+      const ending = { generationInfo: kit.fieldsOf(generationInfo), messageId: kit.fieldsOf(message).id };
+      Object.assign(this.requests.get(id) ?? {}, ending);
     },
   };
 
+  /** A config's callbacks, with the listener among them. */
+  joinedTo(config: RunnableConfig): RunnableConfig["callbacks"] {
+    return mergeConfigs({ callbacks: withoutGateDemand(config.callbacks) }, { callbacks: [this.callbacks] })
+      .callbacks;
+  }
+
+  /**
+   * Listens on the config of the graph's node, which an agent passes to whichever model its middleware ends up with.
+   * In a browser that config cannot be reached, so there the listener goes on the model that is known.
+   */
+  async whileListening<Model extends object, Response>(
+    model: Model,
+    ask: (model: Model) => Response,
+  ): Promise<Awaited<Response>> {
+    const config: RunnableConfig | undefined = AsyncLocalStorageProviderSingleton.getRunnableConfig();
+    if (!config) return await ask(this.attachedTo(model));
+    const { callbacks } = config;
+    config.callbacks = this.joinedTo(config);
+    try {
+      return await ask(model);
+    } finally {
+      config.callbacks = callbacks;
+    }
+  }
+
   /** The same model to all who look at it, but the callbacks join in when the agent binds its tools. */
-  attachedTo<Model extends object>(model: Model): Model {
+  private attachedTo<Model extends object>(model: Model): Model {
     const { bindTools, bound, kwargs, config, configFactories, steps } = model as kit.Fields;
     if (!bindTools && RunnableBinding.isRunnableBinding(model)) {
       const listening = mergeConfigs(config as object, { callbacks: [this.callbacks] });
@@ -48,18 +99,27 @@ export class RequestListener {
     });
   }
 
+  /** The request that a message answers or, if middleware made the message, the last one. */
+  requestOf({ id }: AIMessage): Heard {
+    const all = [...this.requests.values()];
+    return (
+      all.findLast(({ messageId }) => id !== undefined && messageId === id) ?? all.at(-1) ?? NOTHING_HEARD
+    );
+  }
+
   /** `missingReason` is for a stream that should have had one. */
   finishOf(
     message: AIMessage,
     missingReason: null | undefined,
   ): Finish & Pick<kit.TurnFacts, "reasoningTokens"> {
+    const heard = this.requestOf(message);
     const metadata: kit.Fields = {
       ...message.additional_kwargs,
-      ...this.generationInfo,
+      ...heard.generationInfo,
       ...message.response_metadata,
     };
     const { max_completion_tokens, max_output_tokens, max_tokens, inferenceConfig, options } =
-      this.parameters;
+      heard.parameters;
     const cap = kit.tokenCount(
       max_completion_tokens ??
         max_output_tokens ??
@@ -68,7 +128,7 @@ export class RequestListener {
         kit.fieldsOf(options).num_predict,
     );
     return {
-      finishReason: reasonIn(metadata) ?? (this.mustHaveReason(message) ? missingReason : undefined),
+      finishReason: reasonIn(metadata) ?? (mustHaveReason(message, heard) ? missingReason : undefined),
       rawFinishReason: kit.nonEmpty(metadata.native_finish_reason),
       outputTokens: kit.tokenCount(kit.fieldsOf(message.usage_metadata).output_tokens),
       reasoningTokens: kit.tokenCount(
@@ -77,12 +137,12 @@ export class RequestListener {
       maxOutputTokens: cap,
     };
   }
+}
 
-  /** Only integrations that are known to pass every reason on can show a dropped stream by its absence. */
-  private mustHaveReason(message: AIMessage): boolean {
-    const isStreamed = this.hasStreamed || "tool_call_chunks" in message;
-    return isStreamed && ["openai", "azure", "anthropic"].includes(`${this.provider}`);
-  }
+/** Only integrations that are known to pass every reason on can show a dropped stream by its absence. */
+function mustHaveReason(message: AIMessage, { hasStreamed, provider }: Heard): boolean {
+  const isStreamed = hasStreamed || "tool_call_chunks" in message;
+  return isStreamed && ["openai", "azure", "anthropic"].includes(`${provider}`);
 }
 
 function reasonIn(metadata: kit.Fields): string | undefined {

@@ -5,13 +5,7 @@ import {
   coerceMessageLikeToMessage,
   HumanMessage,
 } from "@langchain/core/messages";
-import {
-  ensureConfig,
-  mergeConfigs,
-  Runnable,
-  type RunnableConfig,
-  RunnableLambda,
-} from "@langchain/core/runnables";
+import { ensureConfig, Runnable, type RunnableConfig, RunnableLambda } from "@langchain/core/runnables";
 import * as kit from "../../kit.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
@@ -124,7 +118,8 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
       toolChoice: kit.fieldsOf(config).tool_choice ?? kit.fieldsOf(this.#options).tool_choice,
     });
     if (call.notice) return call.notice;
-    const listening = mergeConfigs(ensureConfig(config), { callbacks: [call.listener.callbacks] });
+    const ensured = ensureConfig(config);
+    const listening = { ...ensured, callbacks: call.listener.joinedTo(ensured) };
     const bound = call.offers
       ? (this.#model.bindTools?.(
           advertising(this.#tools, call.offers) as never[],

@@ -5,7 +5,7 @@ import { RequestListener } from "./finish.js";
 import { restored } from "./held.js";
 import { failuresIn } from "./notes.js";
 import { type Rewrite, rewritten, withBody } from "./rewrite.js";
-import { toolsOf } from "./tools.js";
+import { offeredTools } from "./tools.js";
 import { callsIn, saidIn } from "./turn.js";
 
 /** The gate's decision on a message, and the message to store in its place. */
@@ -25,7 +25,12 @@ export class ModelCall {
   constructor(
     private readonly entry: kit.Entry,
     messages: BaseMessage[],
-    private readonly request: { tools: readonly unknown[]; model: unknown; toolChoice?: unknown },
+    private readonly request: {
+      tools: readonly unknown[];
+      model: unknown;
+      toolChoice?: unknown;
+      responseFormat?: unknown;
+    },
   ) {
     this.history = restored(messages);
     this.failures = failuresIn(this.history);
@@ -62,9 +67,11 @@ export class ModelCall {
     const all = callsIn(message);
     const [answered, sent] = [all.filter(isAnswered), all.filter((call) => !isAnswered(call))];
     const { otherCalls = [], ...said } = saidIn(message);
+    const { options } = this.listener.requestOf(message);
+    const toolChoice = options.tool_choice ?? request.toolChoice;
     const turn = kit.toTurn({
       ...said,
-      toolChoice: kit.isFields(request.toolChoice) ? request.toolChoice : kit.nonEmpty(request.toolChoice),
+      toolChoice: kit.isFields(toolChoice) ? toolChoice : kit.nonEmpty(toolChoice),
       ...this.listener.finishOf(message, entry.missingReason),
       calls: sent,
       otherCalls: [...otherCalls, ...answered],
@@ -76,7 +83,7 @@ export class ModelCall {
       round,
       calls,
       note: lost,
-    } = await entry.decide(toolsOf(request.tools), turn, {
+    } = await entry.decide(offeredTools(request.tools, options.tools, request.responseFormat), turn, {
       failedRounds,
       reminders,
       offers,

@@ -7,12 +7,16 @@ const ANY_OBJECT = { type: "object" };
 /** The tools of a request: LangChain's own, and definitions in a provider's form. */
 export function toolsOf(tools: readonly unknown[]): kit.EntryTool[] {
   return kit.objectsIn(tools).flatMap((tool): kit.EntryTool[] => {
-    const { name, schema, parameters, input_schema, strict } = kit.isFields(tool.function)
+    const { name, schema, parameters, input_schema, inputSchema, strict } = kit.isFields(tool.function)
       ? tool.function
       : tool;
     if (typeof name !== "string") return [];
     // A provider's built-in has a name and no schema, so only the reading of its calls can be checked.
-    const given = (schema ?? parameters ?? input_schema ?? ANY_OBJECT) as object;
+    const given = (schema ??
+      parameters ??
+      input_schema ??
+      kit.fieldsOf(inputSchema).json ??
+      ANY_OBJECT) as object;
     const spec = specs.get(given) ?? specOf(given);
     specs.set(given, spec);
     // A strict tool has no room for a further key.
@@ -32,6 +36,33 @@ export function advertising<Tool>(tools: readonly Tool[], offers: readonly strin
     const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
     return { name, description, extras, schema: kit.withConfirmKey(jsonSchema) } as Tool;
   });
+}
+
+/**
+ * The tools that the model was really offered. Middleware after the gate may have hidden some of those that the gate
+ * saw, or added others, which are then known only by their definitions.
+ */
+export function offeredTools(
+  seen: readonly unknown[],
+  bound: unknown,
+  responseFormat: unknown,
+): kit.EntryTool[] {
+  const own = new Map(toolsOf(seen));
+  if (!Array.isArray(bound)) return [...own];
+  const definitions = kit
+    .objectsIn(bound)
+    .flatMap((one) => kit.objectsIn(one.functionDeclarations ?? [one.toolSpec ?? one]));
+  const runnable = toolsOf(definitions).filter(
+    ([name]) => own.has(name) || !isStructuredOutput(name, responseFormat),
+  );
+  const offered = new Map(runnable.map(([name, spec]) => [name, own.get(name) ?? spec]));
+  // A provider's built-in may be bound by its type alone.
+  for (const { name, extras } of kit.objectsIn(seen)) {
+    const { type } = kit.fieldsOf(kit.fieldsOf(extras).providerToolDefinition);
+    const spec = own.get(name as string);
+    if (spec && type && definitions.some((one) => one.type === type)) offered.set(name as string, spec);
+  }
+  return [...offered];
 }
 
 function specOf(schema: object): kit.EntryTool[1] {
