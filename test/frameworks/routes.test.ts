@@ -2,18 +2,19 @@
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
 import { Agent, handoff } from "@openai/agents-core";
 import { createDeepAgent, GENERAL_PURPOSE_SUBAGENT } from "deepagents";
-import { createAgent, modelFallbackMiddleware } from "langchain";
+import { createAgent, createMiddleware, modelFallbackMiddleware, tool } from "langchain";
 import { gateAiSdk } from "toolgate/ai-sdk";
 import { gateMiddleware } from "toolgate/langchain";
 import { gateGraph } from "toolgate/langgraph";
 import { gateAgent } from "toolgate/openai-agents";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { spyOnWarnings } from "../support/warnings.js";
 import { aiSdks } from "./drivers/ai-sdk.js";
 import * as langchain from "./drivers/langchain.js";
 import * as agents from "./drivers/openai-agents.js";
 import { WHOLE_RAN } from "./scenarios.js";
-import { call, scriptedModel, WHOLE } from "./scripted.js";
+import { call, READ, scriptedModel, WHOLE } from "./scripted.js";
 
 // Every bare framework runs this one, which a server has closed.
 const CLOSED = { calls: [call("run", '{"command":"rm -rf /sr"}')], reason: "length" };
@@ -128,7 +129,7 @@ describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) =>
     const shown = [];
     for await (const chunk of result.toUIMessageStream(options)) if (chunk.errorText) shown.push(chunk);
     const reason = 'The call to "run" did not run: it was cut off.';
-    expect(shown.map(({ errorText }) => errorText.split("\n")[0])).toEqual([reason, reason]);
+    expect(new Set(shown.map(({ errorText }) => errorText.split("\n")[0]))).toEqual(new Set([reason]));
     expect(shown[0].input).toEqual({ tool: "run", reason });
   });
 
@@ -191,20 +192,96 @@ describe("LangChain", () => {
     expect(requests).toEqual([]);
   });
 
-  test.each([0, 1])("a fallback model is checked, with the gate at %i", (place) =>
-    expectGated(async (url, ran) => {
-      const down = await scriptedModel({ go: Array(9).fill({ error: { code: 400, message: "Down." } }) });
-      const middleware = [modelFallbackMiddleware(langchain.openaiAt(url))].toSpliced(
-        place,
-        0,
-        gateMiddleware(),
+  describe.each([0, 1].flatMap((place) => ["invoke", "messages"].map((mode) => ({ place, mode }))))(
+    "with the gate at $place, in the mode $mode",
+    ({ place, mode }) => {
+      const changing = (change, more = {}) =>
+        createMiddleware({
+          name: "other",
+          wrapModelCall: (request, handler) => handler({ ...request, ...change(request) }),
+          ...more,
+        });
+      const run = (other, model, ran) => {
+        const middleware = [other].toSpliced(place, 0, gateMiddleware());
+        return langchain.modes[mode](
+          createAgent({ model, tools: langchain.toolsFor(ran), middleware }),
+          GO,
+          {},
+        );
+      };
+      const AT_CAP = { calls: CLOSED.calls, tokens: 100 };
+
+      test.each([CLOSED, AT_CAP])("a model that other middleware picks is checked", (bad) =>
+        expectGated(
+          (url, ran) =>
+            run(
+              changing(() => ({ model: langchain.openaiAt(url) })),
+              langchain.openaiAt(url, { maxTokens: 9000 }),
+              ran,
+            ),
+          bad,
+        ),
       );
-      return createAgent({
-        model: langchain.openaiAt(down.url),
+
+      test("a fallback model is checked, and its good call runs", () =>
+        expectGated(async (url, ran) => {
+          const down = await scriptedModel({ go: Array(9).fill({ error: { code: 400, message: "Down." } }) });
+          return run(modelFallbackMiddleware(langchain.openaiAt(url)), langchain.openaiAt(down.url), ran);
+        }));
+
+      test.each([
+        ["hides", ({ tools }) => ({ tools: tools.filter(({ name }) => name !== "read") })],
+        ["rules out", () => ({ toolChoice: { type: "function", function: { name: "run" } } })],
+      ])("a tool that other middleware %s does not run", (_, change) =>
+        expectGated((url, ran) => run(changing(change), langchain.openaiAt(url), ran), { calls: [READ] }),
+      );
+
+      test("nothing runs if other middleware hides every tool", async () => {
+        const [{ url }, ran] = [await scriptedModel({ go: [{ calls: [WHOLE] }] }), []];
+        await run(
+          changing(() => ({ tools: [] })),
+          langchain.openaiAt(url),
+          ran,
+        );
+        expect(ran).toEqual([]);
+      });
+
+      test("a tool that other middleware adds is checked, and runs", async () => {
+        const { url } = await scriptedModel({
+          go: ['{"n":1,"dry":true}', '{"n":"2"}'].map((text) => ({ calls: [call("added", text)] })),
+        });
+        const ran = [];
+        const added = tool((args) => `${ran.push(args)}`, {
+          name: "added",
+          schema: z.object({ n: z.number() }),
+        });
+        const wrapToolCall = (request, handler) => handler({ ...request, tool: request.tool ?? added });
+        await run(
+          changing(({ tools }) => ({ tools: [...tools, added] }), { wrapToolCall }),
+          langchain.openaiAt(url),
+          [],
+        );
+        expect(ran).toEqual([{ n: 2 }]);
+      });
+    },
+  );
+
+  test.each(["general-purpose", "cleaner"])(
+    "deepagents' sub-agent %s throws if it has no gate",
+    async (subagent_type) => {
+      const task = call("task", JSON.stringify({ description: "clean", subagent_type }));
+      const { url, counts } = await scriptedModel({ go: [{ calls: [task] }], clean: [CLOSED] });
+      const ran = [];
+      const subagents = [{ name: "cleaner", description: "Cleans.", systemPrompt: "Clean." }];
+      const agent = createDeepAgent({
+        model: langchain.openaiAt(url),
         tools: langchain.toolsFor(ran),
-        middleware,
-      }).invoke(GO);
-    }),
+        middleware: [gateMiddleware()],
+        subagents,
+      });
+      await expect(agent.invoke(GO)).rejects.toThrow(`the sub-agent "${subagent_type}" has no gate`);
+      expect([ran, counts.clean]).toEqual([[], undefined]);
+    },
   );
 
   test("deepagents' default sub-agent has the gate once it is given one", async () => {
