@@ -1,6 +1,6 @@
 // The ways in which a framework unwraps, clones, overrides or passes on what holds the gate.
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
-import { Agent, handoff } from "@openai/agents-core";
+import { Agent, handoff, RunState } from "@openai/agents-core";
 import { createDeepAgent, GENERAL_PURPOSE_SUBAGENT } from "deepagents";
 import { createAgent, createMiddleware, modelFallbackMiddleware, tool } from "langchain";
 import { gateAiSdk } from "toolgate/ai-sdk";
@@ -9,7 +9,6 @@ import { gateGraph } from "toolgate/langgraph";
 import { gateAgent } from "toolgate/openai-agents";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { spyOnWarnings } from "../support/warnings.js";
 import { aiSdks } from "./drivers/ai-sdk.js";
 import * as langchain from "./drivers/langchain.js";
 import * as agents from "./drivers/openai-agents.js";
@@ -335,18 +334,67 @@ describe("OpenAI Agents", () => {
     expect(requests).toEqual([]);
   });
 
+  const TRANSFER = (name) => ({ calls: [call(`transfer_to_${name}`, "{}")] });
+
   test.each([
-    ["a bare agent", (other) => other, 1],
-    ["a bare agent in handoff()", handoff, 1],
-    ["a gated agent", (other) => handoff(gateAgent(other)), 0],
-  ])("a handoff to %s", async (_, wrap, count) => {
-    const warnings = spyOnWarnings();
-    const { url } = await scriptedModel({ go: [{ calls: [WHOLE] }] });
-    await agents.runAgent(
-      gateAgent(agentAt(url, [], { handoffs: [wrap(agentAt(url, [], { name: "other" }))] })),
-      "go",
+    ["directly", (target) => target],
+    ["through handoff()", (target) => handoff(target)],
+    ["with a gate of its own", (target) => gateAgent(target)],
+  ])(
+    "an agent that is handed off to %s has the gate, also through a cycle that was closed later",
+    async (_, wrap) => {
+      const script = [
+        CLOSED,
+        TRANSFER("second"),
+        TRANSFER("third"),
+        CLOSED,
+        TRANSFER("agent"),
+        CLOSED,
+        { calls: [WHOLE] },
+      ];
+      const { url, requests } = await scriptedModel({ go: script });
+      const ran = [];
+      const third = agentAt(url, ran, { name: "third" });
+      const first = agentAt(url, ran, {
+        handoffs: [wrap(agentAt(url, ran, { name: "second", handoffs: [wrap(third)] }))],
+      });
+      const gated = gateAgent(first);
+      third.handoffs.push(first);
+      const { lastAgent } = await agents.runAgent(gated, "go");
+      expect([ran, lastAgent.name]).toEqual([[WHOLE_RAN], "agent"]);
+      expect(JSON.stringify(requests)).not.toContain("toolgate");
+    },
+  );
+
+  test("a run that is paused after a handoff resumes with the gate", async () => {
+    const { url } = await scriptedModel({ go: [TRANSFER("other"), { calls: [WHOLE] }, CLOSED] });
+    const ran = [];
+    const build = () => {
+      const other = agentAt(url, ran, { name: "other", tools: agents.toolsFor(ran, ["run"]) });
+      return gateAgent(agentAt(url, ran, { handoffs: [handoff(other)] }));
+    };
+    const agent = build();
+    const state = await RunState.fromString(agent, (await agents.runAgent(build(), "go")).state.toString());
+    state.approve(state.getInterruptions()[0]);
+    expect([(await agents.runAgent(agent, state)).interruptions, ran]).toEqual([[], [WHOLE_RAN]]);
+  });
+
+  test("a target that only names its model, or a bare agent as a tool, throws at set-up", () => {
+    const url = "http://127.0.0.1:9";
+    const named = agentAt(url, [], {
+      name: "second",
+      handoffs: [new Agent({ name: "named", model: "gpt" })],
+    });
+    const tools = [agentAt(url, []).asTool({ toolName: "clean", toolDescription: "Cleans." })];
+    expect(() => gateAgent(agentAt(url, [], { handoffs: [named] }))).toThrow(
+      'the agent "named" is handed off to',
     );
-    expect(warnings).toEqual(Array(count).fill(expect.stringContaining('can hand off to "other"')));
+    expect(() => gateAgent(agentAt(url, [], { tools }))).toThrow(
+      'the tool "clean" runs an agent that has no gate',
+    );
+    expect(gateAgent(agentAt(url, [], { handoffs: [named], tools }), { mode: "observe" }).tools).toHaveLength(
+      1,
+    );
   });
 
   test("a gated agent keeps the gate as a tool", async () => {

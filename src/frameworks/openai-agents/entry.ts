@@ -8,6 +8,7 @@ import type {
 } from "@openai/agents-core";
 import { toSmartString } from "@openai/agents-core/utils";
 import * as kit from "../../kit.js";
+import { gatedHandoffs } from "./handoffs.js";
 import { heldTool } from "./held.js";
 import { GatedModel } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
@@ -20,8 +21,8 @@ export interface GateAgentOptions extends kit.FrameworkOptions {
 }
 
 /**
- * Gives a copy of an OpenAI Agents agent that has the gate. Its clones keep the gate. Each agent that it hands
- * off to, or uses as a tool, needs a gate of its own.
+ * Gives a copy of an OpenAI Agents agent that has the gate. Its clones keep the gate, and the agents that it hands
+ * off to get the same one. An agent that it uses as a tool must be gated first.
  *
  * @example
  * await run(gateAgent(agent, { model: new OpenAIResponsesModel(client, name) }), input);
@@ -32,17 +33,59 @@ export function gateAgent<Context, Output extends AgentOutputType>(
 ): Agent<Context, Output> {
   if (typeof kit.fieldsOf(agent).hasExplicitModelSettings !== "function")
     throw new TypeError("toolgate: gateAgent takes an Agent of @openai/agents 0.20 or later.");
-  const inner = requireModel(model ?? agent.model);
-  if (agent.model instanceof GatedModel || agent.tools.some(({ name }) => name === kit.NOT_RUN)) {
+  if (hasGate(agent))
     throw new TypeError(`toolgate: the agent "${agent.name}" has the gate already. Pass the original.`);
-  }
-  const entry = new kit.Entry(options);
+  const family = { entry: new kit.Entry(options), copies: new WeakMap() };
+  return gatedCopy(agent, requireModel(model ?? agent.model), family);
+}
+
+/** One gate, and the gated copy of each agent that shares it. */
+interface Family {
+  entry: kit.Entry;
+  copies: WeakMap<object, Agent>;
+}
+
+/** Marks a tool that `asTool` made of a gated agent. It is a key, so that it survives a copy of the tool. */
+const OF_GATED_AGENT = /* @__PURE__ */ Symbol.for("toolgate.agent-tool");
+
+function hasGate({ model, tools }: Pick<Agent, "model"> & { tools: { name: string }[] }): boolean {
+  return model instanceof GatedModel || tools.some(({ name }) => name === kit.NOT_RUN);
+}
+
+function gatedCopy<Context, Output extends AgentOutputType>(
+  agent: Agent<Context, Output>,
+  model: Model,
+  family: Family,
+): Agent<Context, Output> {
   // MCP tools and handoffs are known only at run time.
   for (const tool of agent.tools)
-    if (tool.type === "function") entry.checkSetup(listedTools({ tools: [tool], handoffs: [] }));
-  const gated = install(agent.clone({ model: inner }), agent, entry);
+    if (tool.type === "function") family.entry.checkSetup(listedTools({ tools: [tool], handoffs: [] }));
+  const gated = install(agent.clone({ model }), agent, family);
+  family.copies.set(agent, gated as unknown as Agent);
+  // Reading the targets gates them, so that one which cannot be gated throws now and not in the middle of a run.
+  Array.from(gated.handoffs);
   // A clone has no listeners. With one emitter, those added to either agent, before or after, hear of its runs.
   return Object.assign(gated, { eventEmitter: kit.fieldsOf(agent).eventEmitter });
+}
+
+function gatedTarget(target: Agent, family: Family): Agent {
+  if (hasGate(target)) return target;
+  const known = family.copies.get(target);
+  if (known) return known;
+  if (typeof target.model !== "string") return gatedCopy(target, target.model, family);
+  // An observer must not break a run.
+  if (family.entry.isObserving) return target;
+  throw new TypeError(
+    `toolgate: the agent "${target.name}" is handed off to, but has no model object to gate. Give it one, or hand off to gateAgent(thatAgent, { model }).`,
+  );
+}
+
+/** `asTool` keeps its agent to itself, so a bare one cannot be given the gate afterwards. Only its tools have `on`. */
+function requireGatedSubAgent(tool: { name: string }): void {
+  if (typeof kit.fieldsOf(tool).on === "function" && !(OF_GATED_AGENT in tool))
+    throw new TypeError(
+      `toolgate: the tool "${tool.name}" runs an agent that has no gate. Use gateAgent(thatAgent).asTool(...).`,
+    );
 }
 
 function requireModel(model: string | Model | undefined): Model {
@@ -55,14 +98,15 @@ function requireModel(model: string | Model | undefined): Model {
 }
 
 /**
- * Puts the gate into the three fields that hold it, as accessors, so that it survives an assignment to any of them
+ * Puts the gate into the four fields that hold it, as accessors, so that it survives an assignment to any of them
  * and a `clone` that replaces any. `bare` is the agent as it would be without the gate.
  */
 function install<Context, Output extends AgentOutputType>(
   agent: Agent<Context, Output>,
   bare: Agent<Context, Output>,
-  entry: kit.Entry,
+  family: Family,
 ): Agent<Context, Output> {
+  const { entry } = family;
   type Own = Agent<Context, Output>;
   const keep = <Key extends keyof Own>(key: Key, gated: (value: Own[Key]) => Own[Key]): void => {
     let value = gated(agent[key]);
@@ -73,7 +117,10 @@ function install<Context, Output extends AgentOutputType>(
   };
   const owner = {
     tools: () => agent.tools,
-    beforeRequest: () => warnOfBareHandoffs(agent, entry),
+    // A tool may have been pushed onto the list since.
+    beforeRequest() {
+      if (!entry.isObserving) agent.tools.forEach(requireGatedSubAgent);
+    },
     bareRequest: (request: ModelRequest) => bareRequest(request, bare as unknown as BareAgent),
   };
   // An observer must not break a run, so it lets go of a model that it cannot wrap.
@@ -82,26 +129,20 @@ function install<Context, Output extends AgentOutputType>(
       ? model
       : new GatedModel(requireModel(model), entry, owner),
   );
+  keep("handoffs", (handoffs) => gatedHandoffs(handoffs, (target) => gatedTarget(target, family)));
+  owner.beforeRequest();
   if (!entry.isObserving) {
     keep("tools", (tools) => [...tools.filter(({ name }) => name !== kit.NOT_RUN), heldTool<Context>()]);
     keep("toolUseBehavior", ignoringHeld);
   }
   const clone = agent.clone.bind(agent);
-  const value: Own["clone"] = (config) => install(clone(config), bare.clone(config), entry);
-  return Object.defineProperty(agent, "clone", { value, configurable: true, writable: true });
-}
-
-function warnOfBareHandoffs(
-  { name, handoffs }: { name: string; handoffs: readonly object[] },
-  entry: kit.Entry,
-): void {
-  for (const handoff of entry.isObserving ? [] : handoffs) {
-    const target = kit.fieldsOf(kit.fieldsOf(handoff).agent ?? handoff);
-    if (!(target.model instanceof GatedModel))
-      entry.warnOnce(
-        `"${name}" can hand off to "${target.name}", whose calls no gate checks. Hand off to gateAgent(thatAgent).`,
-      );
-  }
+  const value: Own["clone"] = (config) => install(clone(config), bare.clone(config), family);
+  const asTool = agent.asTool.bind(agent) as (options: unknown) => object;
+  const markedTool = (options: unknown): object => Object.assign(asTool(options), { [OF_GATED_AGENT]: true });
+  return Object.defineProperties(agent, {
+    clone: { value, configurable: true, writable: true },
+    asTool: { value: markedTool, configurable: true, writable: true },
+  });
 }
 
 /** Feedback must never become the run's final output. */
