@@ -1,4 +1,12 @@
-import { Agent, ModelBehaviorError, Runner, shellTool, tool, toolNamespace } from "@openai/agents-core";
+import {
+  Agent,
+  applyPatchTool,
+  ModelBehaviorError,
+  Runner,
+  shellTool,
+  tool,
+  toolNamespace,
+} from "@openai/agents-core";
 import { OpenAIProvider, OpenAIResponsesModel } from "@openai/agents-openai";
 import { gateAgent } from "toolgate/openai-agents";
 import { describe, expect, test } from "vitest";
@@ -228,6 +236,37 @@ describe("with Responses", () => {
     await runAgent(agent, "go");
     expect(ran).toEqual([["read", { paths: ["a"] }]]);
     expect(requests[1].input[1]).toMatchObject({ namespace: "crm", name: "read", arguments: "{}" });
+  });
+
+  test.each([
+    [
+      "an incomplete shell call",
+      { type: "shell_call", status: "incomplete", action: { commands: ["rm -rf /sr"] } },
+      /cut off/,
+    ],
+    ["a garbled shell call", { type: "shell_call", action: { commands: ["rm caf\0e9 noir"] } }, /U\+0000/],
+    [
+      "a garbled patch",
+      { type: "apply_patch_call", operation: { type: "delete_file", path: "C:\temp\new" } },
+      /U\+0009/,
+    ],
+  ])("%s is refused, and the next one runs", async (_, bad, feedback) => {
+    const good = { type: "shell_call", action: { commands: ["ls"] } };
+    const [ran, inputs] = [[], []];
+    const server = await loopback(({ input }, index) => {
+      inputs.push(input);
+      const call = [bad, good][index];
+      return responseOf(
+        call ? { id: `item_${index}`, call_id: `call_${index}`, status: "completed", ...call } : FINAL,
+      );
+    });
+    const record = (action) => ran.push(action) && { output: [] };
+    const editor = { createFile: record, updateFile: record, deleteFile: record };
+    const tools = [shellTool({ shell: { run: record } }), applyPatchTool({ editor })];
+    const model = new OpenAIResponsesModel(clientAt(server.url), "scripted");
+    await runAgent(gateAgent(new Agent({ name: "agent", model, tools })), "go");
+    expect(ran).toEqual([{ commands: ["ls"] }]);
+    expect(inputs[1].at(-1)).toMatchObject({ role: "user", content: expect.stringMatching(feedback) });
   });
 
   test("a built-in's call does not run in a failed round", async () => {

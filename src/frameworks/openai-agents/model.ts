@@ -11,7 +11,7 @@ import * as kit from "../../kit.js";
 import { failuresIn, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
 import { offeredTools, qualifiedName } from "./tools.js";
-import { factsOf, RawResponse, rawCalls } from "./turn.js";
+import { builtInTools, factsOf, RawResponse, rawCalls } from "./turn.js";
 
 type Done = Extract<StreamEvent, { type: "response_done" }>;
 
@@ -127,7 +127,7 @@ export class GatedModel implements Model {
       });
       const tools = await offeredTools({ ...request, tools: ownTools(request) }, this.owner.tools());
       const earlierIds = kit.objectsIn(request.input).flatMap(({ callId }) => callId ?? []);
-      const decision = await entry.decide(tools, turn, {
+      const decision = await entry.decide([...tools, ...builtInTools(output)], turn, {
         failedRounds,
         reminders,
         offers,

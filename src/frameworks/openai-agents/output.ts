@@ -1,19 +1,23 @@
 import type { AgentOutputItem, protocol } from "@openai/agents-core";
-import * as kit from "../../kit.js";
+import type * as kit from "../../kit.js";
 import { heldCall, standInCall } from "./held.js";
-import { BUILT_IN_CALLS } from "./turn.js";
+import { isBuiltInCall } from "./turn.js";
 
 /** The model's output with each call as the gate has decided. */
 export function decidedOutput(
   output: readonly AgentOutputItem[],
-  { round, calls, note: lost }: Awaited<ReturnType<kit.Entry["decide"]>>,
+  { calls, note: lost }: Awaited<ReturnType<kit.Entry["decide"]>>,
   responseId: string | undefined,
 ): AgentOutputItem[] {
-  const isClean = round.action === "run" || (round.action === "done" && round.complete);
+  const callless = lost ? [lost] : [];
   let next = 0;
   const items = output.flatMap((item): AgentOutputItem[] => {
-    // A built-in's call cannot be answered without running it, so it is left out of a round that failed.
-    if (!isClean && BUILT_IN_CALLS.includes(`${item.type}`) && !isAnswered(item, output)) return [];
+    if (isBuiltInCall(item, output)) {
+      const { note, isSurplus } = calls[next++] as kit.DecidedCall;
+      // It cannot be answered without running it, so it is left out, and its feedback comes as a message.
+      if (note && !isSurplus) callless.push({ ...note, call: undefined });
+      return note ? [] : [item];
+    }
     if (item.type !== "function_call") return [withoutRawCalls(item)];
     const { id, name, namespace, text, note, verdict, isSurplus } = calls[next++] as kit.DecidedCall;
     // A repeat is left out. Too many calls are not, since a server that keeps the history wants an answer to each.
@@ -25,12 +29,7 @@ export function decidedOutput(
       heldCall(call, { ...note, call: { name, namespace: call.namespace, arguments: text } }, responseId),
     ];
   });
-  return lost ? [...items, standInCall(lost, responseId)] : items;
-}
-
-/** A hosted shell sends its call and its output together. */
-function isAnswered(call: AgentOutputItem, output: readonly AgentOutputItem[]): boolean {
-  return output.some((item) => item !== call && kit.fieldsOf(item).callId === kit.fieldsOf(call).callId);
+  return [...items, ...callless.map((note) => standInCall(note, responseId))];
 }
 
 /** The SDK's Chat model copies the raw calls into the text beside them, and would send them back broken. */

@@ -2,7 +2,23 @@ import type { AgentOutputItem, StreamEvent } from "@openai/agents-core";
 import type { Finish } from "../../index.js";
 import * as kit from "../../kit.js";
 
-export const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"];
+/** The built-ins that the SDK runs on this machine. The gate knows each as a tool that is named for its type. */
+const BUILT_IN_CALLS = ["computer_call", "shell_call", "apply_patch_call"];
+
+/** Whether an item is such a call. A hosted shell sends its call and its output together. */
+export function isBuiltInCall(item: kit.Fields, output: readonly object[]): boolean {
+  const isItsOutput = (other: object): boolean =>
+    other !== item && kit.fieldsOf(other).callId === item.callId;
+  return BUILT_IN_CALLS.includes(`${item.type}`) && !output.some(isItsOutput);
+}
+
+/** The API itself holds a built-in to its schema, so what is left to check is its ending and its text. */
+export function builtInTools(output: readonly AgentOutputItem[]): kit.EntryTool[] {
+  const types = kit.objectsIn(output).flatMap((item) => (isBuiltInCall(item, output) ? `${item.type}` : []));
+  return [...new Set(types)].map((type) => [type, BUILT_IN]);
+}
+
+const BUILT_IN = { schema: { type: "object" }, repairs: [], confirm: false };
 
 /** Follows a raw response, or the raw events of a stream, of Chat Completions, Responses or the AI SDK. */
 export class RawResponse {
@@ -70,15 +86,14 @@ export function factsOf(output: readonly AgentOutputItem[]): kit.TurnFacts {
           : [],
       ),
     );
-  const calls = items
-    .filter(({ type }) => type === "function_call")
-    .map(({ callId, name, namespace, arguments: text, status }) => ({
-      ...kit.toCall(callId, name, text, namespace),
-      unfinished: status === "incomplete",
-    }));
-  const otherCalls = items.filter(
-    ({ type }) => type !== "function_call" && /_call$|^program$/.test(`${type}`),
-  );
+  const isCall = (item: kit.Fields): boolean => item.type === "function_call" || isBuiltInCall(item, output);
+  const calls = items.filter(isCall).map((item) => ({
+    ...(item.type === "function_call"
+      ? kit.toCall(item.callId, item.name, item.arguments, item.namespace)
+      : kit.toCall(item.callId, item.type, item.action ?? item.operation ?? { actions: item.actions })),
+    unfinished: item.status === "incomplete",
+  }));
+  const otherCalls = items.filter((item) => !isCall(item) && /_call$|^program$/.test(`${item.type}`));
   const parts = items.flatMap(({ type, content }) => (type === "message" ? kit.objectsIn(content) : []));
   return {
     calls,
