@@ -1,5 +1,6 @@
 // All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
-export { EARLIER_TURNS, NO_REPLY, ToolError } from "./feedback/messages.js";
+export { tokenSentWith } from "./check/verdict.js";
+export { EARLIER_TURNS, NO_REPLY, NoAnswer, ToolError } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";

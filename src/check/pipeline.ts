@@ -65,9 +65,10 @@ function mendAndScreen(reading: Reading<JsonObject>, context: Context): Screened
 }
 
 function answered(found: Screened | Problem, answer: unknown): Screened | Problem {
-  return "token" in found && found.token === answer
-    ? { ...found, flagged: undefined, isConfirmed: true }
-    : found;
+  if ("ok" in found || typeof answer !== "string") return found;
+  return found.token === answer
+    ? { ...found, answer, flagged: undefined, isConfirmed: true }
+    : { ...found, answer };
 }
 
 function screened(reading: Reading<JsonObject>, { call, name, policy }: Context): Screened | Problem {

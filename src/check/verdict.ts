@@ -19,6 +19,8 @@ export interface Findings {
   readonly token?: string | undefined;
   /** The call carried that token. */
   readonly isConfirmed?: boolean;
+  /** The token that it carried, whether or not that was the one. */
+  readonly answer?: string | undefined;
 }
 
 export function run(context: Context, args: unknown, findings: Findings): Run {
@@ -30,19 +32,22 @@ export function run(context: Context, args: unknown, findings: Findings): Run {
       ? { action: "run", name, args, repairs, replay }
       : { action: "run", id: call.id, name, args, repairs, replay };
   if (shownName !== name) verdict.shownName = shownName;
-  if (findings.isConfirmed) {
-    verdict.confirmed = true;
-    confirmedWith.set(verdict, findings.token);
-  }
+  if (findings.isConfirmed) verdict.confirmed = true;
+  if (findings.answer !== undefined) answers.set(verdict, findings.answer);
   return verdict;
 }
 
-const confirmedWith = /* @__PURE__ */ new WeakMap<Run, string | undefined>();
+const answers = /* @__PURE__ */ new WeakMap<Run, string>();
+
+/** The `_confirm` that a call came with. The gate takes it out, but a gated server behind a handler may have asked for it. */
+export function tokenSentWith(call: Run): string | undefined {
+  return answers.get(call);
+}
 
 /** A call that was fine, held back because another call of its round was refused. */
 export function skip(held: Run, isStopping: boolean): Skip {
   const { args: _, ...common } = held;
-  const confirmToken = confirmedWith.get(held);
+  const confirmToken = held.confirmed && tokenSentWith(held);
   const feedback = skipFeedback(common.shownName ?? common.name, isStopping, confirmToken);
   return { ...common, action: "skip", feedback, ...(confirmToken && { confirmToken }) };
 }

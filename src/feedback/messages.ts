@@ -134,8 +134,15 @@ export class ToolError extends Error {
   override readonly name = "ToolError";
 }
 
+/** Thrown by a handler that sent its work elsewhere and got no answer. The model is told that the call may have run. */
+export class NoAnswer extends Error {
+  override readonly name = "NoAnswer";
+}
+
 export function failedOutput(name: string, error: unknown): string {
   const message = messageOf(error);
+  if (message && (error as Error).name === "NoAnswer")
+    return `The call to ${quote(name)} got no answer (${message}), and may have run. Check its effects before you send it again.`;
   return `The call to ${quote(name)} failed${message ? `: ${message}` : "."}`;
 }
 
