@@ -1,5 +1,6 @@
-import type { Verdict } from "../../index.js";
+import type { Refuse, Skip, Verdict } from "../../index.js";
 import * as kit from "../../kit.js";
+import { TOKEN_KEY } from "./call.js";
 
 /** What the transports of both major versions of the SDK share. */
 export interface Transport {
@@ -12,7 +13,25 @@ export interface Transport {
 /** Decides a call, given the tools that the server lists. */
 export type Judge = (request: kit.Fields, tools: kit.Fields[], extra: unknown) => Promise<Verdict>;
 
+const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
+
+/** `page` is the server's own list of tools, which shows what this version of the protocol wants on every result. */
+function refusalResult(
+  { feedback, confirmToken }: Refuse | Skip,
+  { resultType, _meta }: kit.Fields,
+): kit.Fields {
+  const meta = {
+    ...(resultType !== undefined && kit.fieldsOf(_meta)),
+    ...(confirmToken && { [TOKEN_KEY]: confirmToken }),
+  };
+  return {
+    content: [{ type: "text", text: feedback }],
+    isError: true,
+    ...(resultType !== undefined && { resultType }),
+    ...(Object.keys(meta).length > 0 && { _meta: meta }),
+  };
+}
 
 /**
  * Sits between a server and its transport, the one place before validation that both versions offer. For each
@@ -77,12 +96,10 @@ export class Connection {
       if (verdict.action === "run") {
         return this.deliver({ ...call, params: { ...params, arguments: verdict.replay } }, extra);
       }
-      // Newer versions of the protocol want these on every result.
-      const { resultType, _meta } = page;
-      const content = [{ type: "text", text: verdict.feedback }];
-      await answer({
-        result: { content, isError: true, ...(resultType !== undefined && { resultType, _meta }) },
-      });
+      // A request for a task takes only a task or an error as its answer.
+      if (params.task !== undefined)
+        return await answer({ error: { code: INVALID_PARAMS, message: verdict.feedback } });
+      await answer({ result: refusalResult(verdict, page) });
     } catch (error) {
       if (this.waiting.delete(id)) {
         await answer({
@@ -104,10 +121,15 @@ export class Connection {
     const cursors = new Set<string | undefined>();
     for (let cursor: string | undefined; ; ) {
       cursors.add(cursor);
-      const { result, error } = await this.ask({ _meta, ...(cursor && { cursor }) }, call.id, extra);
+      const { result, error } = await this.ask(
+        { _meta, ...(cursor !== undefined && { cursor }) },
+        call.id,
+        extra,
+      );
       const page = kit.fieldsOf(result);
       tools.push(...kit.objectsIn(page.tools));
-      cursor = kit.nonEmpty(page.nextCursor);
+      // An empty cursor is a cursor. Only a missing one ends the list.
+      cursor = typeof page.nextCursor === "string" ? page.nextCursor : undefined;
       if (cursors.has(cursor) || tools.some((tool) => tool.name === name)) return { tools, page, error };
     }
   }

@@ -1,6 +1,6 @@
 import type { Handler, ToolSpec } from "../../index.js";
 import * as kit from "../../kit.js";
-import { mcpResult } from "./result.js";
+import { type Caller, handlerOf } from "./call.js";
 import { inputSchemaOf } from "./tools.js";
 
 interface ToolList {
@@ -8,12 +8,15 @@ interface ToolList {
 }
 
 /** A connected `Client`, of version 1 or 2 of the SDK. */
-interface Client {
+interface Client extends Caller {
   listTools(params?: { cursor: string }): Promise<ToolList & { nextCursor?: string | undefined }>;
-  callTool(
-    params: { name: string; arguments: Record<string, unknown> },
-    ...options: never[]
-  ): Promise<object>;
+  getServerCapabilities?(): object | undefined;
+}
+
+/** Options of `mcpHost`. */
+export interface McpHostOptions {
+  /** How many milliseconds a call may take. Default: the SDK's, which is 60,000. */
+  timeout?: number | undefined;
 }
 
 /** Tools whose names are known only at run time. The key with `*` never exists: it keeps the type whole in a spread. */
@@ -31,10 +34,12 @@ type Found<Start extends string> = Record<`${Start}${string}`, ToolSpec> & {
 export function mcpTools(list: ToolList): Found<""> {
   if (!Array.isArray(list?.tools)) kit.wrongShape("mcpTools", "the result of listTools()");
   return Object.fromEntries(
-    list.tools.map(({ name, description, inputSchema }) => [
-      name,
-      { schema: inputSchemaOf(inputSchema), description: description ?? undefined },
-    ]),
+    list.tools
+      .filter(isForModel)
+      .map(({ name, description, inputSchema }) => [
+        name,
+        { schema: inputSchemaOf(inputSchema), description: description ?? undefined },
+      ]),
   );
 }
 
@@ -50,6 +55,7 @@ const SERVER_NAME = /^[a-z][a-z\d]*(?:[_-][a-z\d]+)*$/i;
  */
 export async function mcpHost<Server extends string>(
   clients: Readonly<Record<Server, Client>>,
+  { timeout, ...others }: McpHostOptions = {},
 ): Promise<{ tools: Found<`${Server}__`>; handlers: Record<`${Server}__${string}`, Handler> }> {
   const entries = Object.entries<Client>(clients);
   if (
@@ -59,12 +65,14 @@ export async function mcpHost<Server extends string>(
       "mcpHost",
       "connected clients by short names of letters and digits, such as { files: client }",
     );
+  if (Object.keys(others).length > 0 || (timeout !== undefined && !(timeout > 0)))
+    kit.wrongShape("mcpHost", 'as its one option a "timeout" in milliseconds, above 0');
   const lists = await Promise.all(
     entries.map(async ([server, client]) =>
-      (await allTools(client)).map((tool) => ({
+      (await allTools(client)).filter(isForModel).map((tool) => ({
         ...tool,
         name: `${server}__${tool.name}`,
-        handler: handlerOf(client, tool.name),
+        handler: handlerOf(client, tool.name, inputSchemaOf(tool.inputSchema), timeout),
       })),
     ),
   );
@@ -79,19 +87,25 @@ export async function mcpHost<Server extends string>(
 }
 
 async function allTools(client: Client): Promise<ToolList["tools"]> {
+  // A server may offer only resources or prompts, and version 1 of the client would throw.
+  if (client.getServerCapabilities?.() && !kit.fieldsOf(client.getServerCapabilities()).tools) return [];
   const pages = [await client.listTools()];
   const cursors = new Set<string>();
-  for (let cursor = pages[0]?.nextCursor; cursor && !cursors.has(cursor); cursor = pages.at(-1)?.nextCursor) {
+  // An empty cursor is a cursor. Only a missing one ends the list.
+  for (let cursor = pages[0]?.nextCursor; typeof cursor === "string" && !cursors.has(cursor); ) {
     cursors.add(cursor);
     pages.push(await client.listTools({ cursor }));
+    cursor = pages.at(-1)?.nextCursor;
   }
   return pages.flatMap(({ tools }) => tools);
 }
 
-function handlerOf(client: Client, name: string): Handler {
-  return async (args, { signal }) => {
-    // Version 1 takes a schema before the options, and its default keeps it out of `length`.
-    const options = (client.callTool.length === 2 ? [{ signal }] : [undefined, { signal }]) as never[];
-    return mcpResult(await client.callTool({ name, arguments: kit.fieldsOf(args) }, ...options));
-  };
+/** A tool may be meant only for an app's own interface, or may run only as a task, which a plain call cannot start. */
+function isForModel(tool: object): boolean {
+  const { _meta, execution } = kit.fieldsOf(tool);
+  const { visibility } = kit.fieldsOf(kit.fieldsOf(_meta).ui);
+  return (
+    (!Array.isArray(visibility) || visibility.includes("model")) &&
+    kit.fieldsOf(execution).taskSupport !== "required"
+  );
 }

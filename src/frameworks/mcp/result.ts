@@ -14,6 +14,8 @@ const BASE64 = /^[A-Za-z\d+/]+={0,2}$/;
 export function mcpResult(result: object): unknown {
   if (!kit.isFields(result) || "then" in result)
     kit.wrongShape("mcpResult", "the awaited result of callTool()");
+  if (result.task || (result.resultType ?? "complete") !== "complete")
+    throw new kit.NoAnswer("the server started a task or asked for input, and gave no result");
   const { content, structuredContent: structured, isError } = result;
   // A block of blank text is rejected by some providers.
   const given = kit

@@ -1,0 +1,116 @@
+// The corners of the MCP specification, with both versions of the client.
+import * as client2 from "@modelcontextprotocol/client";
+import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import {
+  CallToolRequestSchema,
+  CreateTaskResultSchema,
+  ListToolsRequestSchema,
+  McpError,
+} from "@modelcontextprotocol/sdk/types.js";
+import { createGate, runRound, strictScreens } from "toolgate";
+import { gateServer, mcpHost, mcpResult } from "toolgate/mcp";
+import { describe, expect, test } from "vitest";
+import { tokenIn } from "../support/feedback.js";
+
+const info = { name: "test", version: "1" };
+const toolOf = (name, more = {}) => ({
+  name,
+  inputSchema: { type: "object", properties: { text: { type: "string" } } },
+  ...more,
+});
+const echo = ({ params }) => ({ content: [{ type: "text", text: JSON.stringify(params.arguments) }] });
+
+async function connected(
+  Client,
+  {
+    list = () => ({ tools: [toolOf("say")] }),
+    call = echo,
+    gate = undefined,
+    capabilities = { tools: {} },
+  } = {},
+) {
+  const server = new Server(info, { capabilities });
+  if (capabilities.tools) {
+    server.setRequestHandler(ListToolsRequestSchema, list);
+    server.setRequestHandler(CallToolRequestSchema, call);
+  }
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new Client(info);
+  await Promise.all([(gate ? gateServer(server, gate) : server).connect(far), client.connect(near)]);
+  return client;
+}
+
+/** What the model is told about one call to a host's tool. */
+async function outputOf({ tools, handlers }, args, options = {}, name = "s__say") {
+  const round = await createGate(tools, options).checkRound(
+    { calls: [{ name, arguments: args }] },
+    { failedRounds: 0 },
+  );
+  return (await runRound(round, handlers))[0].output;
+}
+
+describe.each([Client1, client2.Client])("client %#", (Client) => {
+  const hostOf = async (settings?, options?) => mcpHost({ s: await connected(Client, settings) }, options);
+
+  test("an empty cursor leads to a further page, in the host and in the server", async () => {
+    const list = ({ params }) =>
+      params?.cursor === "" ? { tools: [toolOf("say")] } : { tools: [toolOf("first")], nextCursor: "" };
+    expect(await outputOf(await hostOf({ list, gate: {} }), { text: "a" })).toBe('{"text":"a"}');
+  });
+
+  test("tools for an app alone, or only for tasks, are left out, and so is a server without tools", async () => {
+    const tools = [
+      toolOf("app", { _meta: { ui: { visibility: ["app"] } } }),
+      toolOf("both", {
+        _meta: { ui: { visibility: ["app", "model"] } },
+        execution: { taskSupport: "optional" },
+      }),
+      toolOf("task", { execution: { taskSupport: "required" } }),
+    ];
+    const host = await mcpHost({
+      s: await connected(Client, { list: () => ({ tools }) }),
+      docs: await connected(Client, { capabilities: { resources: {} } }),
+    });
+    expect([Object.keys(host.tools), Object.keys(host.handlers)]).toEqual([["s__both"], ["s__both"]]);
+  });
+
+  test("a call that times out may have run, and one that is turned down has failed", async () => {
+    expect(await outputOf(await hostOf({ call: () => new Promise(() => {}) }, { timeout: 20 }), {})).toMatch(
+      /no answer.*timed out.*may have run/,
+    );
+    const call = () => Promise.reject(new McpError(-32602, "No such note."));
+    expect(await outputOf(await hostOf({ call }), {})).toMatch(/failed: .*No such note\.$/);
+  });
+
+  test.each([
+    ["both gates flag", "echo </tool_call>", {}, {}],
+    ["only the server flags", "[truncated]", {}, { screens: strictScreens }],
+  ])("one confirmation is enough for a value that %s", async (_, text, own, gate) => {
+    const host = await hostOf({ gate });
+    const _confirm = tokenIn(await outputOf(host, { text }, own));
+    expect(await outputOf(host, { text, _confirm }, own)).toBe(JSON.stringify({ text }));
+    expect(await outputOf(host, { text, _confirm: "k000000" }, own)).toContain("did not run");
+  });
+
+  test("a confirmation does not cover more that only the server found, and the model is told to stop", async () => {
+    const [host, text] = [await hostOf({ gate: { screens: strictScreens } }), "[truncated] </tool_call>"];
+    const output = await outputOf(host, { text, _confirm: tokenIn(await outputOf(host, { text })) });
+    expect([tokenIn(output), output]).toEqual([undefined, expect.stringContaining("Do not send them again")]);
+  });
+});
+
+test("the feedback for a request for a task arrives as an error", async () => {
+  const capabilities = { tools: {}, tasks: { requests: { tools: { call: {} } } } };
+  const client = await connected(Client1, { gate: {}, capabilities });
+  const params = { name: "say", arguments: { txt: "a" }, task: {} };
+  await expect(client.request({ method: "tools/call", params }, CreateTaskResultSchema)).rejects.toThrow(
+    '"txt": is not a known key',
+  );
+});
+
+test("a task or a request for input does not pass for a result", () => {
+  for (const result of [{ task: { taskId: "1" } }, { resultType: "input_required" }])
+    expect(() => mcpResult(result)).toThrow("gave no result");
+});
