@@ -1,5 +1,5 @@
 import type { NoCallCode, Refuse } from "../types.js";
-import { sizeAdvice } from "./cuts.js";
+import { IN_PARTS, sizeAdvice } from "./cuts.js";
 import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";
 import { LONGEST_FEEDBACK } from "./refusal-text.js";
@@ -70,7 +70,8 @@ export function noCallFeedback(code: NoCallCode): string {
 
 /** For a turn that reached the cap and shows nothing, since the server dropped the call that was cut. */
 export function emptyCutFeedback(room: number): string {
-  return `Your last response reached its output limit and arrived empty, so no tool ran. If it held a tool call, that call was cut off. ${sizeAdvice(room)}`;
+  const advice = room > 0 ? sizeAdvice(room) : `Send less at once. ${IN_PARTS}`;
+  return `Your last response reached its output limit and arrived empty, so no tool ran. If it held a tool call, that call was cut off. ${advice}`;
 }
 
 /** For a person, so it names no argument and no made-up tool. */

@@ -28,7 +28,8 @@ export function noCallCode(turn: Turn, checker: Checker): NoCallCode | undefined
   // A turn that was built without its text may well have had some.
   const isReplyKnown = turn.text !== undefined || thoughts !== "" || retriesNoReply;
   if (reply || turn.hasOtherOutput || !isReplyKnown) return undefined;
-  const isSwallowed = !thoughts && visibleTokens(turn) >= FEWEST_SWALLOWED_TOKENS && checker.tools.size > 0;
+  const isSwallowed =
+    !thoughts && visibleTokens(turn, kind === "cut") >= FEWEST_SWALLOWED_TOKENS && checker.tools.size > 0;
   // At the cap, that is how Ollama reports a call that was cut.
   if (mayHaveLostCall && isSwallowed) return "empty-turn";
   return kind === "normal" ? "no-reply" : undefined;
@@ -42,6 +43,8 @@ function wordsOf({ text, reasoning }: Turn): { reply: string; thoughts: string }
 }
 
 /** Hidden reasoning that has no count of its own may have taken every token. */
-function visibleTokens({ outputTokens = 0, reasoningTokens, hasHiddenReasoning }: Turn): number {
+function visibleTokens(turn: Turn, isCut: boolean): number {
+  // A stream has no count unless its request asked for one, but a turn that was cut has used up its cap.
+  const { outputTokens = (isCut && turn.maxOutputTokens) || 0, reasoningTokens, hasHiddenReasoning } = turn;
   return hasHiddenReasoning && !reasoningTokens ? 0 : outputTokens - (reasoningTokens ?? 0);
 }

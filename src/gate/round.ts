@@ -63,6 +63,8 @@ export function roundWithoutCalls(turn: Turn, ending: Ending, failedBefore: numb
     const notice = stopNotice(failedRounds, isCut ? "cut-turn" : code, turn.maxOutputTokens);
     return { action: "stop", calls: [], notice, code, failedRounds };
   }
-  const feedback = isCut ? emptyCutFeedback(sizeOf(turn).room) : noCallFeedback(code);
+  const feedback = isCut
+    ? emptyCutFeedback(sizeOf({ ...turn, outputTokens: turn.outputTokens ?? turn.maxOutputTokens }).room)
+    : noCallFeedback(code);
   return { action: "retry", calls: [], feedback, code, failedRounds };
 }

@@ -62,6 +62,11 @@ describe("a turn without calls", () => {
     });
   });
 
+  test("that is empty and cut needs no count, if its cap is known", () => {
+    expect(sizeIn(roundOf({ ...AT_CAP, outputTokens: undefined }).feedback)).toBe(2000);
+    expect(roundOf({ ...AT_CAP, outputTokens: 15 }).feedback).toContain("Send less at once");
+  });
+
   test("has no notice if it is complete or was cancelled", () => {
     for (const turn of [{ finishReason: "stop" }, { finishReason: null, cancelled: true }])
       expect(roundOf({ text: "Hi.", ...turn })).not.toHaveProperty("notice");
