@@ -95,14 +95,3 @@ export function steering(finish: Finish, unified: "stop" | "tool-calls"): Finish
   const { finishReason, usage } = finish;
   return { finishReason: typeof finishReason === "string" ? unified : { ...finishReason, unified }, usage };
 }
-
-/** The sum of two requests' counts, at any depth. */
-export function addedUsage(earlier: kit.Fields, later: kit.Fields): kit.Fields {
-  const sum = (key: string, count: unknown): unknown =>
-    typeof count === "object" && count
-      ? addedUsage(kit.fieldsOf(earlier[key]), kit.fieldsOf(count))
-      : (kit.tokenCount(count, earlier[key]) ?? count);
-  return Object.fromEntries(
-    Object.entries(later).map(([key, count]) => [key, key === "raw" ? count : sum(key, count)]),
-  );
-}

@@ -1,8 +1,8 @@
 import * as kit from "../../kit.js";
+import { addedUsage } from "../shared/usage.js";
 import { notePassed } from "./bypass.js";
 import { failuresIn, feedbackMessages, held, lostCall, restored, standInCall } from "./held.js";
 import {
-  addedUsage,
   type CallPart,
   countsOf,
   type Finish,
