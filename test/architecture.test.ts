@@ -22,7 +22,8 @@ function mayImport(file, target) {
   if (from.endsWith(".ts")) return to !== "cli";
   if (from === "cli") return to === "cli" || (to.endsWith(".ts") && to !== "types.ts");
   const isOwn = dirname(target) === dirname(file) || dirname(target) === `${from}/shared`;
-  return isOwn || ["index.ts", "kit.ts"].includes(to);
+  const adapters = from === "frameworks" ? ["openai.ts", "anthropic.ts", "gemini.ts"] : [];
+  return isOwn || ["index.ts", "kit.ts", ...adapters].includes(to);
 }
 
 test("imports point downwards, and providers, frameworks and the command use only the core's public names", () => {
