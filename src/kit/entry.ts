@@ -75,6 +75,9 @@ interface Conversation {
   mayRun?(call: Run): Promise<boolean>;
 }
 
+const AS_SENT = { repairs: [], prepare: undefined, strict: false };
+const MOST_WARNINGS = 1000;
+
 /** Decides a framework's turns. It holds only options: the tools and the count come with each turn. */
 export class Entry {
   /** If so, change nothing. */
@@ -139,10 +142,12 @@ export class Entry {
     // In the middle of a run, a broken schema costs only its own tool.
     const warn = (_: string, { message }: Error): void =>
       this.warnOnce(`${message.replace("toolgate: ", "")} Calls to it are refused.`);
-    const gate = this.gateFor(tools, this.options.onInvalidTool ?? warn);
+    const gate = this.gateFor(tools, { onInvalidTool: this.options.onInvalidTool ?? warn });
     let round = await gate.checkRound(turn, { failedRounds });
     if (mayRun && !(await isPermitted(round, mayRun))) {
-      round = await this.gateFor(tools, warn, false).checkRound(turn, { failedRounds });
+      round = await this.gateFor(tools, { ...AS_SENT, onInvalidTool: warn }, AS_SENT).checkRound(turn, {
+        failedRounds,
+      });
       if (!(await isPermitted(round, mayRun)))
         throw new Error("toolgate: the call did not run, because its arguments were not sent as an object.");
     }
@@ -185,6 +190,11 @@ export class Entry {
     return { round, calls, note: hasLostCall ? noteWith() : undefined };
   }
 
+  /** A gate for `readStream` that stops only a stream which runs away, so that any other still reports its usage. */
+  runawayGate(tools: readonly EntryTool[]): Gate {
+    return this.gateFor(tools, { siblings: "run", onInvalidTool() {} });
+  }
+
   /** Gives what `decide` gives or, when observing, nothing: the caller then leaves the response as it is. */
   async enforce<Decision>(decide: () => Promise<Decision>): Promise<Decision | undefined> {
     if (!this.isObserving) return decide();
@@ -195,6 +205,7 @@ export class Entry {
   /** For a mistake that should not end the run. Each message is logged once. */
   warnOnce(message: string): void {
     if (!this.warnings.has(message)) console.warn(`toolgate: ${message}`);
+    if (this.warnings.size >= MOST_WARNINGS) this.warnings.clear();
     this.warnings.add(message);
   }
 
@@ -210,20 +221,24 @@ export class Entry {
   /** Cheap enough for every turn, since compiled schemas are cached. */
   private gateFor(
     tools: readonly EntryTool[],
-    onInvalidTool?: GateOptions["onInvalidTool"],
-    mayRepair = true,
+    forGate: GateOptions = {},
+    forEachTool: ToolOptions = {},
   ): Gate {
-    const asSent = mayRepair ? {} : { repairs: [], prepare: undefined, strict: false };
     const own = (byName: object | undefined, name: string): object | undefined =>
       byName && Object.hasOwn(byName, name) ? (byName as Record<string, object>)[name] : undefined;
     const specs = tools.map(([name, spec]) => {
       const aliases = "schema" in spec ? own(this.byTool.aliases, name) : undefined;
       return [
         name,
-        { ...(aliases && { aliases }), ...spec, ...own(this.byTool.overrides, name), ...asSent } as ToolSpec,
+        {
+          ...(aliases && { aliases }),
+          ...spec,
+          ...own(this.byTool.overrides, name),
+          ...forEachTool,
+        } as ToolSpec,
       ];
     });
-    return createGate(Object.fromEntries(specs), { ...this.options, ...asSent, onInvalidTool });
+    return createGate(Object.fromEntries(specs), { ...this.options, ...forGate });
   }
 }
 
