@@ -31,9 +31,13 @@ export function asSent(known: SdkTool | undefined, sentSchema: object | undefine
     ...own,
     ...(own.properties !== undefined && { properties: { ...ownKeys, ...Object.fromEntries(added) } }),
   };
+  // A null that the model was offered needs no repair, and stays in the history.
   return {
     ...known,
-    spec: { schema: { "~standard": { version: 1, vendor: "ai", validate } }, jsonSchema: widened },
+    spec: {
+      schema: { "~standard": { version: 1, vendor: "ai", validate } },
+      jsonSchema: nullsIn(sent) > nullsIn(own) ? sent : widened,
+    },
   };
 }
 
