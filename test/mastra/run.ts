@@ -1,4 +1,4 @@
-// Mastra needs Node 22 or later, so it is installed on demand and its tests run under Node 24.
+// Mastra and pi need Node 22 or later, so they are installed on demand and their tests run under Node 24.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";

@@ -1,5 +1,6 @@
 // What each runtime runs. It imports the installed package, and uses nothing that only one runtime has.
-import { createGate, extendedRepairs, runRound } from "toolgate";
+import { createGate, runRound } from "toolgate";
+import { gateFetch } from "toolgate/fetch";
 import { lenient } from "toolgate/lenient";
 import { chat } from "toolgate/openai";
 import { z } from "zod";
@@ -13,8 +14,23 @@ async function* chunks(text) {
   yield { choices: [{ index: 0, delta: {}, finish_reason: "tool_calls" }] };
 }
 
+/** The stream that a client gets from `gateFetch` when the model's first call is cut. */
+async function fetched() {
+  const texts = ['{"paths":["a.t', '{"paths":"a.txt"}'];
+  async function send() {
+    let body = "";
+    for await (const chunk of chunks(texts.shift())) body += `data: ${JSON.stringify(chunk)}\n\n`;
+    return new Response(body, { headers: { "content-type": "text/event-stream" } });
+  }
+  const tools = [{ type: "function", function: { name: "read", parameters: jsonTools.read } }];
+  const body = JSON.stringify({ model: "any", messages: [], tools, stream: true });
+  return (
+    await gateFetch({ fetch: send })("http://127.0.0.1/chat/completions", { method: "POST", body })
+  ).text();
+}
+
 export async function observe() {
-  const gate = createGate(jsonTools, { repairs: extendedRepairs, fallback: lenient });
+  const gate = createGate(jsonTools, { fallback: lenient });
   const verdicts = await Promise.all(
     cases.map((one) => gate.check({ name: one.tool, arguments: one.arguments }, one.finish)),
   );
@@ -34,5 +50,11 @@ export async function observe() {
   const loop = {};
   loop.arguments = loop;
   const cyclic = await unbounded.check({ name: "proxy", arguments: loop });
-  return JSON.stringify({ verdicts, changes, reply, cyclic: cyclic.error.category });
+  return JSON.stringify({
+    verdicts,
+    changes,
+    reply,
+    fetched: await fetched(),
+    cyclic: cyclic.error.category,
+  });
 }

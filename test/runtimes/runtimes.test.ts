@@ -48,6 +48,7 @@ test("this Node, which the others are compared with, gets the cases right", () =
     if (one.expect === "run") expect(expected.verdicts[index].args, one.name).toEqual(one.intended);
   }
   expect(expected.reply.at(-1)).toEqual({ role: "tool", tool_call_id: "1", content: '["a.txt"]' });
+  expect(expected.fetched).toContain(JSON.stringify('{"paths":["a.txt"]}'));
   expect(expected.cyclic).toBe("too-large");
 });
 

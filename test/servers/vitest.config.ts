@@ -3,5 +3,11 @@ import base from "../../vitest.config.js";
 
 export default defineConfig({
   ...base,
-  test: { ...base.test, include: ["test/servers/*.test.ts"], exclude: [], testTimeout: 300_000 },
+  test: {
+    ...base.test,
+    include: ["test/servers/*.test.ts"],
+    exclude: [],
+    setupFiles: ["test/servers/setup.ts"],
+    testTimeout: 300_000,
+  },
 });
