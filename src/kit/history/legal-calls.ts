@@ -7,7 +7,7 @@ import { mendedIds } from "../ids.js";
 import { resultText } from "../output.js";
 import { isJson, wellFormed } from "../stored-calls.js";
 import type { Draft } from "./draft.js";
-import type { HistoryForm, Identity, StoredCall } from "./form.js";
+import type { HistoryForm, Identity } from "./form.js";
 import type { Turn } from "./outline.js";
 
 /** As `reply` writes it. */
@@ -35,16 +35,8 @@ export function makeLegal(turn: Turn, dialect: Dialect, form: HistoryForm, draft
   });
 }
 
-/** Whether a call plainly needs no change, if no other in its turn has its id. */
-export function isLegal({ id, name, body }: StoredCall, dialect: Dialect, form: HistoryForm): boolean {
-  if (!isLegalId(id, dialect)) return false;
-  if (!body) return id !== undefined;
-  const isLegalName = nameFor(nonEmpty(name), form.names) === name;
-  return isLegalName && (!("arguments" in body) || argumentsFor(body.arguments, dialect) === body.arguments);
-}
-
 /** Whether no two calls share an id. */
-export function haveOwnIds(calls: readonly Identity[]): boolean {
+function haveOwnIds(calls: readonly Identity[]): boolean {
   if (calls.length === 1) return true;
   const ids = calls.map(({ id }) => id).filter((id) => id !== undefined);
   return new Set(ids).size === ids.length;

@@ -7,7 +7,6 @@ import type { HistoryForm, Mended, MendOptions } from "./form.js";
 import { type LegalCall, makeLegal } from "./legal-calls.js";
 import { type Call, type Outline, outlineOf, type Result, type Turn } from "./outline.js";
 import { pair } from "./pairing.js";
-import { isPlainlyPaired } from "./plain.js";
 
 /** The whole of an adapter's `mend`: each call gets one result in its place, and each result a call or a label. */
 export function mendHistory<Message>(
@@ -18,13 +17,11 @@ export function mendHistory<Message>(
 ): Mended<Message> {
   if (!Array.isArray(messages)) wrongShape(`${dialect.adapter}.mend`, "an array of messages");
   const draft = new Draft(form, messages);
-  if (!isPlainlyPaired(dialect, form, messages)) {
-    const outline = outlineOf(form, messages, options.serverHeld === true);
-    pair(outline);
-    const mender = new Mender(dialect, form, outline, draft, options);
-    for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, draft));
-    for (const result of outline.results) if (!result.call) mender.keepStray(result);
-  }
+  const outline = outlineOf(form, messages, options.serverHeld === true);
+  pair(outline);
+  const mender = new Mender(dialect, form, outline, draft, options);
+  for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, draft));
+  for (const result of outline.results) if (!result.call) mender.keepStray(result);
   return draft.finish(options) as Mended<Message>;
 }
 

@@ -42,7 +42,7 @@ function join(call: Call, result: Result): void {
 }
 
 /** Whether a result says that it is this call's, and nothing in it says otherwise. */
-export function answers(call: Identity, { id, name, kind }: Identity): boolean {
+function answers(call: Identity, { id, name, kind }: Identity): boolean {
   return call.id === id && call.kind === kind && (name ? call.name === name : id !== undefined);
 }
 
