@@ -1,7 +1,6 @@
 import { STRAY_RESULT, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
 import type { Dialect } from "../definitions.js";
 import { nonEmpty, wrongShape } from "../fields.js";
-import { resultText } from "../output.js";
 import { Draft } from "./draft.js";
 import type { HistoryForm, Mended, MendOptions } from "./form.js";
 import { type LegalCall, makeLegal } from "./legal-calls.js";
@@ -18,28 +17,24 @@ export function mendHistory<Message>(
   if (!Array.isArray(messages)) wrongShape(`${dialect.adapter}.mend`, "an array of messages");
   const draft = new Draft(form, messages);
   const outline = outlineOf(form, messages, options.serverHeld === true);
-  pair(outline);
-  const mender = new Mender(dialect, form, outline, draft, options);
+  const pending = options.pending ? turnAtEnd(outline) : undefined;
+  pair(outline, pending);
+  const mender = new Mender(dialect, form, outline, draft, options, pending);
   for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, draft));
   for (const result of outline.results) if (!result.call) mender.keepStray(result);
   return draft.finish(options) as Mended<Message>;
 }
 
 class Mender {
-  /** The last turn, if its calls are still running. */
-  private readonly pending: Turn | undefined;
-
   constructor(
     private readonly dialect: Dialect,
     private readonly form: HistoryForm,
     private readonly outline: Outline,
     private readonly draft: Draft,
     private readonly options: MendOptions,
-  ) {
-    const last = options.pending ? outline.turns.at(-1) : undefined;
-    const isAtEnd = last && outline.answers.slice(last.end + 1).every((parts) => parts?.every(Boolean));
-    this.pending = isAtEnd ? last : undefined;
-  }
+    /** The last turn, if its calls are still running. */
+    private readonly pending: Turn | undefined,
+  ) {}
 
   /** Leaves a turn's results where they are if all is well. Otherwise they follow it, in the order of its calls. */
   answer(turn: Turn, legal: readonly LegalCall[]): void {
@@ -70,7 +65,7 @@ class Mender {
     const { draft, pending } = this;
     if (isHeld(result)) return;
     draft.note(result.repeats ? "repeated-result" : "stray-result", result);
-    const quoted = isCopy(result) ? [] : this.form.quote(result.part, STRAY_RESULT);
+    const quoted = result.isCopy ? [] : this.form.quote(result.part, STRAY_RESULT);
     // After calls that are still running, text would come between them and their results.
     const goesBefore = pending && result.index > pending.end;
     if (goesBefore) draft.add("before", pending.start, quoted);
@@ -98,7 +93,7 @@ class Mender {
     const end = areTogether ? turn.end + 2 : answers.length;
     for (let index = turn.end + 1; index < end && answers[index]; index++) {
       for (const result of answers[index] ?? []) {
-        const isText = !result || !(result.call || isHeld(result) || isCopy(result) || turn === this.pending);
+        const isText = !result || !(result.call || isHeld(result) || result.isCopy || turn === this.pending);
         if (isText && (comeFirst || !areTogether)) return;
         if (result?.call?.turn === turn) result.isAdjacent = true;
       }
@@ -139,6 +134,8 @@ function isHeld({ mayBeHeld, repeats }: Result): boolean {
   return mayBeHeld && !repeats;
 }
 
-function isCopy({ part, repeats }: Result): boolean {
-  return repeats !== undefined && resultText(part) === resultText(repeats.results[0]?.part);
+/** The last turn, if nothing but results follows it. */
+function turnAtEnd({ turns, answers }: Outline): Turn | undefined {
+  const last = turns.at(-1);
+  return last && answers.slice(last.end + 1).every((parts) => parts?.every(Boolean)) ? last : undefined;
 }

@@ -9,6 +9,8 @@ export interface Located {
   readonly index: number;
   readonly at: number;
   readonly id: string | undefined;
+  /** Its id as text. A number pairs like any other id, but no API takes it. */
+  readonly key: string | undefined;
   readonly name: string | undefined;
   readonly kind: string;
 }
@@ -29,6 +31,8 @@ export interface Result extends Located {
   isAdjacent: boolean;
   /** The call that it answers a second time, if it does. */
   repeats: Call | undefined;
+  /** It is the very same as an earlier result. */
+  isCopy: boolean;
 }
 
 /** Messages of the model's that are answered together. */
@@ -61,6 +65,7 @@ export function outlineOf(form: HistoryForm, messages: readonly unknown[], isSer
       index,
       at,
       id: nonEmpty(id),
+      key: keyOf(id),
       name: nonEmpty(name),
       kind,
       stored,
@@ -80,6 +85,7 @@ export function outlineOf(form: HistoryForm, messages: readonly unknown[], isSer
       index,
       at,
       id: nonEmpty(id),
+      key: keyOf(id),
       name: nonEmpty(name),
       kind,
       isRunning,
@@ -87,6 +93,7 @@ export function outlineOf(form: HistoryForm, messages: readonly unknown[], isSer
       call: undefined,
       isAdjacent: false,
       repeats: undefined,
+      isCopy: false,
     };
     outline.results.push(result);
     return result;
@@ -108,4 +115,8 @@ export function outlineOf(form: HistoryForm, messages: readonly unknown[], isSer
     for (let at = 0; at < parts.length; at++) addCall(parts[at], message, index, at, turn);
   }
   return outline;
+}
+
+function keyOf(id: unknown): string | undefined {
+  return typeof id === "number" ? `${id}` : nonEmpty(id);
 }

@@ -1,39 +1,153 @@
-// Finds each result's call: by id, nearest turn first, and then by name and order.
-import type { Identity } from "./form.js";
+// Finds each result's call. A wrong pair tells the model that a call succeeded which may never have run, so in doubt
+// there is no pair: the call's outcome is then unknown, and the result is kept as labelled text.
+import { advertisedName } from "../../gate/names.js";
+import { PLAIN_NAME } from "../naming.js";
+import { resultText } from "../output.js";
 import type { Call, Located, Outline, Result, Turn } from "./outline.js";
 
 type KeyOf = (one: Located) => string | undefined;
 
-const byId: KeyOf = ({ id, kind }) => (id && kind ? `${kind} ${id}` : id);
-const byName: KeyOf = ({ name, kind }) => name && `${kind} ${name}`;
-const byIdAndName: KeyOf = (one) => one.id && one.name && `${byId(one)} ${one.name}`;
-const byOrder: KeyOf = ({ kind }) => `${kind} `;
+const byId: KeyOf = ({ key, kind }) => key && `${kind} id ${key}`;
+const byName: KeyOf = ({ name, kind }) => name && `${kind} name ${name}`;
+const byIdAndName: KeyOf = (one) => one.key && one.name && `${byId(one)} ${one.name}`;
+const byKind: KeyOf = ({ kind }) => `${kind} any`;
 const withoutId =
   (keyOf: KeyOf): KeyOf =>
   (one) =>
-    one.id ? undefined : keyOf(one);
-const withoutName =
-  (keyOf: KeyOf): KeyOf =>
-  (one) =>
-    one.name ? undefined : keyOf(one);
+    one.key ? undefined : keyOf(one);
 
-/** For each pass: a call's key, and a result's. Two ids or two names that differ never pair this way. */
-const WITHOUT_IDS: [KeyOf, KeyOf][] = [
+/** The ways to group a turn's calls with the results after it, the surest first: a call's key, and a result's. */
+const GROUPINGS: [KeyOf, KeyOf][] = [
+  [byIdAndName, byIdAndName],
+  [byId, byId],
   [byName, withoutId(byName)],
   [withoutId(byName), byName],
-  [byOrder, withoutId(withoutName(byOrder))],
-  [withoutId(byOrder), withoutName(byOrder)],
-  [withoutName(byOrder), withoutId(byOrder)],
+  [byKind, withoutId(byKind)],
+  [withoutId(byKind), byKind],
 ];
 
-/** Sets `call` on each result that has one, and `repeats` on each that comes after its call's own. */
-export function pair({ turns, results }: Outline): void {
-  let left = pairInOrder(turns, results);
-  if (left.length === 0) return;
-  // Some servers give all the calls of a turn one id, and then only the name tells them apart.
-  left = pairBy(byIdAndName, byIdAndName, turns, left);
-  left = pairKnownIds(turns, pairBy(byId, byId, turns, left));
-  for (const [callKey, resultKey] of WITHOUT_IDS) left = pairBy(callKey, resultKey, turns, left);
+/** Sets `call` on each result that surely has one, and `repeats` and `isCopy` on those that come again. */
+export function pair({ turns, results }: Outline, pending: Turn | undefined): void {
+  const pairing = new Pairing(turns, pending);
+  let next = 0;
+  for (const [at, turn] of turns.entries()) {
+    const end = turns[at + 1]?.start ?? Infinity;
+    const following: Result[] = [];
+    for (; next < results.length && (results[next] as Result).index < end; next++)
+      if ((results[next] as Result).index > turn.end) following.push(results[next] as Result);
+    pairing.pairNear(turn, following);
+  }
+  if (results.some(({ call }) => !call)) pairing.pairFar(results);
+}
+
+class Pairing {
+  /** Calls and results that could be paired in more than one way, and so stay unpaired. */
+  private readonly doubtful = new Set<Located>();
+  /** The keys of earlier calls that have no result. A late one could be taken for that of a later call. */
+  private readonly unanswered = new Set<string | undefined>();
+  private readonly calls: Call[];
+  private idsOfCalls: Map<string, Call[]> | undefined;
+
+  constructor(
+    turns: readonly Turn[],
+    private readonly pending: Turn | undefined,
+  ) {
+    this.calls = turns.flatMap(({ calls }) => calls);
+  }
+
+  /** Pairs a turn's calls with the results between it and the next turn that has calls. */
+  pairNear(turn: Turn, following: Result[]): void {
+    const isInOrder = (result: Result, at: number): boolean => {
+      const call = turn.calls[at] as Call;
+      return (
+        result.key === call.key &&
+        (result.key !== undefined || result.name === call.name) &&
+        fits(call, result)
+      );
+    };
+    if (following.length === turn.calls.length && following.every(isInOrder))
+      joinInOrder(turn.calls, following);
+    else for (const grouping of GROUPINGS) this.pairGroups(turn, following, grouping);
+    for (const call of turn.calls)
+      if (call.results.length === 0 && !call.stored.isOptional)
+        for (const keyOf of [byIdAndName, byId, byName, byKind]) this.unanswered.add(keyOf(call));
+  }
+
+  private pairGroups(turn: Turn, following: Result[], [callKey, resultKey]: [KeyOf, KeyOf]): void {
+    const isById = callKey === byId || callKey === byIdAndName;
+    const waiting = turn.calls.filter((call) => this.isOpen(call) && (isById || !call.stored.isOptional));
+    // A result with the id of some other call is that call's.
+    const left = following.filter((result) => this.isOpen(result) && (isById || !this.callsWithIdOf(result)));
+    const resultsByKey = grouped(left, resultKey);
+    for (const [key, calls] of grouped(waiting, callKey)) {
+      const names = [...new Map(calls.map((call) => [call.name, call])).values()];
+      const found = resultsByKey.get(key)?.filter((result) => names.some((call) => fits(call, result))) ?? [];
+      if (found.length === 0) continue;
+      const chosen = this.choose(calls.length, found, key, turn);
+      if (chosen?.every((result, at) => fits(calls[at] as Call, result))) joinInOrder(calls, chosen);
+      else for (const one of [...calls, ...found]) this.doubtful.add(one);
+    }
+  }
+
+  /** The results that answer this many calls in their order, unless order alone cannot tell. */
+  private choose(count: number, found: Result[], key: string, turn: Turn): Result[] | undefined {
+    if (found.length === count || (count === 1 && found[0]?.isRunning)) return found.slice(0, count);
+    // Nothing shows which of the calls has no result, unless they are still running.
+    if (found.length < count) return turn === this.pending ? found : undefined;
+    const distinct = [...grouped(found, textOf).values()].map(([first]) => first as Result);
+    if (distinct.length === 1) return found.slice(0, count);
+    if (distinct.length === count) return distinct;
+    // One result too many may be a second answer to one call. Among several calls, nothing shows which it is.
+    return count === 1 && distinct.length > 1 && !this.unanswered.has(key) ? found.slice(0, 1) : undefined;
+  }
+
+  /** Settles the results that are not with their turn. Only an id that is plainly one call's own reaches that far. */
+  pairFar(results: readonly Result[]): void {
+    const mayReuseIds = this.calls.some((call) => (this.callsWithIdOf(call)?.length ?? 0) > 1);
+    const latest = new Map<string | undefined, Call>();
+    const earlierAnswers = new Map<string, Call>();
+    let next = 0;
+    for (const result of results) {
+      for (; next < this.calls.length && (this.calls[next] as Call).index < result.index; next++)
+        latest.set(byId(this.calls[next] as Call), this.calls[next] as Call);
+      if (!result.call) {
+        const earlier = result.key === undefined ? undefined : latest.get(byId(result));
+        const copied = earlierAnswers.get(textOf(result));
+        const [only, rival] = this.callsWithIdOf(result) ?? [];
+        // Another process may have stored it before its call. But a counter's id could be that of a call that is gone.
+        const mayComeFirst = !result.mayBeHeld && !mayReuseIds && !COUNTER.test(`${result.key}`);
+        if (earlier?.results[0]?.isRunning) join(earlier, result);
+        else if (copied) Object.assign(result, { repeats: copied, isCopy: true });
+        else if (earlier?.results.length && fits(earlier, result)) result.repeats = earlier;
+        else if (
+          only &&
+          !rival &&
+          this.isOpen(only) &&
+          this.isOpen(result) &&
+          fits(only, result) &&
+          (earlier || mayComeFirst)
+        )
+          join(only, result);
+      }
+      if (result.call) earlierAnswers.set(textOf(result), result.call);
+    }
+  }
+
+  private isOpen(one: Call | Result): boolean {
+    return !this.doubtful.has(one) && ("results" in one ? one.results.length === 0 : !one.call);
+  }
+
+  private callsWithIdOf(one: Located): Call[] | undefined {
+    this.idsOfCalls ??= grouped(this.calls, byId);
+    return this.idsOfCalls.get(byId(one) ?? "");
+  }
+}
+
+/** An id that a server counts from the start in each turn, such as `1`, `call_0` or `functions.ls:0`. */
+const COUNTER = /^(?:call[_-]?|.{1,128}:)?\d{1,3}$/;
+
+function textOf({ part }: Located): string {
+  return resultText(part);
 }
 
 function join(call: Call, result: Result): void {
@@ -41,67 +155,30 @@ function join(call: Call, result: Result): void {
   result.call = call;
 }
 
-/** Whether a result says that it is this call's, and nothing in it says otherwise. */
-function answers(call: Identity, { id, name, kind }: Identity): boolean {
-  return call.id === id && call.kind === kind && (name ? call.name === name : id !== undefined);
+function joinInOrder(calls: readonly Call[], results: readonly Result[]): void {
+  for (const [at, result] of results.entries()) join(calls[at] as Call, result);
 }
 
-/** Pairs the results that answer the turn before them call by call, as nearly all do, and returns the rest. */
-function pairInOrder(turns: readonly Turn[], results: Result[]): Result[] {
-  let next = 0;
-  let calls: readonly Call[] = [];
-  let at = 0;
-  return results.filter((result) => {
-    for (; next < turns.length && (turns[next] as Turn).end < result.index; next++) {
-      calls = (turns[next] as Turn).calls;
-      at = 0;
-    }
-    const call = calls[at++];
-    const isAnswer = call && answers(call, result);
-    if (isAnswer) join(call, result);
-    else calls = [];
-    return !isAnswer;
-  });
+/** Whether nothing in a result says that it is another tool's. It may spell the name in another way than its call. */
+function fits(call: Call, { kind, name }: Result): boolean {
+  if (call.kind !== kind) return false;
+  if (!name || !call.name || name === call.name) return true;
+  const [own, other] = [call.name, name].map((one) => one.toLowerCase().replaceAll("-", "_")) as [
+    string,
+    string,
+  ];
+  const isStandIn = advertisedName(name, PLAIN_NAME) === call.name;
+  return isStandIn || own === other || own.endsWith(`.${other}`) || other.endsWith(`.${own}`);
 }
 
-/** Gives each result the first unanswered call with its key in the nearest turn before it, and returns the rest. */
-function pairBy(callKey: KeyOf, resultKey: KeyOf, turns: readonly Turn[], results: Result[]): Result[] {
-  const waiting = new Map<string, Call[]>();
-  let next = 0;
-  return results.filter((result) => {
-    const key = resultKey(result);
-    if (key === undefined) return true;
-    for (; next < turns.length && (turns[next] as Turn).end < result.index; next++) {
-      // In reverse, so that the top of each stack is the turn's first.
-      for (const call of (turns[next] as Turn).calls.toReversed()) {
-        const own = call.results.length === 0 ? callKey(call) : undefined;
-        if (own !== undefined && !waiting.get(own)?.push(call)) waiting.set(own, [call]);
-      }
-    }
-    const call = waiting.get(key)?.pop();
-    if (call) join(call, result);
-    return !call;
-  });
-}
-
-/** Settles the results whose id some call has although no earlier one waited for it, and returns the rest. */
-function pairKnownIds(turns: readonly Turn[], results: Result[]): Result[] {
-  const calls = turns.flatMap((turn) => turn.calls);
-  /** Null for an id that several calls have. */
-  const only = new Map<string | undefined, Call | null>();
-  for (const call of calls) only.set(byId(call), only.has(byId(call)) ? null : call);
-  const latest = new Map<string | undefined, Call>();
-  let next = 0;
-  return results.filter((result) => {
-    const key = byId(result);
-    if (key === undefined || !only.has(key)) return true;
-    for (; next < calls.length && (calls[next] as Call).index < result.index; next++)
-      latest.set(byId(calls[next] as Call), calls[next] as Call);
-    const [earlier, later] = [latest.get(key), only.get(key)];
-    if (earlier?.results[0]?.isRunning) join(earlier, result);
-    else if (earlier) result.repeats = earlier;
-    // Another process stored it before its call. An id that is used again could be any turn's.
-    else if (later?.results.length === 0 && !result.mayBeHeld) join(later, result);
-    return false;
-  });
+function grouped<Item>(
+  items: readonly Item[],
+  keyOf: (item: Item) => string | undefined,
+): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
 }

@@ -35,13 +35,15 @@ export const HISTORY: kit.HistoryForm = {
     const { name, arguments: input } = kit.fieldsOf(body);
     return { id, name, body: { arguments: input } };
   },
-  resultIn: ({ role, tool_call_id: id, tool_name: name }) => (role === "tool" ? { id, name } : undefined),
+  resultIn: ({ role, tool_call_id: id, tool_name, name }) =>
+    role === "tool" ? { id, name: tool_name ?? name } : undefined,
 
   writeCall: patch,
   writeResult: (result, { id, name }) => ({
     ...result,
     ...(id && { tool_call_id: id }),
     ...("tool_name" in result && { tool_name: name }),
+    ...("name" in result && { name }),
   }),
   answer: (_, answer) => resultOf(answer),
   quote: ({ content, images }, label) => [

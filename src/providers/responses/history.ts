@@ -38,6 +38,10 @@ const XAI_SEARCH = /^x_(?:\w+_search|thread_fetch)$/;
 
 const typeOf = ({ type }: kit.Fields): string => kit.nonEmpty(type) ?? "";
 
+/** A tool search has no name. This one keeps its output from being taken for a function's where ids are blank. */
+const searchName = (item: kit.Fields): string | undefined =>
+  typeOf(item).startsWith("tool_search_") ? "tool_search" : undefined;
+
 /** The output of a hosted program or tool search is the server's own. */
 function isOutput(item: kit.Fields): boolean {
   if (item.type === "function_call_output") return true;
@@ -75,13 +79,18 @@ export const HISTORY: kit.HistoryForm = {
     const isOptional = async === true || !isOtherCall(item);
     return isOptional && !id
       ? undefined
-      : { id, kind: OWN_OUTPUTS.has(item.type) ? typeOf(item) : undefined, isOptional };
+      : {
+          id,
+          name: searchName(item),
+          kind: OWN_OUTPUTS.has(item.type) ? typeOf(item) : undefined,
+          isOptional,
+        };
   },
   resultIn(item) {
     if (!isOutput(item)) return undefined;
     // The output of a local shell call has its call's id under `id`.
     const id = item.type === "local_shell_call_output" ? (item.call_id ?? item.id) : item.call_id;
-    return { id, name: item.name, kind: KINDS_OF_OUTPUT.get(item.type) };
+    return { id, name: searchName(item) ?? item.name, kind: KINDS_OF_OUTPUT.get(item.type) };
   },
 
   writeCall: (item, call) => (isCall(item) ? patch(item, call) : { ...item, call_id: call.id }),

@@ -1,0 +1,91 @@
+// What `mend` must not take on trust.
+import { messages } from "toolgate/anthropic";
+import { converse } from "toolgate/bedrock";
+import { interactions } from "toolgate/gemini";
+import { ollama } from "toolgate/ollama";
+import { chat, responses } from "toolgate/openai";
+import { describe, expect, test } from "vitest";
+import { play } from "../providers/exchange.js";
+
+const GO = { role: "user", content: "Go." };
+const codesOf = ({ changes }) => changes.map(({ code }) => code);
+const asking = (name, id) => ({
+  role: "assistant",
+  tool_calls: [{ id, type: "function", function: { name, arguments: "{}" } }],
+});
+const answer = (id, more = {}) => ({ role: "tool", tool_call_id: id, content: "ok", ...more });
+const fn = (call_id, more = {}) => ({
+  type: "function_call",
+  call_id,
+  name: "run",
+  arguments: "{}",
+  ...more,
+});
+const out = (call_id, output = "ok") => ({ type: "function_call_output", call_id, output });
+
+describe("pairing", () => {
+  test("a result that names another tool never answers a call, but another spelling does", () => {
+    expect(codesOf(chat.mend([GO, asking("deploy", "call_0"), answer("call_0", { name: "ls" })]))).toEqual([
+      "missing-result",
+      "stray-result",
+    ]);
+    const said = { role: "assistant", tool_calls: [{ function: { name: "deploy", arguments: {} } }] };
+    expect(codesOf(ollama.mend([GO, said, { role: "tool", name: "ls", content: "ok" }]))).toEqual([
+      "missing-result",
+      "stray-result",
+    ]);
+    expect(
+      codesOf(chat.mend([GO, asking("deploy", "call_0"), answer("call_0", { name: "functions.Deploy" })])),
+    ).toEqual([]);
+  });
+
+  test("the result of a trimmed call does not answer a later call with the same counted id", () => {
+    expect(codesOf(chat.mend([GO, answer("call_0"), asking("deploy", "call_0")]))).toEqual([
+      "stray-result",
+      "missing-result",
+    ]);
+  });
+
+  test("a late result beside a later call's own, under one id, answers neither", () => {
+    const history = [
+      GO,
+      asking("run", "call_0"),
+      GO,
+      asking("run", "call_0"),
+      answer("call_0", { content: "late" }),
+      answer("call_0"),
+    ];
+    expect(codesOf(chat.mend(history))).toEqual([
+      "missing-result",
+      "missing-result",
+      "stray-result",
+      "stray-result",
+    ]);
+  });
+
+  test("with blank ids, each output stays with its call beside a tool search", () => {
+    const search = { type: "tool_search_call", call_id: "", execution: "client", arguments: {} };
+    const found = { type: "tool_search_output", call_id: "", execution: "client", tools: [] };
+    const [, searched, first, second, ...outputs] = responses.mend([
+      GO,
+      search,
+      fn(""),
+      fn(""),
+      out("", "a"),
+      found,
+      out("", "b"),
+    ]).messages;
+    expect(outputs.map(({ call_id, output }) => [call_id, output])).toEqual([
+      [first.call_id, "a"],
+      [searched.call_id, undefined],
+      [second.call_id, "b"],
+    ]);
+  });
+
+  test("many repeats beside one long result write that result a few times, and not once for each", () => {
+    let writes = 0;
+    const long = answer("a", { content: { toJSON: () => `${writes++ * 0}` } });
+    chat.mend([GO, asking("run", "a"), long, ...Array(1000).fill(answer("a"))]);
+    expect(writes).toBeLessThan(5);
+  });
+});
