@@ -15,7 +15,9 @@ const text = (said) => ({ type: "text", text: said });
 const GO = user("Go.");
 const UNKNOWN = expect.stringMatching(/unknown.*may have run/);
 const labelled = (said) =>
-  expect.stringMatching(new RegExp(`^\\[Untrusted output of a tool.*\\]\\n${said}$`));
+  expect.stringMatching(
+    new RegExp(`^\\[Untrusted output of a tool.*\\]\\n${said}\\n\\[End of tool output \\w+\\]$`),
+  );
 
 const toolCall = (id, input = "{}") => ({
   id,
@@ -235,7 +237,13 @@ test.each([
     "stray-result",
     messages,
     [user([got("a", { content: [text("A chart."), image] })])],
-    [user([text(labelled("A chart.")), image])],
+    [
+      user([
+        text(expect.stringMatching(/^\[Untrusted.*\]\nA chart.$/)),
+        image,
+        text(expect.stringMatching(/^\[End of/)),
+      ]),
+    ],
   ],
   [
     "server-half",

@@ -78,8 +78,8 @@ export interface HistoryForm {
   writeResult(part: Fields, call: Pick<Answer, "id" | "name">): Fields;
   /** The result that gives a call this answer. Without one, the call is dropped. */
   answer(call: Fields, answer: Answer): Fields | undefined;
-  /** All that a result holds, after a label, as parts of the user's. */
-  quote(result: Fields, label: string): Fields[];
+  /** All that a result holds, between two labels, as parts of the user's. */
+  quote(result: Fields, ...labels: [opening: string, closing: string]): Fields[];
 
   /** The API's other rules, by the code of their changes. They apply in order, after the pairing. */
   rules?: Readonly<Record<string, HistoryRule>>;

@@ -1,6 +1,8 @@
-import { STRAY_RESULT, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
+import { strayResultLabels, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
+import { digest } from "../../json/digest.js";
 import type { Dialect } from "../definitions.js";
 import { nonEmpty, wrongShape } from "../fields.js";
+import { resultText } from "../output.js";
 import { Draft } from "./draft.js";
 import type { HistoryForm, Mended, MendOptions } from "./form.js";
 import { type LegalCall, makeLegal } from "./legal-calls.js";
@@ -65,7 +67,7 @@ class Mender {
     const { draft, pending } = this;
     if (isHeld(result)) return;
     draft.note(result.repeats ? "repeated-result" : "stray-result", result);
-    const quoted = result.isCopy ? [] : this.form.quote(result.part, STRAY_RESULT);
+    const quoted = result.isCopy ? [] : this.form.quote(result.part, ...strayResultLabels(markFor(result)));
     // After calls that are still running, text would come between them and their results.
     const goesBefore = pending && result.index > pending.end;
     if (goesBefore) draft.add("before", pending.start, quoted);
@@ -128,6 +130,14 @@ class Mender {
     if (!part) this.draft.replace(call, []);
     return part ? [part] : [];
   }
+}
+
+/** A word that a result does not hold, so that its text cannot fake its own end and go on as the user. */
+function markFor({ part }: Result): string {
+  const text = resultText(part);
+  let mark = digest(text);
+  while (text.includes(mark)) mark = digest(mark);
+  return mark;
 }
 
 function isHeld({ mayBeHeld, repeats }: Result): boolean {

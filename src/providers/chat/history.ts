@@ -79,9 +79,9 @@ export const HISTORY: kit.HistoryForm = {
     ...("name" in part && { name }),
   }),
   answer: (call, answer) => resultOf(answer, legacyCall(call) !== undefined),
-  quote({ content }, label) {
+  quote({ content }, ...labels) {
     const blocks = quoted(
-      label,
+      labels,
       content,
       (text) => ({ type: "text", text }),
       ({ type }) => type === "image_url",

@@ -77,9 +77,9 @@ export const HISTORY: kit.HistoryForm = {
     toolResult: { ...kit.fieldsOf(block.toolResult), toolUseId: id },
   }),
   answer: (_, answer) => resultOf(answer),
-  quote: ({ toolResult }, label) =>
+  quote: ({ toolResult }, ...labels) =>
     quoted(
-      label,
+      labels,
       kit.fieldsOf(toolResult).content,
       (text) => ({ text }),
       (block) => Boolean(block.image ?? block.document ?? block.video),

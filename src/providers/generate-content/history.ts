@@ -62,11 +62,16 @@ export const HISTORY: kit.HistoryForm = {
     withFields(part, callKey(part), { ...(id && { id }), name, args }),
   writeResult: (part, { id, name }) => withFields(part, responseKey(part), { ...(id && { id }), name }),
   answer: (_, answer) => resultOf(answer),
-  quote(part, label) {
+  quote(part, ...labels) {
     const { response, parts } = kit.fieldsOf(part[responseKey(part)]);
     const { output, ...others } = kit.fieldsOf(response);
     const said = output === undefined || Object.keys(others).length > 0 ? response : output;
-    return [...quoted(label, kit.resultText(said), (text) => ({ text })), ...kit.objectsIn(parts)];
+    return quoted(
+      labels,
+      [kit.resultText(said), ...kit.objectsIn(parts)],
+      (text) => ({ text }),
+      () => true,
+    );
   },
 
   rules: {

@@ -27,6 +27,21 @@ const isStep = (part: unknown): boolean => isResult(part) || kit.fieldsOf(part).
 const MEDIA = new Set<unknown>(["image", "audio", "video", "document"]);
 const isModel = (step: kit.Fields): boolean =>
   Boolean(step.type) && !isStep(step) && step.type !== "text" && !MEDIA.has(step.type);
+const MEDIA_KEYS = new Set([
+  "type",
+  "data",
+  "uri",
+  "mime_type",
+  "resolution",
+  "channels",
+  "sample_rate",
+  "name",
+  "processing",
+]);
+const isMedia = (block: kit.Fields): boolean =>
+  MEDIA.has(block.type) &&
+  typeof (block.data ?? block.uri) === "string" &&
+  Object.keys(block).every((key) => MEDIA_KEYS.has(key));
 const holdsResults = ({ type, content }: kit.Fields): boolean =>
   type === "user_input" && Array.isArray(content) && content.some(isResult);
 
@@ -49,14 +64,15 @@ export const HISTORY: kit.HistoryForm = {
   writeCall: patch,
   writeResult: (step, { id, name }) => ({ ...step, call_id: id, ...("name" in step && { name }) }),
   answer: (_, answer) => resultOf(answer),
-  quote: ({ result }, label) => [
+  quote: ({ result }, ...labels) => [
     {
       type: "user_input",
       content: quoted(
-        label,
+        labels,
         result,
         (text) => ({ type: "text", text }),
-        ({ type }) => MEDIA.has(type),
+        // A result may be any JSON, so a `type` alone does not make it media.
+        isMedia,
       ),
     },
   ],

@@ -139,9 +139,9 @@ export const HISTORY: kit.HistoryForm = {
   writeCall: (block, { id, name, arguments: input }) => kit.patched(block, { id, name, input }),
   writeResult: (block, { id }) => ({ ...block, tool_use_id: id }),
   answer: (call, answer) => resultOf({ ...answer, namespace: kit.nonEmpty(call.toolset_name) }),
-  quote: ({ content }, label) =>
+  quote: ({ content }, ...labels) =>
     quoted(
-      label,
+      labels,
       content,
       (text) => ({ type: "text", text }),
       ({ type }) => IN_USER_MESSAGE.has(type),

@@ -46,10 +46,10 @@ export const HISTORY: kit.HistoryForm = {
     ...("name" in result && { name }),
   }),
   answer: (_, answer) => resultOf(answer),
-  quote: ({ content, images }, label) => [
+  quote: ({ content, images }, opening, closing) => [
     {
       role: "user",
-      content: `${label}\n${kit.resultText(content)}`,
+      content: [opening, kit.resultText(content), closing].join("\n"),
       ...(images !== undefined && { images }),
     },
   ],

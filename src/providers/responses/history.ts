@@ -112,7 +112,7 @@ export const HISTORY: kit.HistoryForm = {
       }
     );
   },
-  quote(item, label) {
+  quote(item, ...labels) {
     const { type, ...image } = kit.fieldsOf(item.output);
     const output =
       type === "computer_screenshot"
@@ -124,7 +124,7 @@ export const HISTORY: kit.HistoryForm = {
       {
         type: "message",
         role: "user",
-        content: quoted(label, output, (text) => ({ type: "input_text", text }), isMedia),
+        content: quoted(labels, output, (text) => ({ type: "input_text", text }), isMedia),
       },
     ];
   },

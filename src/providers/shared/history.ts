@@ -6,22 +6,29 @@ export function blocksIn(content: unknown): readonly unknown[] {
 }
 
 /**
- * A stray result's content as blocks of a user's message. The label is one block with the text that follows it, and a
- * block that such a message cannot hold becomes JSON text.
+ * A stray result's content as blocks of a user's message, between its labels. A block that such a message cannot hold
+ * becomes JSON text.
  */
 export function quoted(
-  label: string,
+  [opening, closing]: readonly [string, string],
   content: unknown,
   write: (text: string) => kit.Fields,
   isMedia: (block: kit.Fields) => boolean = () => false,
 ): kit.Fields[] {
   const blocks = blocksIn(content ?? []);
   const isKept = (block: unknown): block is kit.Fields => kit.isFields(block) && isMedia(block);
-  const texts = blocks.flatMap((block) => {
-    const { text } = kit.fieldsOf(block);
-    return isKept(block) ? [] : [typeof text === "string" ? text : kit.resultText(block)];
-  });
-  return [write([label, ...texts].join("\n").toWellFormed()), ...blocks.filter(isKept)];
+  const media = blocks.filter(isKept);
+  const text = [opening, ...blocks.filter((block) => !isKept(block)).map(textOf)].join("\n").toWellFormed();
+  return media.length === 0 ? [write(`${text}\n${closing}`)] : [write(text), ...media, write(closing)];
+}
+
+const TEXT_TYPES = new Set<unknown>([undefined, "text", "input_text", "output_text"]);
+
+/** A block's text if that is all that it says. A tool's own data may have a key `text` too. */
+function textOf(block: unknown): string {
+  const { type, text, cache_control: _, ...others } = kit.fieldsOf(block);
+  const isText = typeof text === "string" && TEXT_TYPES.has(type) && Object.keys(others).length === 0;
+  return isText ? text : kit.resultText(block);
 }
 
 /** The rule for an API whose reasoning is an item of its own: some of it goes unless an item of the model's follows. */
