@@ -27,7 +27,10 @@ describe("without repairs, the verdict is ajv's", () => {
       name,
       [fc.oneof(fitting, { weight: 3, arbitrary: nearlyFitting })],
       async ({ schema, value }) => {
-        const gate = createGate({ tool: forGate(schema) }, { repairs: [], unknownKeys: "schema" });
+        const gate = createGate(
+          { tool: forGate(schema) },
+          { repairs: [], screens: [], unknownKeys: "schema" },
+        );
         const verdict = await gate.check({ name: "tool", arguments: JSON.stringify(value) });
         const isValid = ajvAccepts(Ajv, forAjv(schema), value);
         expect(verdict.action).toBe(isValid ? "run" : "refuse");

@@ -15,7 +15,8 @@ property(
   [fitting],
   async ({ schema, value }) => {
     for (const input of [deepFreeze(value), JSON.stringify(value)]) {
-      const { feedback, args, repairs } = await check(schema, input);
+      // A screen may ask whether a value was meant, such as "null" as text. It changes none.
+      const { feedback, args, repairs } = await check(schema, input, { screens: [] });
       expect({ feedback, args: JSON.stringify(args), repairs }).toEqual({
         args: JSON.stringify(value),
         repairs: [],
