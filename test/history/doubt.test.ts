@@ -124,3 +124,43 @@ describe("a stray result", () => {
     expect(forged).not.toContain(mark);
   });
 });
+
+describe("a message that says nothing", () => {
+  const says = (content) => ({ role: "assistant", content });
+
+  test("goes in Chat, unless it has calls or another of the model's follows", () => {
+    expect(chat.mend([GO, says(""), GO]).messages).toEqual([GO, GO]);
+    expect(chat.mend([GO, says(""), says(""), GO]).messages).toEqual([GO, GO]);
+    expect(chat.mend([GO, says(""), says("Hi.")]).changes).toEqual([]);
+    expect(chat.mend([GO, { ...asking("run", "a"), content: "" }, answer("a")]).changes).toEqual([]);
+  });
+
+  test.each([
+    ["Messages", messages, (text) => ({ type: "text", text })],
+    ["Converse", converse, (text) => ({ text })],
+  ])("goes in %s if it is white space, which stays beside other blocks", (_, adapter, text) => {
+    const go = { role: "user", content: [text("Go.")] };
+    expect(adapter.mend([go, says([text("\n\n")]), go]).messages).toEqual([go, go]);
+    expect(adapter.mend([go, says([text("\n\n"), text("Hi.")]), go]).changes).toEqual([]);
+  });
+
+  test("goes in Messages if white space is all that stands before a cut thought", () => {
+    const cut = says([
+      { type: "text", text: "\n" },
+      { type: "thinking", thinking: "Hm", signature: "" },
+    ]);
+    expect(messages.mend([GO, says("\n\n"), GO, cut, GO]).messages).toEqual([GO, GO, GO]);
+  });
+
+  test("goes in Converse if it is only reasoning, and reply does not store one", async () => {
+    const go = { role: "user", content: [{ text: "Go." }] };
+    const thought = { reasoningContent: { reasoningText: { text: "Hm" } } };
+    expect(converse.mend([go, says([thought]), go]).messages).toEqual([go, go]);
+    expect(converse.mend([go, says([{ text: "Hi." }, thought]), go]).changes).toEqual([]);
+    const { replies } = await play(
+      converse,
+      converse.read({ output: { message: says([thought]) }, stopReason: "max_tokens" }),
+    );
+    expect(JSON.stringify(replies)).not.toContain("Hm");
+  });
+});

@@ -91,10 +91,14 @@ const APIS = {
     areTogether: true,
     read: ({ role, content }) => [
       role === "assistant",
-      nonEmptyList(content).map(({ toolUse, toolResult, text }) => {
-        if (toolUse) return call(toolUse.toolUseId, toolUse.name, toolUse.input);
-        return toolResult ? result(toolResult.toolUseId, undefined, toolResult.content) : nonEmptyText(text);
-      }),
+      nonEmptyList(content.filter((block) => !block.reasoningContent)).map(
+        ({ toolUse, toolResult, text }) => {
+          if (toolUse) return call(toolUse.toolUseId, toolUse.name, toolUse.input);
+          return toolResult
+            ? result(toolResult.toolUseId, undefined, toolResult.content)
+            : nonEmptyText(text);
+        },
+      ),
     ],
   },
   ollama: {

@@ -2,7 +2,7 @@ import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
-import { HISTORY, patch, resultOf } from "./history.js";
+import { HISTORY, isSilent, patch, resultOf } from "./history.js";
 import { withoutDeltaFields } from "./merge.js";
 import { ChatAssembler } from "./stream.js";
 import { factsOfCompletion, legacyCall } from "./turn.js";
@@ -142,7 +142,7 @@ export const chat = {
       message.tool_calls = kit.withAnswers(kit.objectsIn(original.tool_calls), Boolean, answers, patch);
       for (const answer of answers) replies.push(resultOf(answer, false));
     }
-    const isEmpty = answers.length === 0 && !message.content && !message.refusal && !message.audio;
+    const isEmpty = answers.length === 0 && isSilent(message);
     const feedback = kit.feedbackOf(round).map((content) => ({ role: "user", content }));
     const said = isEmpty ? feedback.map(() => ({ role: "assistant", content: kit.NO_REPLY })) : [message];
     return kit.sendable([...said, ...replies, ...imagesOf(answers), ...feedback]);

@@ -30,9 +30,35 @@ export function resultOf(answer: kit.Answer, isLegacy: boolean): kit.Fields {
     : { role: "tool", tool_call_id: answer.id, content };
 }
 
-function hasNothing({ content, refusal, audio, tool_calls }: kit.Fields): boolean {
-  const hasContent = Array.isArray(content) ? content.length > 0 : content !== undefined && content !== null;
-  return !hasContent && !refusal && !audio && !(Array.isArray(tool_calls) && tool_calls.length > 0);
+const hasItems = (list: unknown): boolean => Array.isArray(list) && list.length > 0;
+
+/** Whether an assistant's message says nothing, leaving its calls aside. */
+export function isSilent({ content, refusal, audio }: kit.Fields): boolean {
+  return !(Array.isArray(content) ? hasItems(content) : content) && !refusal && !audio;
+}
+
+/** An empty message goes, and so does an empty list of calls. Empty text is accepted before another of the model's. */
+function withoutEmpty(messages: readonly kit.Fields[]): Map<number, kit.Fields[]> {
+  const edits = new Map<number, kit.Fields[]>();
+  let isFollowed = false;
+  for (let index = messages.length - 1; index >= 0; index--) {
+    const message = messages[index] as kit.Fields;
+    const isEmpty =
+      message.role === "assistant" &&
+      isSilent(message) &&
+      !hasItems(message.tool_calls) &&
+      !legacyCall(message);
+    if (isEmpty && !(message.content === "" && isFollowed)) {
+      edits.set(index, []);
+      continue;
+    }
+    isFollowed = message.role === "assistant";
+    if (isFollowed && Array.isArray(message.tool_calls) && message.tool_calls.length === 0) {
+      const { tool_calls: _, ...rest } = message;
+      edits.set(index, [rest]);
+    }
+  }
+  return edits;
 }
 
 export const HISTORY: kit.HistoryForm = {
@@ -89,13 +115,5 @@ export const HISTORY: kit.HistoryForm = {
     return [{ role: "user", content: blocks.length === 1 ? blocks[0]?.text : blocks }];
   },
 
-  rules: {
-    "empty-content": kit.eachMessage((message) => {
-      if (message.role !== "assistant") return undefined;
-      if (hasNothing(message) && !legacyCall(message)) return [];
-      if (!Array.isArray(message.tool_calls) || message.tool_calls.length > 0) return undefined;
-      const { tool_calls: _, ...rest } = message;
-      return [rest];
-    }),
-  },
+  rules: { "empty-content": withoutEmpty },
 };

@@ -1,9 +1,10 @@
 import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
+import { isBlank } from "../shared/history.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { withBytes } from "./bytes.js";
-import { HISTORY, patch, resultOf, withoutServerHalves } from "./history.js";
+import { HISTORY, isReasoning, patch, resultOf, withoutServerHalves } from "./history.js";
 import { ConverseAssembler } from "./stream.js";
 import { callIn, factsOf, isCall } from "./turn.js";
 
@@ -135,13 +136,12 @@ export const converse = {
     const answers = kit.answersOf(DIALECT, turn, round, results);
     const message = kit.fieldsOf(turn.message);
     // Bedrock rejects blank text blocks and empty messages, although it sends both.
-    const said = kit
-      .objectsIn(message.content)
-      .filter(({ text }) => typeof text !== "string" || text.trim() !== "");
+    const said = kit.objectsIn(message.content).filter((block) => !isBlank(block));
     const patchedBlocks = kit.withAnswers(withoutServerHalves(said), isCall, answers, patch);
-    const kept = turn.cancelled
-      ? withoutTrailing(patchedBlocks, (block) => "reasoningContent" in block || "toolUse" in block)
-      : patchedBlocks;
+    const kept =
+      turn.cancelled || patchedBlocks.every(isReasoning)
+        ? withoutTrailing(patchedBlocks, (block) => isReasoning(block) || "toolUse" in block)
+        : patchedBlocks;
     const replies = [...answers.map(resultOf), ...kit.feedbackOf(round).map((text) => ({ text }))];
     // Roles must alternate, so feedback needs an assistant turn before it.
     if (kept.length === 0 && replies.length > 0) kept.push({ text: kit.NO_REPLY });

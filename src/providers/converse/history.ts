@@ -1,5 +1,5 @@
 import * as kit from "../../kit.js";
-import { blocksIn, keeping, quoted } from "../shared/history.js";
+import { blocksIn, keeping, quoted, standsBlank } from "../shared/history.js";
 import { isCall } from "./turn.js";
 
 export function patch(
@@ -18,6 +18,9 @@ export function resultOf({ id, output, blocks }: kit.Answer): kit.Fields {
   const content = blocks?.length ? blocks : [{ text: text.trim() === "" ? kit.resultText(undefined) : text }];
   return { toolResult: { toolUseId: id, content } };
 }
+
+/** Claude rejects a message of nothing else. It may stand last, which is where DeepSeek puts it. */
+export const isReasoning = (block: unknown): boolean => "reasoningContent" in kit.fieldsOf(block);
 
 const isEmptyText = (block: unknown): boolean => !block || kit.fieldsOf(block).text === "";
 const idIn = (block: unknown, key: string): unknown => kit.fieldsOf(kit.fieldsOf(block)[key]).toolUseId;
@@ -91,10 +94,13 @@ export const HISTORY: kit.HistoryForm = {
       const kept = message.role === "assistant" ? withoutServerHalves(blocks) : blocks;
       return kept === blocks ? undefined : keeping(message, kept);
     }),
-    "empty-content": kit.eachMessage((message) =>
-      message.role && hasEmptyText(message.content)
+    "empty-content": kit.eachMessage((message, index, messages) =>
+      message.role && (hasEmptyText(message.content) || standsBlank(messages, index))
         ? keeping(message, blocksIn(message.content).flatMap(filled))
         : undefined,
+    ),
+    "lone-reasoning": kit.eachMessage(({ role, content }) =>
+      role === "assistant" && blocksIn(content).every(isReasoning) ? [] : undefined,
     ),
   },
 };

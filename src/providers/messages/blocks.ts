@@ -1,5 +1,6 @@
 // Which of a model's blocks the API takes back. It rejects some that it sends itself.
 import * as kit from "../../kit.js";
+import { isBlank } from "../shared/history.js";
 import { withoutTrailing } from "../shared/replies.js";
 import { firstCounted, isCall, isServerCall, isThought } from "./turn.js";
 
@@ -37,10 +38,8 @@ export function withoutPending(blocks: readonly kit.Fields[], answered: Readonly
 
 /** Empty text is rejected, as is a message of nothing but white space, and thinking that nothing follows. */
 export function withoutEmpty(blocks: readonly kit.Fields[]): kit.Fields[] {
-  const isBlank = ({ type, text }: kit.Fields): boolean => type === "text" && `${text ?? ""}`.trim() === "";
-  if (blocks.every((block) => isBlank(block) || isThought(block))) return [];
-  return withoutTrailing(
-    blocks.filter(({ type, text }) => type !== "text" || text),
-    isThought,
-  );
+  const filled = blocks.filter(({ type, text }) => type !== "text" || text);
+  return filled.every((block) => isBlank(block) || isThought(block))
+    ? []
+    : withoutTrailing(filled, isThought);
 }

@@ -1,5 +1,5 @@
 import * as kit from "../../kit.js";
-import { blocksIn, keeping, quoted } from "../shared/history.js";
+import { blocksIn, keeping, quoted, standsBlank } from "../shared/history.js";
 import { textOrBlocks } from "../shared/replies.js";
 import { isServerResult, withoutPending } from "./blocks.js";
 import { isCall, isServerCall, isThought } from "./turn.js";
@@ -89,8 +89,9 @@ function withoutLoneThinking(messages: readonly kit.Fields[]): Map<number, kit.F
     const blocks = blocksIn(message.content);
     if (isModel(message) && !isFollowed) {
       const count = blocks.findLastIndex((block) => !isThought(kit.fieldsOf(block))) + 1;
-      if (count < blocks.length) edits.set(index, keeping(message, blocks.slice(0, count)) ?? []);
-      isFollowed = count > 0;
+      const kept = count < blocks.length ? keeping(message, blocks.slice(0, count)) : undefined;
+      if (kept) edits.set(index, kept);
+      isFollowed = kept?.length !== 0;
     } else isFollowed = isModel(message);
   }
   return edits;
@@ -148,8 +149,9 @@ export const HISTORY: kit.HistoryForm = {
     ),
 
   rules: {
-    "empty-content": kit.eachMessage((message) =>
-      (message.role === "user" || isModel(message)) && hasEmptyText(message.content)
+    "empty-content": kit.eachMessage((message, index, messages) =>
+      (message.role === "user" || isModel(message)) &&
+      (hasEmptyText(message.content) || standsBlank(messages, index))
         ? keeping(message, blocksIn(message.content).flatMap(filled))
         : undefined,
     ),

@@ -49,10 +49,24 @@ export function loneReasoningRule(
   };
 }
 
-/** The replacement for a message that keeps only some blocks, if that is any change. With none, it goes. */
+/** Whether a block is text of nothing but white space, which is accepted only beside other blocks. */
+export function isBlank(block: unknown): boolean {
+  const text = kit.isFields(block) ? block.text : block;
+  return typeof text === "string" && text.trim() === "";
+}
+
+/** Whether a message is white space, with no other words in its turn. Neighbours of one role are one turn. */
+export function standsBlank(messages: readonly kit.Fields[], index: number): boolean {
+  const { role, content } = messages[index] as kit.Fields;
+  const hasWords = (other: kit.Fields | undefined): boolean =>
+    other?.role === role && blocksIn(other?.content).some((block) => block && !isBlank(block));
+  return blocksIn(content).every(isBlank) && !hasWords(messages[index - 1]) && !hasWords(messages[index + 1]);
+}
+
+/** The replacement for a message that keeps only some blocks, if that is any change. With nothing left to say, it goes. */
 export function keeping(message: kit.Fields, blocks: readonly unknown[]): kit.Fields[] | undefined {
   const own = blocksIn(message.content);
-  if (blocks.length === 0) return [];
+  if (blocks.every(isBlank)) return [];
   const isSame = blocks.length === own.length && blocks.every((block, at) => Object.is(block, own[at]));
   return isSame ? undefined : [{ ...message, content: blocks }];
 }
