@@ -164,3 +164,58 @@ describe("a message that says nothing", () => {
     expect(JSON.stringify(replies)).not.toContain("Hm");
   });
 });
+
+describe("Responses", () => {
+  const thought = { type: "reasoning", id: "rs_2", summary: [] };
+
+  test.each([
+    ["call_1", "call_1"],
+    [`fc_${"x".repeat(62)}`, "call_1"],
+  ])("a call loses the item id %s, in mend and in reply", async (id, callId) => {
+    expect(responses.mend([GO, fn(callId, { id }), out(callId)]).messages).toEqual([
+      GO,
+      fn(callId),
+      out(callId),
+    ]);
+    const { replies } = await play(
+      responses,
+      responses.read({ status: "completed", output: [fn(callId, { id })] }),
+    );
+    expect(replies[0]).toEqual(fn(callId));
+  });
+
+  test("an item id of OpenAI's form stays, even if it is the call's id too", () => {
+    expect(responses.mend([GO, fn("fc_1", { id: "fc_1" }), out("fc_1")]).changes).toEqual([]);
+  });
+
+  test("a call that was cut from its reasoning loses its item id, unless the model does not reason", () => {
+    const start = [fn("a", { id: "fc_1" }), out("a")];
+    const later = [thought, fn("b", { id: "fc_2" }), out("b")];
+    expect(responses.mend([...start, ...later]).messages).toEqual([fn("a"), out("a"), ...later]);
+    expect(responses.mend([...start, GO]).changes).toEqual([]);
+    expect(responses.mend([...start, ...later], { serverHeld: true }).changes).toEqual([]);
+  });
+
+  test("an open request for approval is denied", () => {
+    const request = {
+      type: "mcp_approval_request",
+      id: "mcpr_1",
+      name: "deploy",
+      server_label: "ci",
+      arguments: "{}",
+    };
+    const response = { type: "mcp_approval_response", approval_request_id: "mcpr_1", approve: false };
+    expect(responses.mend([GO, request, GO], { pending: true }).messages).toEqual([
+      GO,
+      request,
+      response,
+      GO,
+    ]);
+    expect(responses.mend([GO, request], { pending: true }).changes).toEqual([]);
+    expect(responses.mend([GO, request, { ...response, approve: true }]).changes).toEqual([]);
+    expect(
+      responses.mend([GO, request, { type: "mcp_call", id: "mcp_1", approval_request_id: "mcpr_1" }, GO])
+        .changes,
+    ).toEqual([]);
+  });
+});

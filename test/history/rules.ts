@@ -41,6 +41,11 @@ const APIS = {
     joins: () => true,
     isLoose: true,
     rejectsLoneThought: true,
+    checkStart(items) {
+      const [first] = items;
+      const isOrphan = first?.id && (first.type === "function_call" || first.role === "assistant");
+      assert(!isOrphan || !items.some(({ type }) => type === "reasoning"), "an item with an id needs its reasoning");
+    },
     read(item) {
       if (item.type === "function_call")
         return [true, [call(item.call_id, item.name, JSON.parse(item.arguments))]];
@@ -124,6 +129,7 @@ export function accepted(name, history) {
 
   // A result with one call's id is never the answer of a call that has none.
   const knownIds = new Set(turns.flatMap(({ said }) => said.map(({ id }) => id)).filter(Boolean));
+  api.checkStart?.(history);
   const calls = [];
   let hasSeenUser = false;
   for (const { said, replies } of turns) {

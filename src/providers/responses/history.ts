@@ -1,6 +1,7 @@
 import * as kit from "../../kit.js";
 import { loneReasoningRule, quoted } from "../shared/history.js";
 import { textOrBlocks } from "../shared/replies.js";
+import { denialRule, withoutForeignId, withoutOrphanedIds } from "./rules.js";
 import { isCall, isOtherCall } from "./turn.js";
 
 export function patch(
@@ -9,7 +10,7 @@ export function patch(
 ): kit.Fields {
   const body =
     item.type === "function_call" ? { arguments: text } : { input: kit.nonEmpty(item.input) ?? "" };
-  return kit.patched(item, { call_id: id, name, ...body });
+  return kit.patched(withoutForeignId(item), { call_id: id, name, ...body });
 }
 
 /** The output of a function or custom call. */
@@ -136,5 +137,10 @@ export const HISTORY: kit.HistoryForm = {
       ({ type }) => type === "reasoning",
       ({ id }) => Boolean(id),
     ),
+    "bad-id": kit.eachMessage((item) =>
+      withoutForeignId(item) === item ? undefined : [withoutForeignId(item)],
+    ),
+    "missing-reasoning": withoutOrphanedIds,
+    "missing-approval": denialRule(isModel),
   },
 };
