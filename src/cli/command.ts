@@ -36,7 +36,7 @@ async function replay(command: Command, { stdout, stderr }: Streams): Promise<nu
   await print(command.json ? jsonReport(tally) : textReport(tally, paintFor(stdout), command.show), stdout);
   if (tally.turns === 0)
     throw new Error("Found no model turn, so nothing was checked. --help lists the formats.");
-  return command.check && tally.findings.length > 0 ? 1 : 0;
+  return command.check && (tally.findings.length > 0 || tally.unreadLines > 0) ? 1 : 0;
 }
 
 async function print(lines: Iterable<string>, stream: NodeJS.WriteStream): Promise<void> {

@@ -1,6 +1,7 @@
 // What the readers of all formats report to.
 import type { ToolCall, Turn } from "../index.js";
 import type * as kit from "../kit.js";
+import { accountsFor, tracesIn } from "./traces.js";
 
 /** What the log says became of a call. */
 export type Outcome = "succeeded" | "failed" | "unknown";
@@ -28,17 +29,25 @@ export interface LoggedTurn {
 export interface Reader {
   /** Its records have a `type`, and in a file of this format any other type is bookkeeping. */
   readonly hasTypes?: true;
-  /** Says whether the record was one of its own. It may throw for one that is broken. */
-  take(record: kit.Fields, line: number): boolean;
+  /**
+   * Says whether the record was one of its own, and tells the log which parts of it are accounted for. It may throw
+   * for one that is broken.
+   */
+  take(record: kit.Fields, line: number, length: number): boolean;
   end?(): void;
 }
 
+/** A reader that holds records back lets go of them once they are this many characters. */
+export const MOST_HELD = 8_000_000;
 const MOST_WAITING = 20_000;
 
 /** The log of one file. */
 export class Log {
   /** The calls that have no result yet, by id or, without one, by name. */
   private waiting = new Map<string, Place[]>();
+  /** The parts of the current record that are accounted for. */
+  private readonly known = new Set<unknown>();
+  private isWhole = true;
 
   constructor(
     readonly add: (logged: LoggedTurn) => void,
@@ -58,9 +67,38 @@ export class Log {
     });
   }
 
-  /** Adds a turn whose calls all stand on its own line. */
-  addWhole(logged: Omit<LoggedTurn, "places">): void {
-    this.add({ ...logged, places: this.expect(logged.turn.calls, logged.line) });
+  /** Adds a turn whose calls all stand on its own line, unless `said` has one in a form that was not understood. */
+  addWhole(said: unknown, logged: Omit<LoggedTurn, "places">): void {
+    const { calls } = logged.turn;
+    if (this.claim(said, calls)) this.add({ ...logged, places: this.expect(calls, logged.line) });
+  }
+
+  /** Accounts for a part of the record that these calls were read from. Says whether they are all that it holds. */
+  claim(said: unknown, calls: readonly ToolCall[]): boolean {
+    const isUnderstood = accountsFor(said, calls);
+    if (isUnderstood) this.passOver(...[said].flat());
+    else this.markUnread();
+    return isUnderstood;
+  }
+
+  /** Accounts for parts of the record that hold no call of their own, such as results and repeats. */
+  passOver(...parts: unknown[]): void {
+    for (const part of parts) this.known.add(part);
+  }
+
+  /** Says that the record has a call which cannot be judged. */
+  markUnread(): void {
+    this.isWhole = false;
+  }
+
+  /** Ends a record, and says whether all that may be a call in it is accounted for. */
+  settle(record: unknown): boolean {
+    try {
+      return this.isWhole && tracesIn(record, this.known).length === 0;
+    } finally {
+      this.known.clear();
+      this.isWhole = true;
+    }
   }
 
   answer(result: { id?: unknown; name?: unknown }, outcome: Outcome): void {

@@ -24,7 +24,7 @@ A folder is searched for .jsonl and .json files.
   --screens PRESET  default, strict or none
   --show            list every finding, with the start of its arguments
   --json            print the counts and every finding as JSON
-  --check           exit with 1 if any call was refused or lost
+  --check           exit with 1 if a call was refused or lost, or if anything was not read
   -h, --help        show this
 
 It exits with 2 after a mistake, or if it found no model turn.

@@ -6,6 +6,8 @@ import * as kit from "../kit.js";
 export interface LogRecord {
   line: number;
   value: kit.Fields | undefined;
+  /** In characters. */
+  length: number;
 }
 
 /** Its text, and what that is parsed into, must fit the heap together. No string can be much longer than the second. */
@@ -47,7 +49,7 @@ class Splitter {
         this.open = { line: this.line, length: 0, pieces: [] };
       } else if (!BETWEEN.includes(character)) {
         this.state = "junk";
-        yield { line: this.line, value: undefined };
+        yield { line: this.line, value: undefined, length: 0 };
       }
       this.startsLine = character === "\n";
       if (this.startsLine) this.line++;
@@ -97,11 +99,11 @@ class Splitter {
     const text = pieces.splice(0).join("");
     const value = kit.strictObject(text);
     if (value || text === "" || /^\{\s*\n/.test(text)) {
-      yield { line, value };
+      yield { line, value, length: text.length };
       return;
     }
     // A line that was cut after a comma has taken the next ones with it.
     for (const [offset, own] of text.split("\n").entries())
-      if (own.trim() !== "") yield { line: line + offset, value: kit.strictObject(own) };
+      if (own.trim() !== "") yield { line: line + offset, value: kit.strictObject(own), length: own.length };
   }
 }

@@ -34,11 +34,11 @@ export async function replayFile(
     tally.firstUnread ??= `${file}:${line}`;
   }
 
-  function take(record: kit.Fields, line: number): void {
-    const reader: Reader | undefined = readers.find((one) => one.take(record, line));
-    if (reader) typed.areBookkeeping ||= reader.hasTypes === true;
-    else if (typeof record.type !== "string") unread(line);
-    else if (typed.count++ === 0) typed.firstLine = line;
+  function take(record: kit.Fields, line: number, length: number): void {
+    const reader: Reader | undefined = readers.find((one) => one.take(record, line, length));
+    typed.areBookkeeping ||= reader?.hasTypes === true;
+    if (!log.settle(record) || (!reader && typeof record.type !== "string")) unread(line);
+    else if (!reader && typed.count++ === 0) typed.firstLine = line;
   }
 
   async function* chunks(): AsyncGenerator<string> {
@@ -48,12 +48,13 @@ export async function replayFile(
     }
   }
 
-  for await (const { line, value } of recordsOf(chunks())) {
+  for await (const { line, value, length } of recordsOf(chunks())) {
     try {
-      if (value) take(value, line);
+      if (value) take(value, line, length);
       else unread(line);
     } catch {
       // A reader or an adapter found it broken. Their words are not shown, since they may quote it.
+      log.settle(undefined);
       unread(line);
     }
   }

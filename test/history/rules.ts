@@ -44,7 +44,10 @@ const APIS = {
     checkStart(items) {
       const [first] = items;
       const isOrphan = first?.id && (first.type === "function_call" || first.role === "assistant");
-      assert(!isOrphan || !items.some(({ type }) => type === "reasoning"), "an item with an id needs its reasoning");
+      assert(
+        !isOrphan || !items.some(({ type }) => type === "reasoning"),
+        "an item with an id needs its reasoning",
+      );
     },
     read(item) {
       if (item.type === "function_call")

@@ -25,6 +25,7 @@ export function claudeCode(log: Log): Reader {
   }
 
   function addBlocks(message: kit.Fields, line: number): void {
+    if (!log.claim(message, messages.read({ content: kit.objectsIn(message.content) }).calls)) return;
     const id = message.id ?? line;
     const turn = open.get(id) ?? { line, message, content: [], places: [] };
     open.set(id, turn);
@@ -45,7 +46,15 @@ export function claudeCode(log: Log): Reader {
 
   return {
     hasTypes: true,
-    take({ type, message }, line) {
+    take(record, line) {
+      const { type, message } = record;
+      // These repeat calls that have lines of their own, or hold what a tool gave.
+      log.passOver(
+        type === "stream_event" && record,
+        record.permission_denials,
+        record.toolUseResult,
+        record.tool_use_result,
+      );
       if (type !== "assistant" && type !== "user") return false;
       const { content, model } = kit.fieldsOf(message);
       if (!Array.isArray(content) && typeof content !== "string") throw new TypeError("It has no content.");

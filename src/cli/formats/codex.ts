@@ -7,6 +7,8 @@ import { isModelItem, itemsTurn } from "./items.js";
 const EXIT_CODE =
   /^(?:(?!Output:)[A-Z][\w ]{0,30}: .*\r?\n){0,6}?(?:Exit code:|Process exited with code) (-?\d+)/;
 
+const REPEATS = new Set<unknown>(["event_msg", "compacted", "item.started", "item.updated"]);
+
 export function codex(log: Log): Reader {
   let model: unknown;
   let open: { line: number; items: kit.Fields[]; places: Place[] } | undefined;
@@ -18,9 +20,11 @@ export function codex(log: Log): Reader {
 
   function takeItem(item: kit.Fields, line: number): void {
     if (isModelItem(item)) {
+      const { calls } = itemsTurn([item]).turn;
+      if (!log.claim(item, calls)) return;
       open ??= { line, items: [], places: [] };
       open.items.push(item);
-      open.places.push(...log.expect(itemsTurn([item]).turn.calls, line));
+      open.places.push(...log.expect(calls, line));
       return;
     }
     close();
@@ -59,7 +63,8 @@ export function codex(log: Log): Reader {
         const body = payload ?? item;
         if (!kit.isFields(body)) throw new TypeError("It has no item.");
         (type === "response_item" ? takeItem : takeEvent)(body, line);
-      } else return type === "session_meta" || type === "thread.started";
+      } else if (REPEATS.has(type)) log.passOver(payload, item);
+      else return type === "session_meta" || type === "thread.started";
       return true;
     },
     end: close,

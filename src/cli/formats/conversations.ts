@@ -20,12 +20,23 @@ export function isModels(message: kit.Fields): boolean {
   return message.role === "model" || isModelItem(message);
 }
 
-/** Gemini's API takes its fields in snake case too. */
-function inCamelCase(parts: unknown): kit.Fields[] {
-  return kit
-    .objectsIn(parts)
-    .map(({ function_call: functionCall, ...part }) => (functionCall ? { ...part, functionCall } : part));
+/** The keys of a Gemini response whose values have keys of the API's own. */
+const GEMINI_HOLDERS = new Set(["candidates", "content", "parts", "usageMetadata"]);
+
+/** Gemini's Python SDK writes its fields in snake case, with nulls, and the API takes them so. */
+export function inCamelCase(fields: kit.Fields): kit.Fields {
+  const inner = (value: unknown): unknown =>
+    Array.isArray(value) ? value.map(inner) : kit.isFields(value) ? inCamelCase(value) : value;
+  return Object.fromEntries(
+    Object.entries(fields).flatMap(([key, value]) => {
+      const name = key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+      return value === null ? [] : [[name, GEMINI_HOLDERS.has(name) ? inner(value) : value]];
+    }),
+  );
 }
+
+const KNOWN_BLOCK = /text|thinking|reasoning|refusal|image|audio|document|file|reference|tool_use$|_result$/;
+const isUnknownBlock = ({ type }: kit.Fields): boolean => typeof type === "string" && !KNOWN_BLOCK.test(type);
 
 function messageTurn(message: kit.Fields): Pick<LoggedTurn, "turn" | "ownTools"> {
   const content = kit.objectsIn(message.content);
@@ -33,37 +44,23 @@ function messageTurn(message: kit.Fields): Pick<LoggedTurn, "turn" | "ownTools">
   if (content.some(({ type }) => type === "tool_use"))
     return { turn: messages.read({ ...message, content }) };
   // Taking a framework's own form for a reply would pass its calls unseen.
-  if (
-    message.parts ||
-    message.toolCalls ||
-    content.some(({ type }) => /^(?:tool|function).?call$/i.test(kit.nonEmpty(type) ?? ""))
-  )
-    throw new TypeError("Its calls are in no provider's form.");
+  if (message.parts || content.some(isUnknownBlock)) throw new TypeError("It is in no provider's form.");
   const choice = { message, finish_reason: message.finish_reason };
   return { turn: chat.read({ choices: [choice] }), ownTools: freeTextTools(message.tool_calls) };
 }
 
-/** The turns of a run of the model's messages. */
-function turnsOf(run: kit.Fields[], record: kit.Fields): Pick<LoggedTurn, "turn" | "ownTools">[] {
-  if (run.length === 0) return [];
-  if (record.messages) return run.map(messageTurn);
-  if (record.input) return [itemsTurn(run)];
-  return [
-    {
-      turn: gemini.read({
-        candidates: [{ content: { parts: run.flatMap(({ parts }) => inCamelCase(parts)) } }],
-      }),
-    },
-  ];
+/** The turn of a run of the model's items or contents. */
+function runTurn(run: kit.Fields[], record: kit.Fields): Pick<LoggedTurn, "turn" | "ownTools"> {
+  if (record.input) return itemsTurn(run);
+  const parts = run.flatMap((content) => kit.objectsIn(content.parts));
+  return { turn: gemini.read(inCamelCase({ candidates: [{ content: { parts } }] })) };
 }
 
 export function conversations(log: Log): Reader {
   return {
     take(record, line) {
       const history = historyOf(record);
-      // A record with a type of its own is some agent's bookkeeping, which may repeat its messages.
-      if (!Array.isArray(history) || /^(?:agent|turn)_end$/.test(kit.nonEmpty(record.type) ?? ""))
-        return false;
+      if (!Array.isArray(history)) return false;
       const listed = kit.objectsIn(history);
       if (
         listed.length > 0 &&
@@ -71,13 +68,16 @@ export function conversations(log: Log): Reader {
       )
         return false;
       const facts = { line, model: record.model ?? record.modelId, definitions: definitionsOf(record) };
+      // In a request, this only chooses a tool.
+      log.passOver(record.function_call, record.tool_choice);
       let run: kit.Fields[] = [];
       for (const message of [...listed, {}]) {
         if (isModels(message)) {
           run.push(message);
           continue;
         }
-        for (const turn of turnsOf(run, record)) log.addWhole({ ...facts, ...turn });
+        if (record.messages) for (const said of run) log.addWhole(said, { ...facts, ...messageTurn(said) });
+        else if (run.length > 0) log.addWhole(run, { ...facts, ...runTurn(run, record) });
         run = [];
         answerFrom(log, [message]);
       }

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import * as kit from "../../kit.js";
 import type { Log, LoggedTurn, Reader } from "../log.js";
+import { tracesIn } from "../traces.js";
 
 /** An agent's span may repeat its children's output, and come before them. This many wait to see whether it does. */
 const MOST_WAITING = 256;
@@ -48,6 +49,16 @@ function turnsOf(attributes: kit.Fields, line: number): Omit<LoggedTurn, "places
   });
 }
 
+/** Other conventions keep calls in attributes such as `ai.response.toolCalls`, and messages may be turned off. */
+function hasCallsElsewhere(attributes: kit.Fields): boolean {
+  return Object.entries(attributes).some(([key, value]) =>
+    /finish_?reason/i.test(key)
+      ? /tool|function/.test(kit.resultText(value))
+      : /completion|output|response/.test(key) &&
+        (/tool_?calls|function_call/i.test(key) || tracesIn(value).length > 0),
+  );
+}
+
 export function openTelemetry(log: Log): Reader {
   const seen = new Set<string>();
   const waiting: Omit<LoggedTurn, "places">[] = [];
@@ -60,19 +71,29 @@ export function openTelemetry(log: Log): Reader {
     const { turn } = logged;
     const calls = turn.calls.filter((call) => !seen.has(callDigest(call)));
     const isNew = turn.calls.length > 0 ? calls.length > 0 : !seen.has(digestOf(turn.text));
-    if (isNew) log.addWhole({ ...logged, turn: { ...turn, calls } });
+    if (isNew) log.addWhole(undefined, { ...logged, turn: { ...turn, calls } });
   }
 
   function takeSpan(span: kit.Fields, line: number): void {
     const attributes = attributesOf(span.attributes);
-    for (const logged of turnsOf(attributes, line)) {
+    const turns = turnsOf(attributes, line);
+    log.passOver(span.attributes);
+    if (
+      !log.claim(
+        listOf(attributes["gen_ai.output.messages"]),
+        turns.flatMap(({ turn }) => turn.calls),
+      )
+    )
+      return;
+    if (turns.length === 0 && hasCallsElsewhere(attributes)) log.markUnread();
+    for (const logged of turns) {
       if (attributes["gen_ai.operation.name"] === "invoke_agent") {
         if (waiting.push(logged) > MOST_WAITING) waiting.splice(0, 1).forEach(addUnlessRepeated);
         continue;
       }
       for (const digest of [digestOf(logged.turn.text), ...logged.turn.calls.map(callDigest)])
         seen.add(digest);
-      log.addWhole(logged);
+      log.addWhole(undefined, logged);
     }
   }
 

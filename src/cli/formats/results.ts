@@ -12,7 +12,10 @@ export function answerFrom(log: Pick<Log, "answer">, messages: readonly kit.Fiel
     if (type === "tool_result") log.answer({ id: part.tool_use_id }, outcomeOf(is_error));
     else if (type === "function_result") log.answer({ id: part.call_id }, outcomeOf(is_error));
     else if (kit.isFields(toolResult))
-      log.answer({ id: toolResult.toolUseId }, outcomeOf(toolResult.status === "error"));
+      log.answer(
+        { id: toolResult.toolUseId },
+        toolResult.status ? outcomeOf(toolResult.status === "error") : "unknown",
+      );
     else if (kit.isFields(response)) log.answer(response, outcomeOf(kit.fieldsOf(response.response).error));
     else if (part.tool_call_id ?? part.call_id)
       log.answer({ id: part.tool_call_id ?? part.call_id }, "unknown");

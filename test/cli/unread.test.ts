@@ -1,0 +1,99 @@
+// A log that was not read whole gets no all-clear.
+import { describe, expect, test } from "vitest";
+import { fileWith, reportOn, toolgate } from "./run.js";
+
+const CUT = '{"dir": "sr';
+const call = (text) => ({ id: "c1", type: "function", function: { name: "ls", arguments: text } });
+const said = (more) => ({ role: "assistant", ...more });
+const completion = (message) => ({ choices: [{ index: 0, finish_reason: "tool_calls", message }] });
+const GO = { role: "user", content: "Go." };
+const messages = [GO, said({ content: "Hello." }), GO];
+const SOUND = { messages: [GO, said({ tool_calls: [call("{}")] })] };
+const CLAUDE = {
+  type: "assistant",
+  message: { id: "m", content: [{ type: "text", text: "Hi." }], stop_reason: "end_turn" },
+};
+
+describe.each([
+  [
+    "a response as JSON text",
+    { messages, response: JSON.stringify(completion(said({ tool_calls: [call(CUT)] }))) },
+  ],
+  ["a completion", { messages, completion: completion(said({ tool_calls: [call(CUT)] })) }],
+  [
+    "a Gemini response in snake case",
+    {
+      candidates: [
+        {
+          finish_reason: "MAX_TOKENS",
+          content: { parts: [{ text: null, function_call: { name: "ls", args: {} } }] },
+        },
+      ],
+    },
+  ],
+])("%s", (_, record) => {
+  test("is read", async () => {
+    expect(await reportOn(fileWith([record]))).toMatchObject({ calls: 1, refused: 1, unreadLines: 0 });
+  });
+});
+
+test.each([
+  ["a bare message as the response", { messages, response: said({ tool_calls: [call(CUT)] }) }],
+  [
+    "a stream as the response",
+    { messages, response: `data: ${JSON.stringify({ choices: [{ delta: { tool_calls: [call(CUT)] } }] })}` },
+  ],
+  ["calls as text", completion(said({ tool_calls: JSON.stringify([call(CUT)]) }))],
+  ["one call outside a list", { messages: [said({ tool_calls: call(CUT) })] }],
+  ["calls in LangChain's form", { messages: [said({ tool_calls: [{ id: "c", name: "ls", args: {} }] })] }],
+  [
+    "a name under another key",
+    { messages: [said({ content: [{ type: "tool_use", id: "c", tool_name: "ls", input: {} }] })] },
+  ],
+  [
+    "arguments under another key",
+    { messages: [said({ tool_calls: [{ id: "c", function: { name: "ls", args: CUT } }] })] },
+  ],
+  ["a block of an unknown type", { messages: [said({ content: [{ type: "action", run: "ls" }] })] }],
+  ["a call under an unknown role", { messages: [GO, { role: "ai", tool_calls: [call(CUT)] }] }],
+  [
+    "a second answer",
+    {
+      choices: [0, 1].map((index) => ({
+        index,
+        message: said({ content: "Hi.", tool_calls: index ? [call(CUT)] : [] }),
+      })),
+    },
+  ],
+  ["an unknown type beside Claude Code's", { type: "teammate", turn: { tool_name: "ls", tool_input: {} } }],
+  ["a span of another convention", { attributes: { "ai.response.toolCalls": "[]" } }],
+  ["a span whose messages are off", { attributes: { "gen_ai.response.finish_reasons": ["tool_call"] } }],
+])("%s is unread, and no refusal", async (_, record) => {
+  const file = fileWith([SOUND, CLAUDE, record]);
+  expect(await reportOn(file)).toMatchObject({ unreadLines: 1, findings: [] });
+  expect(await toolgate("replay", file, "--check")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(`${file}:3`),
+  });
+});
+
+test("bookkeeping, results and definitions that only look like calls are no cause for doubt", async () => {
+  const lookalike = { name: "ls", arguments: {} };
+  const file = fileWith([
+    CLAUDE,
+    { type: "summary", summary: "Fixed the tool_calls parser" },
+    { type: "stream_event", event: { content_block: { type: "tool_use", name: "ls", input: {} } } },
+    { type: "result", usage: { tool_uses: 3 }, permission_denials: [{ tool_name: "ls", tool_input: {} }] },
+    {
+      type: "user",
+      message: { content: [{ type: "tool_result", content: [lookalike] }] },
+      toolUseResult: lookalike,
+    },
+    {
+      ...SOUND,
+      function_call: "auto",
+      tools: [{ name: "ls", parameters: { properties: { tool_calls: { type: "array" } } } }],
+    },
+  ]);
+  expect((await toolgate("replay", file, "--check")).status).toBe(0);
+});
