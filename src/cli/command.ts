@@ -1,5 +1,7 @@
+import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { filesAt } from "./files.js";
 import { Judge } from "./judge.js";
 import { type Command, commandOf, HELP } from "./options.js";
 import { replayFile } from "./replay.js";
@@ -30,13 +32,16 @@ async function replay(command: Command, { stdout, stderr }: Streams): Promise<nu
     ),
   );
   const onRead = progress(stderr);
-  for (const file of command.files) await replayFile(file, judge, tally, onRead);
+  const found = command.paths.flatMap((path) => filesAt(path, (skipped, why) => tally.skip(skipped, why)));
+  const files = new Map(found.map((file) => [resolve(file), file]));
+  if (command.toolsFile) files.delete(resolve(command.toolsFile));
+  for (const file of files.values()) await replayFile(file, judge, tally, onRead);
 
   if (command.json) await print(caveats(tally), stderr);
   await print(command.json ? jsonReport(tally) : textReport(tally, paintFor(stdout), command.show), stdout);
   if (tally.turns === 0)
     throw new Error("Found no model turn, so nothing was checked. --help lists the formats.");
-  return command.check && (tally.findings.length > 0 || tally.unreadLines > 0) ? 1 : 0;
+  return command.check && (tally.findings.length > 0 || !tally.isWhole) ? 1 : 0;
 }
 
 async function print(lines: Iterable<string>, stream: NodeJS.WriteStream): Promise<void> {

@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import {
   createGate,
@@ -12,14 +11,16 @@ import {
 } from "../index.js";
 import * as kit from "../kit.js";
 import { toolsIn } from "./definitions.js";
+import { definitionsOf } from "./formats/conversations.js";
 
 export const HELP = `Usage: toolgate replay PATH... [options]
 
 Says what the gate would have done with the tool calls in your logs. It runs nothing and sends nothing.
-It reads Claude Code, Codex and pi sessions, OpenTelemetry spans, and any provider's requests and responses.
-A folder is searched for .jsonl and .json files.
+It reads Claude Code, Codex and pi sessions, ATIF trajectories, OpenTelemetry spans, and any provider's
+requests and responses. A folder is searched for .jsonl, .json, .ndjson and .log files, also gzipped.
 
-  --tools FILE      a JSON array of tool definitions, in any provider's form or MCP's
+  --tools FILE      tool definitions as JSON: a request that your agent sent, or the result of
+                    an MCP server's tools/list
   --repairs PRESET  extended (the default), narrow or none
   --screens PRESET  default, strict or none
   --show            list every finding, with the start of its arguments
@@ -35,7 +36,8 @@ Examples:
   toolgate replay logs/ --json --check > report.json`;
 
 export interface Command {
-  files: string[];
+  paths: string[];
+  toolsFile: string | undefined;
   tools: [string, ToolSpec][];
   gateOptions: GateOptions;
   show: boolean;
@@ -69,10 +71,11 @@ export function commandOf(args: string[]): Command | undefined {
     screens: preset("screens", screens, { default: defaultScreens, strict: strictScreens, none: [] }),
   };
   const tools = values.tools === undefined ? [] : toolsFrom(values.tools);
-  const files = new Map(paths.flatMap(filesAt).map((file) => [resolve(file), file]));
-  if (values.tools) files.delete(resolve(values.tools));
+  const missing = paths.find((path) => !existsSync(path));
+  if (missing !== undefined) throw new Error(`There is no file or folder ${missing}.`);
   return {
-    files: [...files.values()],
+    paths,
+    toolsFile: values.tools,
     tools,
     gateOptions,
     show: values.show,
@@ -97,28 +100,18 @@ function preset<Value>(option: string, name: string, presets: Record<string, Val
   return presets[name] as Value;
 }
 
-/** Links inside a folder are not followed, since they lead to paths that were not given. */
-function filesAt(path: string): string[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new Error(`There is no file or folder ${path}.`);
-  if (!stats.isDirectory()) return [path];
-  return readdirSync(path, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() || (entry.isFile() && /\.jsonl?$/i.test(entry.name)))
-    .map(({ name }) => join(path, name))
-    .sort()
-    .flatMap(filesAt);
-}
-
 function toolsFrom(file: string): [string, ToolSpec][] {
   try {
     const parsed: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-    const tools = toolsIn(kit.fieldsOf(parsed).tools ?? parsed);
+    const tools = toolsIn(definitionsOf(kit.fieldsOf(kit.fieldsOf(parsed).result ?? parsed)) ?? parsed);
     if (tools.length === 0) throw new Error("it must hold an array of tool definitions, each with a name.");
     createGate(Object.fromEntries(tools));
     return tools;
   } catch (error) {
     const why =
-      error instanceof SyntaxError ? "it is not JSON." : (error as Error).message.replace("toolgate: ", "");
+      error instanceof SyntaxError
+        ? "it is not JSON in UTF-8."
+        : (error as Error).message.replace("toolgate: ", "");
     throw new Error(`--tools ${file}: ${why}`);
   }
 }

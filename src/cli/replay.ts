@@ -1,5 +1,5 @@
-import { createReadStream } from "node:fs";
 import type * as kit from "../kit.js";
+import { reasonOf, textOf } from "./files.js";
 import { claudeCode } from "./formats/claude-code.js";
 import { codex } from "./formats/codex.js";
 import { conversations } from "./formats/conversations.js";
@@ -42,9 +42,13 @@ export async function replayFile(
   }
 
   async function* chunks(): AsyncGenerator<string> {
-    for await (const chunk of createReadStream(file, { encoding: "utf8" })) {
-      onRead(Buffer.byteLength(chunk));
-      yield chunk;
+    try {
+      for await (const chunk of textOf(file)) {
+        onRead(Buffer.byteLength(chunk));
+        yield chunk;
+      }
+    } catch (error) {
+      tally.skip(file, reasonOf(error));
     }
   }
 
@@ -61,5 +65,5 @@ export async function replayFile(
   for (const reader of readers) reader.end?.();
   if (typed.count > 0 && !typed.areBookkeeping) unread(typed.firstLine, typed.count);
   tally.files++;
-  if (tally.turns === turnsBefore) tally.unreadFiles.push(file);
+  if (tally.turns === turnsBefore && !tally.skipped.has(file)) tally.unreadFiles.push(file);
 }

@@ -94,24 +94,29 @@ export function caveats({
   unreadLines,
   firstUnread,
   unreadFiles,
+  skipped,
   callsWithoutSchema,
   otherCalls,
   notes,
 }: Tally): string[] {
   return [
     unreadLines > 0 && `Could not read ${counted(unreadLines, "line")}, the first at ${firstUnread}.`,
+    ...[...skipped].slice(0, MOST_OTHERS).map(([path, why]) => `Could not read ${path}: ${why}.`),
+    skipped.size > MOST_OTHERS &&
+      `Could not read ${counted(skipped.size - MOST_OTHERS, "more file")}: --json lists all.`,
     unreadFiles.length > 0 &&
       `Found no model turn in ${counted(unreadFiles.length, "file")}, such as ${unreadFiles[0]}.`,
     callsWithoutSchema > 0 &&
-      `Without schemas, names, keys and types went unchecked in ${counted(callsWithoutSchema, "call")}. Add --tools.`,
+      `Without schemas, names, keys and types went unchecked in ${counted(callsWithoutSchema, "call")}. To check them, save a request that your agent sent, or the result of an MCP server's tools/list, as a JSON file, and give it as --tools.`,
     otherCalls > 0 && `The gate does not check ${counted(otherCalls, "call")} to providers' built-in tools.`,
-    ...[...notes].slice(0, 3),
+    ...notes,
   ].flatMap((line) => (line ? [printable(line)] : []));
 }
 
 /** The lines of the report for programs. There may be millions of findings, so it is never one string. */
 export function* jsonReport(tally: Tally): Generator<string> {
-  const { files, turns, total, unreadLines, unreadFiles } = tally;
+  const { files, turns, total, unreadLines } = tally;
+  const unreadFiles = [...tally.skipped.keys(), ...tally.unreadFiles];
   yield `${printable(JSON.stringify({ files, turns, ...total, unreadLines, unreadFiles })).slice(0, -1)},"findings":[`;
   let left = tally.findings.length;
   for (const group of grouped(tally)) {

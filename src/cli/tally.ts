@@ -47,6 +47,8 @@ export class Tally {
   readonly rows = new Map<string, Row>();
   readonly findings: Finding[] = [];
   readonly unreadFiles: string[] = [];
+  /** Why each file that could not be opened, or read to its end, was not. */
+  readonly skipped = new Map<string, string>();
   readonly notes = new Set<string>();
   private readonly faults = new Map<string, Fault>();
   files = 0;
@@ -57,6 +59,15 @@ export class Tally {
   otherCalls = 0;
 
   constructor(private readonly keepsText: boolean) {}
+
+  /** Whether all that may hold a call was read. */
+  get isWhole(): boolean {
+    return this.unreadLines === 0 && this.skipped.size === 0;
+  }
+
+  skip(path: string, why: string): void {
+    this.skipped.set(path, why);
+  }
 
   add(
     file: string,

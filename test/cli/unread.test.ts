@@ -1,6 +1,10 @@
 // A log that was not read whole gets no all-clear.
+
+import { symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { fileWith, reportOn, toolgate } from "./run.js";
+import { fileWith, jsonLines, reportOn, toolgate } from "./run.js";
 
 const CUT = '{"dir": "sr';
 const call = (text) => ({ id: "c1", type: "function", function: { name: "ls", arguments: text } });
@@ -96,4 +100,53 @@ test("bookkeeping, results and definitions that only look like calls are no caus
     },
   ]);
   expect((await toolgate("replay", file, "--check")).status).toBe(0);
+});
+
+describe("beside a sound log", () => {
+  const cut = jsonLines([{ messages: [said({ tool_calls: [call(CUT)] })] }]);
+  function folderWith(name, content) {
+    const folder = dirname(fileWith([SOUND]));
+    writeFileSync(join(folder, name), content);
+    return folder;
+  }
+
+  test.each([
+    ["a.ndjson", cut],
+    ["a.jsonl.1", cut],
+    ["a.jsonl.gz", gzipSync(cut)],
+  ])("%s is read", async (name, content) => {
+    expect(await reportOn(folderWith(name, content))).toMatchObject({
+      calls: 2,
+      refused: 1,
+      unreadFiles: [],
+    });
+  });
+
+  test.each([
+    ["a.jsonl.zst", Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 1]), "Unpack it"],
+    ["a.jsonl", Buffer.from(`\ufeff${cut}`, "utf16le"), "must be UTF-8"],
+    ["a.jsonl.gz", gzipSync(cut).subarray(0, 20), "unexpected end"],
+  ])("%s is named, with the cause, and the report goes on", async (name, content, why) => {
+    const folder = folderWith(name, content);
+    expect(await reportOn(folder)).toMatchObject({ calls: 1, unreadFiles: [join(folder, name)] });
+    expect(await toolgate("replay", folder, "--check")).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining(why),
+    });
+  });
+
+  test("a link is named, and a file that is no log is not", async () => {
+    const folder = folderWith("README.md", "Logs.");
+    symlinkSync(fileWith(cut), join(folder, "latest.jsonl"));
+    expect((await reportOn(folder)).unreadFiles).toEqual([join(folder, "latest.jsonl")]);
+  });
+});
+
+test("the files that the report advises for --tools are taken", async () => {
+  const tools = [{ name: "ls", inputSchema: { type: "object", required: ["dir"] } }];
+  expect((await toolgate("replay", fileWith([SOUND]))).stdout).toContain("tools/list");
+  for (const saved of [{ jsonrpc: "2.0", result: { tools } }, { tools }, { messages, toolConfig: { tools } }])
+    expect((await reportOn(fileWith([SOUND]), "--tools", fileWith([saved]))).findings).toEqual([
+      "1 missing-key unknown",
+    ]);
 });
