@@ -1,3 +1,5 @@
+import { styleText } from "node:util";
+
 // A log's text stays text: nothing of it may move the cursor, change colours or turn a line round.
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu;
 
@@ -21,13 +23,10 @@ export function fitted(text: string, width: number): string {
     : [...characters.slice(0, head), "…", ...characters.slice(head + 1 - width)].join("");
 }
 
-const CODES = { bold: 1, red: 31, yellow: 33 };
-export type Paint = (style: keyof typeof CODES, text: string) => string;
+export type Paint = (style: "bold" | "red" | "yellow", text: string) => string;
 
 export function paintFor(stream: NodeJS.WriteStream): Paint {
-  return stream.isTTY && stream.hasColors()
-    ? (style, text) => `\x1b[${CODES[style]}m${text}\x1b[0m`
-    : (_, text) => text;
+  return stream.isTTY && stream.hasColors() ? styleText : (_, text) => text;
 }
 
 const PROGRESS_STEP = 20e6;
