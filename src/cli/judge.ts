@@ -22,8 +22,11 @@ const LOOSER: Record<string, GateOptions> = {
 const NO_OPTION_HELPS = ["truncated", "interrupted", "too-large"];
 
 /** Where markup puts a tool's name. With no definitions, a name there is taken for a tool's. */
-const NAME_IN_TEXT =
-  /(?:name(?:["']\s?:\s?["']|="|>)|function=|functions\.|call:|call>\s?|\[TOOL_CALLS\]\s?)([A-Za-z_][\w.-]{0,63})/g;
+const NAME_IN_MARKUP =
+  /(?:name="|name>|function=|functions\.|call:|call>\s?|\[TOOL_CALLS\]\s?)([A-Za-z_][\w.-]{0,63})/g;
+/** Any data may have a name, so one in JSON counts only beside a key for arguments. */
+const NAME_IN_JSON = /name["']\s?:\s?["']([A-Za-z_][\w.-]{0,63})/g;
+const ARGUMENTS_KEY = /["'](?:arguments|args|parameters|input)["']\s?:/;
 const NO_DEFINITIONS: readonly unknown[] = [];
 const MOST_NAMES = 256;
 /** The gates that are kept have definitions of at most this many characters, and each set counts as a few hundred. */
@@ -101,7 +104,10 @@ export class Judge {
     for (const name of called)
       if (this.seenNames.size < MOST_NAMES && name.length <= 64) this.seenNames.add(name);
     if (calls.length > 0) return called;
-    const written = Array.from((text || reasoning).matchAll(NAME_IN_TEXT), ([, name]) => name as string);
+    const said = text || reasoning;
+    const written = [NAME_IN_MARKUP, ...(ARGUMENTS_KEY.test(said) ? [NAME_IN_JSON] : [])].flatMap((pattern) =>
+      Array.from(said.matchAll(pattern), ([, name]) => name as string),
+    );
     return [...new Set(["tool", ...this.seenNames, ...written.slice(0, MOST_NAMES)])];
   }
 
