@@ -12,8 +12,16 @@ export function historyOf({ messages: listed, input, contents }: kit.Fields): un
   return listed ?? input ?? contents;
 }
 
-export function definitionsOf({ tools, functions, config, toolConfig }: kit.Fields): unknown {
-  return tools ?? functions ?? kit.fieldsOf(config).tools ?? kit.fieldsOf(toolConfig).tools;
+/** The tools of a request. In Responses, items of its history or of its response may add more. */
+export function definitionsOf(
+  { tools, functions, config, toolConfig, input }: kit.Fields,
+  output?: unknown,
+): unknown {
+  const listed = tools ?? functions ?? kit.fieldsOf(config).tools ?? kit.fieldsOf(toolConfig).tools;
+  const added = [...kit.objectsIn(input), ...kit.objectsIn(output)]
+    .filter(({ type }) => type === "additional_tools" || type === "tool_search_output")
+    .flatMap((item) => kit.objectsIn(item.tools));
+  return added.length > 0 ? [...kit.objectsIn(listed), ...added] : listed;
 }
 
 export function isModels(message: kit.Fields): boolean {

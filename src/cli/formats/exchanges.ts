@@ -78,7 +78,7 @@ export function exchanges(log: Log): Reader {
         turn,
         line,
         model: turn.model ?? request.model ?? request.modelId,
-        definitions: definitionsOf(request) ?? response.tools,
+        definitions: definitionsOf({ tools: response.tools, ...request }, response.output),
         ownTools: freeTextTools(response.output ?? kit.fieldsOf(turn.message).tool_calls),
       });
       return true;
