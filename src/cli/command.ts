@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { Copies } from "./copies.js";
 import { filesAt } from "./files.js";
 import { Judge } from "./judge.js";
 import { type Command, commandOf, HELP } from "./options.js";
@@ -31,11 +32,14 @@ async function replay(command: Command, { stdout, stderr }: Streams): Promise<nu
       "Some of the log's own schemas are broken, and their tools were taken to accept any object.",
     ),
   );
+  const copies = new Copies(() =>
+    tally.notes.add("There were too many calls to remember, so a fork's may count twice."),
+  );
   const onRead = progress(stderr);
   const found = command.paths.flatMap((path) => filesAt(path, (skipped, why) => tally.skip(skipped, why)));
   const files = new Map(found.map((file) => [resolve(file), file]));
   if (command.toolsFile) files.delete(resolve(command.toolsFile));
-  for (const file of files.values()) await replayFile(file, judge, tally, onRead);
+  for (const file of files.values()) await replayFile(file, { judge, tally, copies }, onRead);
 
   if (command.json) await print(caveats(tally), stderr);
   await print(command.json ? jsonReport(tally) : textReport(tally, paintFor(stdout), command.show), stdout);

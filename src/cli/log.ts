@@ -23,6 +23,8 @@ export interface LoggedTurn {
   definitions?: unknown;
   /** The names of calls that need no definition, each as a tool of free text or of any object. */
   ownTools?: ReadonlyMap<string, "text" | "object">;
+  /** For a format whose files may overlap: what a copy of the turn keeps, and whether this file shares turns. */
+  origin?: { id: unknown; isShared: boolean };
 }
 
 /** Reads one format, for one file. */
@@ -112,6 +114,11 @@ export class Log {
 
 function keyOf({ id, name }: { id?: unknown; name?: unknown }): string {
   return id && typeof id === "string" ? id : ` ${typeof name === "string" ? name : ""}`;
+}
+
+/** The note for a log whose arguments are objects, and not the text that the model wrote. */
+export function parsedBy(who: string): string {
+  return `${who} had parsed the arguments already, so a cut or a slip that it mended does not show.`;
 }
 
 export function outcomeOf(isError: unknown): Outcome {

@@ -1,5 +1,7 @@
 import type * as kit from "../kit.js";
+import type { Copies } from "./copies.js";
 import { reasonOf, textOf } from "./files.js";
+import { atif } from "./formats/atif.js";
 import { claudeCode } from "./formats/claude-code.js";
 import { codex } from "./formats/codex.js";
 import { conversations } from "./formats/conversations.js";
@@ -12,18 +14,21 @@ import { recordsOf } from "./records.js";
 import type { Tally } from "./tally.js";
 
 /** Content decides the format: the first of these that knows a record reads it. */
-const FORMATS = [claudeCode, codex, pi, exchanges, conversations, openTelemetry];
+const FORMATS = [claudeCode, codex, pi, atif, exchanges, conversations, openTelemetry];
 
 /** Reads one file into the tally. `onRead` gets the number of bytes of each piece. */
 export async function replayFile(
   file: string,
-  judge: Judge,
-  tally: Tally,
+  { judge, tally, copies }: { judge: Judge; tally: Tally; copies: Copies },
   onRead: (bytes: number) => void,
 ): Promise<void> {
-  const turnsBefore = tally.turns;
+  let hasTurns = false;
   const log = new Log(
-    (logged) => tally.add(file, logged, judge.judge(logged)),
+    (logged) => {
+      hasTurns = true;
+      const own = copies.ownPart(file, logged);
+      if (own) tally.add(file, own, judge.judge(own));
+    },
     (words) => tally.notes.add(words),
   );
   const readers = FORMATS.map((format) => format(log));
@@ -65,5 +70,5 @@ export async function replayFile(
   for (const reader of readers) reader.end?.();
   if (typed.count > 0 && !typed.areBookkeeping) unread(typed.firstLine, typed.count);
   tally.files++;
-  if (tally.turns === turnsBefore && !tally.skipped.has(file)) tally.unreadFiles.push(file);
+  if (!hasTurns && !tally.skipped.has(file)) tally.unreadFiles.push(file);
 }

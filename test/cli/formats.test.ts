@@ -15,6 +15,7 @@ test.each([
   ["codex.jsonl", [3, 2, 0], ["5 duplicate-key succeeded"]],
   ["pi.jsonl", [3, 1, 0], ["3 cut-turn succeeded", "6 call-in-text unknown"]],
   ["exchanges.jsonl", [2, 1, 0], ["1 undeclared-key succeeded"]],
+  ["trajectory.json", [2, 1, 0], []],
   ["spans.json", [1, 1, 0], ["1 cut-text unknown"]],
   [
     "conversations.jsonl",
