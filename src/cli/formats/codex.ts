@@ -1,6 +1,6 @@
 // Codex's rollout files, whose lines hold Responses items, and the output of `codex exec --json`.
 import * as kit from "../../kit.js";
-import { type Log, type Outcome, outcomeOf, type Place, type Reader } from "../log.js";
+import { type Log, MOST_HELD, type Outcome, outcomeOf, type Place, type Reader } from "../log.js";
 import { isModelItem, itemsTurn } from "./items.js";
 
 /** Only the header of a result tells its outcome. What the command printed comes after it. */
@@ -9,29 +9,47 @@ const EXIT_CODE =
 
 const REPEATS = new Set<unknown>(["event_msg", "compacted", "item.started", "item.updated"]);
 
+function outcomeIn(output: unknown): Outcome {
+  const text = kit.nonEmpty(output) ?? kit.joinedText(kit.objectsIn(output).map((part) => part.text));
+  const script = /^Script (completed|failed)\b/.exec(text);
+  if (script) return outcomeOf(script[1] === "failed");
+  // Older versions wrote JSON.
+  const code =
+    EXIT_CODE.exec(text)?.[1] ??
+    (text.startsWith('{"') ? kit.fieldsOf(kit.strictObject(text)?.metadata).exit_code : undefined);
+  return code === undefined ? "unknown" : outcomeOf(Number(code) !== 0);
+}
+
 export function codex(log: Log): Reader {
   let model: unknown;
-  let open: { line: number; items: kit.Fields[]; places: Place[] } | undefined;
+  let isShared = false;
+  let open: { line: number; length: number; items: kit.Fields[]; places: Place[] } | undefined;
 
   function close(): void {
-    if (open) log.add({ ...itemsTurn(open.items), line: open.line, places: open.places, model });
+    if (open)
+      log.add({
+        ...itemsTurn(open.items),
+        line: open.line,
+        places: open.places,
+        model,
+        origin: { id: "codex", isShared },
+      });
     open = undefined;
   }
 
-  function takeItem(item: kit.Fields, line: number): void {
+  function takeItem(item: kit.Fields, line: number, length: number): void {
     if (isModelItem(item)) {
       const { calls } = itemsTurn([item]).turn;
       if (!log.claim(item, calls)) return;
-      open ??= { line, items: [], places: [] };
+      open ??= { line, length: 0, items: [], places: [] };
       open.items.push(item);
       open.places.push(...log.expect(calls, line));
+      open.length += length;
+      if (open.length > MOST_HELD) close();
       return;
     }
     close();
-    const code = EXIT_CODE.exec(
-      kit.nonEmpty(item.output) ?? kit.joinedText(kit.objectsIn(item.output).map(({ text }) => text)),
-    );
-    if (item.call_id) log.answer({ id: item.call_id }, code ? outcomeOf(code[1] !== "0") : "unknown");
+    if (item.call_id) log.answer({ id: item.call_id }, outcomeIn(item.output));
   }
 
   function takeEvent(
@@ -55,16 +73,19 @@ export function codex(log: Log): Reader {
 
   return {
     hasTypes: true,
-    take({ type, payload, item }, line) {
+    take({ type, payload, item }, line, length) {
       if (type === "turn_context") {
         close();
         model = kit.fieldsOf(payload).model;
       } else if (type === "response_item" || type === "item.completed") {
         const body = payload ?? item;
         if (!kit.isFields(body)) throw new TypeError("It has no item.");
-        (type === "response_item" ? takeItem : takeEvent)(body, line);
+        (type === "response_item" ? takeItem : takeEvent)(body, line, length);
+      } else if (type === "session_meta") {
+        const { forked_from_id, source } = kit.fieldsOf(payload);
+        isShared ||= Boolean(forked_from_id ?? kit.fieldsOf(source).subagent);
       } else if (REPEATS.has(type)) log.passOver(payload, item);
-      else return type === "session_meta" || type === "thread.started";
+      else return type === "thread.started";
       return true;
     },
     end: close,
