@@ -1,11 +1,17 @@
 // Spans with OpenTelemetry's attributes for generative AI, flat or nested as in OTLP files.
-import { createHash } from "node:crypto";
+
+import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
-import type { Log, LoggedTurn, Reader } from "../log.js";
+import { fingerprint } from "../copies.js";
+import { toolsIn } from "../definitions.js";
+import { type Log, type LoggedTurn, MOST_HELD, type Reader } from "../log.js";
 import { tracesIn } from "../traces.js";
 
 /** An agent's span may repeat its children's output, and come before them. This many wait to see whether it does. */
 const MOST_WAITING = 256;
+
+const MAY_BE_TRANSFORMED =
+  "A span may hold arguments that a framework had already parsed or transformed, and not the model's own. The AI SDK's are checked against no schema.";
 
 function anyValue(value: unknown): unknown {
   const { stringValue, boolValue, intValue, doubleValue, arrayValue, kvlistValue } = kit.fieldsOf(value);
@@ -59,61 +65,82 @@ function hasCallsElsewhere(attributes: kit.Fields): boolean {
   );
 }
 
+/** The AI SDK logs arguments after its schema has stripped keys and transformed values, so only names can be judged. */
+function withoutSchemas(logged: Omit<LoggedTurn, "places">): Omit<LoggedTurn, "places"> {
+  return { ...logged, definitions: toolsIn(logged.definitions).map(([name]) => ({ name })) };
+}
+
+/** Each span of a record, with the name of the library that wrote it. */
+function spansIn(record: kit.Fields): [span: kit.Fields, scope: unknown][] {
+  if (record.attributes) return [[record, kit.fieldsOf(record.instrumentationScope ?? record.scope).name]];
+  return kit
+    .objectsIn(record.resourceSpans)
+    .flatMap(({ scopeSpans }) => kit.objectsIn(scopeSpans))
+    .flatMap(({ spans, scope }) =>
+      kit.objectsIn(spans).map((span): [kit.Fields, unknown] => [span, kit.fieldsOf(scope).name]),
+    );
+}
+
 export function openTelemetry(log: Log): Reader {
-  const seen = new Set<string>();
+  const seen = new Set<number>();
   const waiting: Omit<LoggedTurn, "places">[] = [];
-  const digestOf = (said: unknown): string =>
-    createHash("sha256").update(kit.resultText(said)).digest("base64").slice(0, 12);
-  const callDigest = ({ id, name, arguments: input }: LoggedTurn["turn"]["calls"][number]): string =>
-    digestOf([name, id ?? input]);
+  let held = 0;
+  const callPrint = ({ id, name, arguments: input }: ToolCall): number => fingerprint([name, id ?? input]);
 
   function addUnlessRepeated(logged: Omit<LoggedTurn, "places">): void {
     const { turn } = logged;
-    const calls = turn.calls.filter((call) => !seen.has(callDigest(call)));
-    const isNew = turn.calls.length > 0 ? calls.length > 0 : !seen.has(digestOf(turn.text));
+    const calls = turn.calls.filter((call) => !seen.has(callPrint(call)));
+    const isNew = turn.calls.length > 0 ? calls.length > 0 : !seen.has(fingerprint(turn.text));
     if (isNew) log.addWhole(undefined, { ...logged, turn: { ...turn, calls } });
+    held -= kit.resultText(logged).length;
   }
 
-  function takeSpan(span: kit.Fields, line: number): void {
+  function addTurn(logged: Omit<LoggedTurn, "places">, isAgents: boolean): void {
+    if (isAgents) {
+      waiting.push(logged);
+      held += kit.resultText(logged).length;
+      while (waiting.length > MOST_WAITING || held > MOST_HELD)
+        waiting.splice(0, 1).forEach(addUnlessRepeated);
+      return;
+    }
+    for (const print of [fingerprint(logged.turn.text), ...logged.turn.calls.map(callPrint)]) seen.add(print);
+    log.addWhole(undefined, logged);
+  }
+
+  function takeSpan(span: kit.Fields, scope: unknown, line: number): void {
     const attributes = attributesOf(span.attributes);
     const turns = turnsOf(attributes, line);
+    const calls = turns.flatMap(({ turn }) => turn.calls);
     log.passOver(span.attributes);
-    if (
-      !log.claim(
-        listOf(attributes["gen_ai.output.messages"]),
-        turns.flatMap(({ turn }) => turn.calls),
-      )
-    )
-      return;
-    if (turns.length === 0 && hasCallsElsewhere(attributes)) log.markUnread();
+    if (!log.claim(listOf(attributes["gen_ai.output.messages"]), calls)) return;
+    // Some exporters write only a turn's text, so a call that a span lacks is not one that was lost.
+    const lacksCalls =
+      calls.length === 0 &&
+      (turns.some(({ turn }) => turn.finishReason === "tool_calls") ||
+        (turns.length === 0 && hasCallsElsewhere(attributes)));
+    if (lacksCalls) log.markUnread();
+    if (calls.some((call) => typeof call.arguments !== "string")) log.note(MAY_BE_TRANSFORMED);
+    const isAiSdk = scope === "gen_ai" || Object.keys(attributes).some((key) => key.startsWith("ai."));
     for (const logged of turns) {
-      if (attributes["gen_ai.operation.name"] === "invoke_agent") {
-        if (waiting.push(logged) > MOST_WAITING) waiting.splice(0, 1).forEach(addUnlessRepeated);
-        continue;
-      }
-      for (const digest of [digestOf(logged.turn.text), ...logged.turn.calls.map(callDigest)])
-        seen.add(digest);
-      log.addWhole(undefined, logged);
+      if (lacksCalls) logged.turn.finishReason = undefined;
+      addTurn(
+        isAiSdk ? withoutSchemas(logged) : logged,
+        attributes["gen_ai.operation.name"] === "invoke_agent",
+      );
     }
   }
 
   return {
     take(record, line) {
       if (typeof (record.attributes ?? record.resourceSpans) !== "object") return false;
-      const nested = kit
-        .objectsIn(record.resourceSpans)
-        .flatMap(({ scopeSpans }) => kit.objectsIn(scopeSpans))
-        .flatMap(({ spans }) => kit.objectsIn(spans));
-      const errors: unknown[] = [];
-      // One broken span should not cost the others of its record.
-      for (const span of record.attributes ? [record] : nested) {
+      for (const [span, scope] of spansIn(record)) {
         try {
-          takeSpan(span, line);
-        } catch (error) {
-          errors.push(error);
+          takeSpan(span, scope, line);
+        } catch {
+          // One broken span should not cost the others of its record.
+          log.markUnread();
         }
       }
-      if (errors.length > 0) throw new AggregateError(errors, "Some of its spans are broken.");
       return true;
     },
     end: () => waiting.forEach(addUnlessRepeated),
