@@ -2,7 +2,7 @@ export { coerceFirstStringArray, coerceToStringArray } from "./check/coerce/stri
 export type { Fallback } from "./check/policy.js";
 export { defaultScreens, strictScreens } from "./check/screens/screen.js";
 export { type Content, content } from "./gate/content.js";
-export { createGate, type Gate, type RunOf, type SyncGate } from "./gate/create-gate.js";
+export { createGate, type Gate, type RunOf } from "./gate/create-gate.js";
 export type { ArgsOf } from "./gate/infer.js";
 export type { GateOptions, ToolOptions } from "./gate/options.js";
 export {
@@ -32,7 +32,6 @@ export type {
   Result,
   Round,
   Run,
-  RunResult,
   Screen,
   ScreenName,
   Skip,

@@ -191,22 +191,26 @@ export type Round<Call extends Run = Run> = { failedRounds: number } & (
   | { action: "done"; calls: []; complete: boolean; notice?: string; code?: Code }
 );
 
-/** What became of one call. */
-export interface Result<Call extends Run = Run> {
-  call: Call | Refuse | Skip;
-  ok: boolean;
-  /** What the handler returned or, when `ok` is false, text for the model. */
-  output: unknown;
-  /** What the handler or `approve` threw, or the reason for an abort. */
-  error?: unknown;
-  /** The output is `content(blocks)`. It is said here so that it survives JSON, and no output can claim it. */
-  isContent?: true;
-}
-
-/** A `Result` as `runRound` gives it, which `ok` narrows. */
-export type RunResult<Call extends Run = Run> =
-  | { call: Call; ok: true; output: unknown; error?: undefined; isContent?: true }
-  | { call: Call | Refuse | Skip; ok: false; output: string; error?: unknown; isContent?: undefined };
+/** What became of one call. `ok` says whether its handler ran and returned. */
+export type Result<Call extends Run = Run> =
+  | {
+      call: Call;
+      ok: true;
+      /** What the handler returned. */
+      output: unknown;
+      error?: undefined;
+      /** The output is `content(blocks)`. It is said here so that it survives JSON, and no output can claim it. */
+      isContent?: true;
+    }
+  | {
+      call: Call | Refuse | Skip;
+      ok: false;
+      /** Text for the model. */
+      output: string;
+      /** What the handler or `approve` threw, or the reason for an abort. */
+      error?: unknown;
+      isContent?: undefined;
+    };
 
 /** The name of a built-in screen, which is also the `code` of its refusals. */
 export type ScreenName =

@@ -2,9 +2,9 @@
 import {
   createGate,
   extendedRepairs,
+  type Gate,
   type GateOptions,
   type Round,
-  type SyncGate,
   type ToolSpec,
   type Turn,
 } from "../index.js";
@@ -36,7 +36,7 @@ const COST_OF_A_SET = 500;
 /** A set of tools, with its gates. Compiling is the slow part, and most turns of a log have the same tools. */
 interface ToolSet {
   specs: Record<string, ToolSpec>;
-  gates: Map<GateOptions | undefined, SyncGate>;
+  gates: Map<GateOptions | undefined, Gate>;
 }
 
 export interface Judged {
@@ -131,7 +131,7 @@ export class Judge {
     return set;
   }
 
-  private gateOf({ specs, gates }: ToolSet, looser: GateOptions | undefined): SyncGate {
+  private gateOf({ specs, gates }: ToolSet, looser: GateOptions | undefined): Gate {
     const gate = gates.get(looser) ?? createGate(specs, { ...this.options, ...looser, siblings: "run" });
     gates.set(looser, gate);
     return gate;

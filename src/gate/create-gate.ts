@@ -22,19 +22,15 @@ export interface Gate<Call extends Run = Run> {
   check(call: ToolCall, finish?: Finish): Promise<Call | Refuse>;
   /** Checks all the calls of a turn together. Start `failedRounds` at 0, then pass back the last round's. */
   checkRound(turn: Turn, state: { failedRounds: number }): Promise<Round<Call>>;
+  /** Checks one call with no promise, for a synchronous hook. An async schema throws a `TypeError`. */
+  checkSync(call: ToolCall, finish?: Finish): Call | Refuse;
+  /** Checks all the calls of a turn with no promise. An async schema throws a `TypeError`. */
+  checkRoundSync(turn: Turn, state: { failedRounds: number }): Round<Call>;
   /** Wraps a handler so that it gets checked arguments, or is not called and `ToolCallRefused` is thrown. */
   guard<Name extends Call["name"], Rest extends unknown[], Output>(
     name: Name,
     handler: (args: (Call & { name: Name })["args"], ...rest: Rest) => Output,
   ): (args: unknown, ...rest: Rest) => Promise<Awaited<Output>>;
-}
-
-/** A gate as `createGate` gives it, which can also answer a synchronous hook. */
-export interface SyncGate<Call extends Run = Run> extends Gate<Call> {
-  /** The same as `check`, with no promise. An async schema throws a `TypeError`. */
-  checkSync(call: ToolCall, finish?: Finish): Call | Refuse;
-  /** The same as `checkRound`, with no promise. An async schema throws a `TypeError`. */
-  checkRoundSync(turn: Turn, state: { failedRounds: number }): Round<Call>;
 }
 
 /** What the stream loop needs of a gate. It is a key and not an export, so that it works across the two builds. */
@@ -66,11 +62,11 @@ type Decision = Run | Refuse;
 export function createGate<const Tools extends Readonly<Record<string, ToolSpec>>>(
   tools: Tools,
   options?: GateOptions,
-): SyncGate<RunOf<Tools>>;
+): Gate<RunOf<Tools>>;
 export function createGate(
   specs: Readonly<Record<string, ToolSpec>>,
   options: GateOptions = {},
-): SyncGate & WatchingGate {
+): Gate & WatchingGate {
   const settings = settingsOf(options);
   const tools = compileTools(specs, settings.policy, options.onInvalidTool);
   const checker = new Checker(tools, settings);

@@ -6,7 +6,7 @@ import {
   stoppedOutput,
   UNKNOWN_OUTCOME,
 } from "../feedback/messages.js";
-import type { Round, Run, RunResult } from "../types.js";
+import type { Result, Round, Run } from "../types.js";
 import { isContent } from "./content.js";
 
 /** Acts on a checked call. It returns text, a JSON value, or `content(blocks)`. */
@@ -43,12 +43,12 @@ export function runRound<Call extends Run>(
   round: Round<Call>,
   handlers: NoInfer<Handlers<Call> | Handler<Call>>,
   options?: NoInfer<RunOptions<Call>>,
-): Promise<RunResult<Call>[]>;
+): Promise<Result<Call>[]>;
 export function runRound(
   round: Round,
   handlers: Handlers | Handler,
   options?: RunOptions,
-): Promise<RunResult[]> {
+): Promise<Result[]> {
   return runCalls(round, handlers, options);
 }
 
@@ -57,14 +57,14 @@ export async function runCalls(
   round: Round,
   handlers: Handlers | Handler,
   options: RunOptions = {},
-  beforeStart?: (results: RunResult[]) => unknown,
-): Promise<RunResult[]> {
+  beforeStart?: (results: Result[]) => unknown,
+): Promise<Result[]> {
   // Found first, so that a missing handler does not show up after half of the round has run.
   const found = round.calls.map((call) =>
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
   );
   const results = round.calls.map(
-    (call): RunResult => ({
+    (call): Result => ({
       call,
       ok: false,
       output: call.action === "run" ? notStartedOutput(shownName(call)) : call.feedback,
@@ -114,7 +114,7 @@ function handlerFor(name: string, handlers: Handlers | Handler): Handler {
 }
 
 /** The result of a call that is not approved, if it is not. */
-async function denial(call: Run, { approve, signal }: RunOptions): Promise<RunResult | undefined> {
+async function denial(call: Run, { approve, signal }: RunOptions): Promise<Result | undefined> {
   if (!approve || signal?.aborted) return undefined;
   try {
     const approval = await untilAborted(approve(call), signal);
@@ -149,7 +149,7 @@ async function invoke(
   handler: Handler,
   signal: AbortSignal | undefined,
   onFailure: (call: Run) => void,
-): Promise<RunResult> {
+): Promise<Result> {
   if (signal?.aborted)
     return { call, ok: false, output: abortedOutput(shownName(call)), error: signal.reason };
   try {
