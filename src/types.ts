@@ -51,15 +51,15 @@ export type Category =
 export interface Issue {
   path: Path;
   message: string;
-  /** A stable name for the kind of issue. The gate always sets it. */
-  code?: Code;
+  /** A stable name for the kind of issue. */
+  code: Code;
 }
 
 /** A refusal that is safe to log: it holds no argument text. */
 export interface CallError {
   category: Category;
-  /** A stable name for the cause, finer than the category. The gate always sets it. Releases may add codes. */
-  code?: Code;
+  /** A stable name for the cause, finer than the category. Releases may add codes. */
+  code: Code;
   /** Fixed wording for the category. */
   message: string;
   /** An unknown name is cut to 64 safe characters. */
@@ -135,7 +135,7 @@ export interface Limits {
   /** Calls in one round. Default 1,024. */
   calls: number;
   /** White space in a row outside strings, only while `readStream` has the gate. Default 4,096. */
-  whitespace?: number;
+  whitespace: number;
 }
 
 interface Common {

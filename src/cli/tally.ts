@@ -97,7 +97,7 @@ export class Tally {
       }
       this.count(model, tool, "calls", "refused");
       this.note(
-        { file, model, tool, code: `${verdict.error.code}`, options: optionsFor(index) },
+        { file, model, tool, code: verdict.error.code, options: optionsFor(index) },
         places[index] ?? { line, outcome: "unknown" },
         shown(() => kit.resultText(turn.calls[index]?.arguments ?? "").slice(0, LONGEST_SHOWN)),
       );

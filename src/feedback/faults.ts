@@ -1,6 +1,5 @@
 import { categoryOf, type Problem, type ProblemCode } from "../json/problem.js";
-import type { AllLimits } from "../json/rules.js";
-import type { Issue, RepairKind } from "../types.js";
+import type { Issue, Limits, RepairKind } from "../types.js";
 import { type Cut, cutAdvice, IN_PARTS } from "./cuts.js";
 import { oneLine } from "./quoting.js";
 
@@ -67,14 +66,14 @@ const WORDING: Partial<Record<ProblemCode, [problem: string, advice?: string]>> 
   "too-complex": ["a value is too long or too deeply nested to be checked", SEND_LESS],
 };
 
-const LIMITED_BY: Partial<Record<ProblemCode, keyof AllLimits>> = {
+const LIMITED_BY: Partial<Record<ProblemCode, keyof Limits>> = {
   "too-long": "length",
   "too-deep": "depth",
   "too-many-values": "values",
 };
 
 /** The issue for a problem that is found without a schema. */
-export function readingIssue(found: Problem, limits: AllLimits): Issue | undefined {
+export function readingIssue(found: Problem, limits: Limits): Issue | undefined {
   const { code, repair } = found;
   const [wrong] = WORDING[code] ?? [];
   if (!wrong) return undefined;

@@ -1,6 +1,5 @@
 import { type Expected, MOST_PROBLEMS, type Problem, type ProblemCode } from "../json/problem.js";
-import type { AllLimits } from "../json/rules.js";
-import type { CallError, Issue, Path } from "../types.js";
+import type { CallError, Issue, Limits, Path } from "../types.js";
 import type { Cut } from "./cuts.js";
 import { readingAdvice, readingIssue, SEND_AGAIN } from "./faults.js";
 import { list, oneLine, quote, quotePath, shorten } from "./quoting.js";
@@ -50,7 +49,7 @@ const TURN_ADVICE: Partial<Record<ProblemCode, string>> = {
 };
 
 /** Words for the first ten distinct problems. */
-export function issuesOf(problems: readonly Problem[], limits: AllLimits): Issue[] {
+export function issuesOf(problems: readonly Problem[], limits: Limits): Issue[] {
   const issues = new Map<string, Issue>();
   for (const problem of problems) {
     if (issues.size === MOST_PROBLEMS) break;
@@ -87,7 +86,7 @@ export function namesAll(feedback: string, issues: readonly Issue[]): boolean {
 }
 
 /** Why a call did not run, in a few words. */
-export function reasonFor({ category, code = "" }: CallError): string {
+export function reasonFor({ category, code }: CallError): string {
   if (code === "tool-not-allowed") return "that tool was not allowed in this response";
   return isScreenName(code) || code === "custom-screen" ? "a value looks damaged" : REASONS[category];
 }
@@ -101,7 +100,7 @@ export function adviceFor(problem: Problem, cut: Cut, token: string | undefined)
   return wasStringified ? `${advice} Send arrays and objects as they are, not inside a string.` : advice;
 }
 
-function describe(problem: Problem, limits: AllLimits): string {
+function describe(problem: Problem, limits: Limits): string {
   const { code, expected, keys = [], keyword = "", bound, message = "" } = problem;
   const quoted = (): string => list(keys.map((key) => quote(`${key}`)));
   switch (code) {

@@ -18,10 +18,10 @@ export interface ParseOptions extends Finish {
   limits?: Partial<Limits> | undefined;
 }
 
-/** The outcome of `parseArguments`, which always gives a refusal its `feedback` for the model. */
+/** The outcome of `parseArguments`, in which a refusal has `feedback` for the model. */
 export type ParseResult =
   | { ok: true; value: Record<string, unknown>; repairs: Repair[] }
-  | { ok: false; error: CallError; feedback?: string };
+  | { ok: false; error: CallError; feedback: string };
 
 const OPTIONS = [
   ...["toolName", "repairs", "limits", "finishReason", "rawFinishReason", "finishReasons"],
@@ -36,10 +36,6 @@ const UNLIMITED = /* @__PURE__ */ rulesOf(undefined, { length: Infinity, depth: 
  * @example
  * const parsed = parseArguments(call.function.arguments, { finishReason: choice.finish_reason });
  */
-export function parseArguments(
-  input: unknown,
-  options?: ParseOptions,
-): Extract<ParseResult, { ok: true }> | Required<Extract<ParseResult, { ok: false }>>;
 export function parseArguments(input: unknown, options: ParseOptions = {}): ParseResult {
   requireFinish(options);
   for (const name in options)

@@ -5,12 +5,10 @@ import { isObject, owns } from "./value.js";
 /** What a reading may repair, and how much it may read. */
 export interface Rules {
   allowed: ReadonlySet<RepairKind>;
-  limits: AllLimits;
+  limits: Limits;
 }
 
-export type AllLimits = Required<Limits>;
-
-export const DEFAULT_LIMITS: AllLimits = {
+export const DEFAULT_LIMITS: Limits = {
   length: 16_777_216,
   depth: 128,
   values: 100_000,
