@@ -30,7 +30,7 @@ export function rulesOf(
   limits: Partial<Limits> = {},
   otherwise = DEFAULT_LIMITS,
 ): Rules {
-  const kinds = [...extendedRepairs, "doubtful-escape", "guessed"];
+  const kinds = [...extendedRepairs, "doubtful-escape"];
   if (!Array.isArray(repairs)) badOption("repairs", "an array");
   for (const kind of repairs) {
     if (!kinds.includes(kind)) badOption("repairs", `an array of ${kinds}, not "${kind}"`);

@@ -1,4 +1,3 @@
-import { isContent } from "../gate/content.js";
 import { distinctCalls } from "../gate/repeats.js";
 import { sameJson } from "../json/value.js";
 import type { Result, Round, ToolCall, Turn, Verdict } from "../types.js";
@@ -65,10 +64,10 @@ function argumentsFor({ takesText, needsNoId }: Dialect, sent: unknown, verdict:
 }
 
 function outputOf(
-  { output, isContent: isMarked }: Result,
+  { output, isContent }: Result,
   { parts: write }: Dialect,
 ): Pick<Answer, "output" | "blocks" | "images"> {
-  const { blocks } = isMarked || isContent(output) ? fieldsOf(output) : {};
+  const { blocks } = isContent ? fieldsOf(output) : {};
   if (!Array.isArray(blocks)) return { output, blocks: undefined };
   const parts = partsIn(blocks);
   if (!parts) return { output, blocks: [...blocks] };

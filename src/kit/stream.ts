@@ -51,13 +51,12 @@ export interface Assembler {
 
 /** The stream loop behind every `readStream`: previews, stopping early, cancelling and finish reasons. */
 export async function assembleTurn<Event, Message, Other = never>(
-  adapter: string | Dialect,
+  dialect: Dialect,
   createAssembler: (report: StreamReport) => Assembler,
   events: Events<Event> | Error | undefined,
   options: StreamOptions<Event> = {},
 ): Promise<ProviderTurn<Message, Other>> {
-  const dialect = typeof adapter === "string" ? undefined : adapter;
-  const method = `${dialect?.adapter ?? adapter}.readStream`;
+  const method = `${dialect.adapter}.readStream`;
   const { onEvent, onPreview, signal } = options;
   const gate = options.gate as Partial<WatchingGate> | undefined;
   if (gate !== undefined && !gate?.["~watch"]) wrongShape(method, 'as "gate" what createGate gives');
