@@ -1,8 +1,8 @@
+import type { RepairKind } from "./base/types.js";
 import { splitPayload } from "./check/lenient/parts.js";
 import { propose } from "./check/lenient/proposal.js";
 import type { Fallback } from "./check/policy.js";
 import { readArguments, withoutPositions, withRepair } from "./json/arguments.js";
-import type { RepairKind } from "./types.js";
 
 // Spellings that jsonrepair mends without changing a value. A guess covers them, whatever `repairs` allows.
 const SPELLINGS: readonly RepairKind[] = ["control-character", "python-literal", "bare-key"];

@@ -7,7 +7,7 @@ const source = join(root, "src");
 const files = readdirSync(source, { recursive: true }).filter((name) => name.endsWith(".ts"));
 
 /** The core, from the bottom up. A folder may import those before it. */
-const LAYERS = ["types.ts", "json", "schema", "feedback", "check", "gate", "kit"];
+const LAYERS = ["base", "json", "schema", "feedback", "check", "gate", "kit"];
 
 function importsOf(file) {
   const text = readFileSync(join(source, file), "utf8");
@@ -20,7 +20,7 @@ function mayImport(file, target) {
   const [from, to] = [file, target].map((path) => path.split("/")[0]);
   if (LAYERS.includes(from)) return LAYERS.slice(0, LAYERS.indexOf(from) + 1).includes(to);
   if (from.endsWith(".ts")) return to !== "cli";
-  if (from === "cli") return to === "cli" || (to.endsWith(".ts") && to !== "types.ts");
+  if (from === "cli") return to === "cli" || to.endsWith(".ts");
   const isOwn = dirname(target) === dirname(file) || dirname(target) === `${from}/shared`;
   const adapters = from === "frameworks" ? ["openai.ts", "anthropic.ts", "gemini.ts"] : [];
   return isOwn || ["index.ts", "kit.ts", ...adapters].includes(to);

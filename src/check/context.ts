@@ -1,4 +1,4 @@
-import type { Refuse, ToolCall } from "../types.js";
+import type { Refuse, ToolCall } from "../base/types.js";
 import type { Policy } from "./policy.js";
 
 /** How a turn ended, as the gate has judged its finish reasons. */

@@ -1,12 +1,12 @@
 // zod and valibot give a value to the first branch of a union that takes it, and that branch strips the keys which
 // only a later one declares. The call would then run without something that the model said.
-import { type Problem, problem } from "../json/problem.js";
+import { type Problem, problem } from "../base/problem.js";
+import type { Path } from "../base/types.js";
 import { isContainer, isObject, type JsonObject, owns } from "../json/value.js";
 import { branchesFor } from "../schema/branches.js";
 import { isHarmless } from "../schema/keys.js";
 import type { Shape, Variant } from "../schema/shape.js";
 import { validatorOf } from "../schema/validator.js";
-import type { Path } from "../types.js";
 
 /** The first key that was sent, that a branch would strip, and that is missing from the schema's output. */
 export function findDroppedKey(

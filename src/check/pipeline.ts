@@ -1,7 +1,7 @@
-import { type Problem, problem } from "../json/problem.js";
+import { type Problem, problem } from "../base/problem.js";
+import type { Refuse, Run } from "../base/types.js";
 import type { Reading } from "../json/reader.js";
 import type { JsonObject } from "../json/value.js";
-import type { Refuse, Run } from "../types.js";
 import { type Coerced, coerce } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
 import { prepare } from "./prepare.js";

@@ -1,8 +1,8 @@
+import type { Prepare, Screen } from "../base/types.js";
 import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
 import type { JsonObject } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
-import type { Prepare, Screen } from "../types.js";
 
 /** A last resort for text with a syntax fault. The only one is `lenient`, from `toolgate/lenient`. */
 export interface Fallback {

@@ -1,8 +1,9 @@
+import { requireSync } from "../base/mistakes.js";
+import type { Problem } from "../base/problem.js";
 import type { Numerals } from "../json/numbers.js";
-import type { Problem } from "../json/problem.js";
 import type { Reading } from "../json/reader.js";
 import { survey } from "../json/survey.js";
-import { copyJson, isContainer, isObject, type JsonObject, owns, requireSync } from "../json/value.js";
+import { copyJson, isContainer, isObject, type JsonObject, owns } from "../json/value.js";
 import type { Policy } from "./policy.js";
 
 /** A reading after the application's own mending: the gate's `prepare`, and then the tool's. */

@@ -1,11 +1,11 @@
 // The stages of `pipeline.ts` that are too small for a file of their own.
 
+import { categoryOf, type Problem, problem } from "../base/problem.js";
+import type { Path, ToolCall } from "../base/types.js";
 import { impreciseNumerals, readArguments } from "../json/arguments.js";
-import { categoryOf, type Problem, problem } from "../json/problem.js";
 import type { Reading } from "../json/reader.js";
 import type { Rules } from "../json/rules.js";
 import { isContainer, type JsonObject } from "../json/value.js";
-import type { Path, ToolCall } from "../types.js";
 import type { Ending, TurnSize } from "./context.js";
 import { LONGEST_GUESS, type Policy } from "./policy.js";
 import type { Findings } from "./verdict.js";

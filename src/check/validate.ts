@@ -1,8 +1,8 @@
-import { categoryOf, MOST_PROBLEMS, problem } from "../json/problem.js";
+import { categoryOf, MOST_PROBLEMS, problem } from "../base/problem.js";
+import type { Refuse, Run } from "../base/types.js";
 import { copyJson, isStackOverflow } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
 import { type LibraryResult, validationOf } from "../schema/standard.js";
-import type { Refuse, Run } from "../types.js";
 import type { Coerced } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
 import { findDroppedKey } from "./dropped-key.js";

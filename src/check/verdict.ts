@@ -1,3 +1,5 @@
+import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
+import type { Refuse, Repair, Run, Skip } from "../base/types.js";
 import type { Cut } from "../feedback/cuts.js";
 import { callError, safeName } from "../feedback/errors.js";
 import { adviceFor, faultLines, issuesOf, namesAll, reasonFor } from "../feedback/issues.js";
@@ -5,10 +7,8 @@ import { skipFeedback } from "../feedback/messages.js";
 import { refusalFeedback } from "../feedback/refusal-text.js";
 import { SEE_NAMES_ABOVE, toolChoiceAdvice, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
-import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
 import { logRepair } from "../json/repairs.js";
 import type { JsonObject } from "../json/value.js";
-import type { Refuse, Repair, Run, Skip } from "../types.js";
 import type { Context } from "./context.js";
 
 /** Arguments that could be read, and what that took. */

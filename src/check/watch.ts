@@ -1,10 +1,10 @@
+import { categoryOf, type Problem, problem } from "../base/problem.js";
+import type { Path } from "../base/types.js";
 import { withTrueCause } from "../json/arguments.js";
 import { type Place, pathOf } from "../json/builder.js";
-import { categoryOf, type Problem, problem } from "../json/problem.js";
 import { Reader } from "../json/reader.js";
 import { undeclaredKey } from "../schema/keys.js";
 import { type Shape, shapesAt, type Variant } from "../schema/shape.js";
-import type { Path } from "../types.js";
 import { targetOf, WRAPPERS } from "./coerce/keys.js";
 import { LONGEST_GUESS, type Policy } from "./policy.js";
 import { CONFIRM_KEY } from "./screens/confirmation.js";

@@ -1,4 +1,4 @@
-import type { Problem } from "../json/problem.js";
+import type { Problem } from "../base/problem.js";
 
 /** What is known of a cut call, beside its problem. */
 export interface Cut {

@@ -1,5 +1,5 @@
-import { categoryOf, type Problem } from "../json/problem.js";
-import type { CallError, Category } from "../types.js";
+import { categoryOf, type Problem } from "../base/problem.js";
+import type { CallError, Category } from "../base/types.js";
 
 const MESSAGES: Record<Category, string> = {
   truncated: "The arguments were cut off.",

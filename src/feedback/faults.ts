@@ -1,5 +1,5 @@
-import { categoryOf, type Problem, type ProblemCode } from "../json/problem.js";
-import type { Issue, Limits, RepairKind } from "../types.js";
+import { categoryOf, type Problem, type ProblemCode } from "../base/problem.js";
+import type { Issue, Limits, RepairKind } from "../base/types.js";
 import { type Cut, cutAdvice, IN_PARTS } from "./cuts.js";
 import { oneLine } from "./quoting.js";
 

@@ -1,5 +1,5 @@
-import { type Expected, MOST_PROBLEMS, type Problem, type ProblemCode } from "../json/problem.js";
-import type { CallError, Issue, Limits, Path } from "../types.js";
+import { type Expected, MOST_PROBLEMS, type Problem, type ProblemCode } from "../base/problem.js";
+import type { CallError, Issue, Limits, Path } from "../base/types.js";
 import type { Cut } from "./cuts.js";
 import { readingAdvice, readingIssue, SEND_AGAIN } from "./faults.js";
 import { list, oneLine, quote, quotePath, shorten } from "./quoting.js";

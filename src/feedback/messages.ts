@@ -1,4 +1,4 @@
-import type { NoCallCode, Refuse } from "../types.js";
+import type { NoCallCode, Refuse } from "../base/types.js";
 import { IN_PARTS, sizeAdvice } from "./cuts.js";
 import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";

@@ -1,4 +1,4 @@
-import type { Path } from "../types.js";
+import type { Path } from "../base/types.js";
 
 const LONGEST_NAME = 64;
 const LONGEST_LIST = 600;

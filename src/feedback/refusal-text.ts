@@ -1,4 +1,4 @@
-import type { Category, Issue } from "../types.js";
+import type { Category, Issue } from "../base/types.js";
 import { quote, quotePath } from "./quoting.js";
 
 export const LONGEST_FEEDBACK = 2000;

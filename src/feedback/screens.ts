@@ -1,5 +1,5 @@
-import type { Problem } from "../json/problem.js";
-import type { ScreenName } from "../types.js";
+import type { Problem } from "../base/problem.js";
+import type { ScreenName } from "../base/types.js";
 import { quote } from "./quoting.js";
 
 /** For each screen: what arrived, with `#` for the tag or character, and what to send instead. */

@@ -1,5 +1,5 @@
+import type { ToolCall } from "../base/types.js";
 import type { Context } from "../check/context.js";
-import type { ToolCall } from "../types.js";
 import { advertisedName, qualifiedName, ToolNames } from "./names.js";
 import type { Settings } from "./options.js";
 import { isChosen } from "./tool-choice.js";

@@ -1,6 +1,6 @@
+import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../base/types.js";
 import type { Ending, TurnSize } from "../check/context.js";
 import { checkCall } from "../check/pipeline.js";
-import type { Finish, Refuse, Round, Run, ToolCall, Turn } from "../types.js";
 import { Checker } from "./checker.js";
 import { checkStoppedTurn, TurnWatch } from "./early-stop.js";
 import { endingOf } from "./finish.js";

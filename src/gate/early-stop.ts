@@ -1,13 +1,13 @@
 // Stopping a stream whose round is already lost. The turn records only that it was stopped: the gate finds the
 // cause again from the same text, so a stored turn gives the same verdicts.
+
+import { problem } from "../base/problem.js";
+import type { Refuse, Run, ToolCall } from "../base/types.js";
 import type { Context, Ending } from "../check/context.js";
 import { checkCall } from "../check/pipeline.js";
 import { refuse } from "../check/verdict.js";
 import { CallWatch } from "../check/watch.js";
-
-import { problem } from "../json/problem.js";
 import { isStackOverflow } from "../json/value.js";
-import type { Refuse, Run, ToolCall } from "../types.js";
 import type { Checker } from "./checker.js";
 
 /** Follows the calls of one streamed turn. */

@@ -1,5 +1,5 @@
+import type { Finish } from "../base/types.js";
 import type { Ending } from "../check/context.js";
-import type { Finish } from "../types.js";
 
 // Every reason here is folded: in lower case, and without separators.
 

@@ -1,6 +1,7 @@
 // A caller's mistake must not look like a call without arguments, or a turn whose end is not known: both would run.
+
+import type { Finish, ToolCall, Turn } from "../base/types.js";
 import { isObject } from "../json/value.js";
-import type { Finish, ToolCall, Turn } from "../types.js";
 
 function mistake(advice: string): never {
   throw new TypeError(`toolgate: ${advice}.`);

@@ -1,6 +1,6 @@
 // Every spelling of a tool's name: the one that an API is shown, and those that a call may use.
-import { digest } from "../json/digest.js";
-import type { ToolCall } from "../types.js";
+import { digest } from "../base/digest.js";
+import type { ToolCall } from "../base/types.js";
 
 /** No tool's name is spelled this long, and folding millions of characters would fill the heap. */
 const LONGEST_SPELLING = 1024;

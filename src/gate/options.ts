@@ -1,8 +1,9 @@
+import { badOption, isBound } from "../base/mistakes.js";
+import type { Limits, Prepare, Refuse, RepairKind, Screen, ScreenName } from "../base/types.js";
 import type { Fallback, Policy } from "../check/policy.js";
 import { defaultScreens, strictScreens } from "../check/screens/screen.js";
-import { badOption, isBound, rulesOf } from "../json/rules.js";
+import { rulesOf } from "../json/rules.js";
 import { isObject } from "../json/value.js";
-import type { Limits, Prepare, Refuse, RepairKind, Screen, ScreenName } from "../types.js";
 import { foldedReason, kindOfReason, type OwnReasons } from "./finish.js";
 
 /** The options that a tool may set for itself, over the gate's. */

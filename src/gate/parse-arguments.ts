@@ -1,11 +1,12 @@
+import { badOption } from "../base/mistakes.js";
+import { categoryOf, type Problem } from "../base/problem.js";
+import type { CallError, Finish, Issue, Limits, Repair, RepairKind } from "../base/types.js";
 import { checkEnding, withOpenValue } from "../check/stages.js";
 import { callError, safeName } from "../feedback/errors.js";
 import { readingAdvice, readingIssue } from "../feedback/faults.js";
 import { faultLine, REASONS, refusalFeedback } from "../feedback/refusal-text.js";
 import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
-import { categoryOf, type Problem } from "../json/problem.js";
-import { badOption, rulesOf } from "../json/rules.js";
-import type { CallError, Finish, Issue, Limits, Repair, RepairKind } from "../types.js";
+import { rulesOf } from "../json/rules.js";
 import { endingOf } from "./finish.js";
 import { requireFinish } from "./misuse.js";
 

@@ -1,4 +1,4 @@
-import type { Refuse } from "../types.js";
+import type { Refuse } from "../base/types.js";
 
 const BRAND = /* @__PURE__ */ Symbol.for("toolgate.refused");
 

@@ -1,7 +1,8 @@
 // Some servers and gateways send one call twice. Equal calls under different ids, or under none, are two calls.
+
+import type { ToolCall } from "../base/types.js";
 import { DEFAULT_LIMITS } from "../json/rules.js";
 import { survey } from "../json/survey.js";
-import type { ToolCall } from "../types.js";
 
 /** Where a call stands in its turn: its first copy and its last, which are the same unless it was repeated. */
 export interface Copies {

@@ -1,7 +1,7 @@
+import type { Refuse, Round, Run, Turn } from "../base/types.js";
 import type { Ending } from "../check/context.js";
 import { skip } from "../check/verdict.js";
 import { emptyCutFeedback, noCallFeedback, stopNotice, unfinishedNotice } from "../feedback/messages.js";
-import type { Refuse, Round, Run, Turn } from "../types.js";
 import type { Checker } from "./checker.js";
 import { endingOf } from "./finish.js";
 import { noCallCode } from "./lost-calls.js";

@@ -1,3 +1,4 @@
+import type { Result, Round, Run } from "../base/types.js";
 import {
   abortedOutput,
   deniedOutput,
@@ -6,7 +7,6 @@ import {
   stoppedOutput,
   UNKNOWN_OUTCOME,
 } from "../feedback/messages.js";
-import type { Result, Round, Run } from "../types.js";
 import { isContent } from "./content.js";
 
 /** Acts on a checked call. It returns text, a JSON value, or `content(blocks)`. */

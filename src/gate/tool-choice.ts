@@ -1,6 +1,7 @@
 // What a request's tool choice allows, read from the form of any API or framework.
+
+import type { ToolCall } from "../base/types.js";
 import { isObject } from "../json/value.js";
-import type { ToolCall } from "../types.js";
 import type { ToolNames } from "./names.js";
 
 /** The words that name a kind of choice. Any other string may be a tool's name, as in LangChain and OpenAI Agents. */

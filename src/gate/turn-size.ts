@@ -1,8 +1,9 @@
 // A server that parses a cut call may drop its open value, or the whole call. Only the token counts then show its size.
+
+import type { Turn } from "../base/types.js";
 import type { TurnSize } from "../check/context.js";
 import { argumentLength } from "../json/arguments.js";
 import { DEFAULT_LIMITS } from "../json/rules.js";
-import type { Turn } from "../types.js";
 
 /** Most text has more, so an estimate by this is on the safe side. */
 const CHARACTERS_PER_TOKEN = 2;

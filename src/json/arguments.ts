@@ -1,7 +1,7 @@
-import type { Limits, Repair, RepairKind } from "../types.js";
+import { type Problem, problem } from "../base/problem.js";
+import type { Limits, Repair, RepairKind } from "../base/types.js";
 import { readValid } from "./fast-path.js";
 import type { Numeral } from "./numbers.js";
-import { type Problem, problem } from "./problem.js";
 import { Reader, type Reading } from "./reader.js";
 import { logRepair } from "./repairs.js";
 import type { Rules } from "./rules.js";

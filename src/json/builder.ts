@@ -1,4 +1,4 @@
-import type { Path } from "../types.js";
+import type { Path } from "../base/types.js";
 import { isUnsafeEntry } from "./survey.js";
 import { type JsonObject, owns, sameJson } from "./value.js";
 

@@ -1,3 +1,4 @@
+import type { Slip } from "../base/problem.js";
 import { countOf, matchesAt, runOf } from "./tokens.js";
 
 /** A quoted string's value, and what its escapes were like. */
@@ -118,13 +119,6 @@ export function isDrivePath(body: string): boolean {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: Windows forbids them in names
     !/[/:*?"<>|\x00-\x1f]|\\\\|\\u[\da-fA-F]{4}|\\[nrt](?![\w.])/.test(body.slice(2))
   );
-}
-
-/** A string's first invalid escape, with the number of its line and the text around it there, as written. */
-export interface Slip {
-  sequence: string;
-  line: number;
-  excerpt: string;
 }
 
 const EXCERPT_REACH = 40;

@@ -1,4 +1,4 @@
-import type { Path } from "../types.js";
+import type { Path } from "../base/types.js";
 import { DOUBLE_ENCODED } from "./arguments.js";
 import { Builder, pathOf } from "./builder.js";
 import { decode, isDrivePath } from "./escapes.js";

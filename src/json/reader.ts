@@ -1,11 +1,11 @@
-import type { Repair, RepairKind } from "../types.js";
+import { type Problem, type ProblemCode, problem } from "../base/problem.js";
+import type { Repair, RepairKind } from "../base/types.js";
 import { BacktickString } from "./backticks.js";
 import { Builder, type Container, type Place, pathOf } from "./builder.js";
 import { findDoubtful } from "./careless.js";
 import { decode, type EscapedString, firstControl, isDrivePath, slipIn } from "./escapes.js";
 import { grown } from "./growing-text.js";
 import { isImprecise, type Numerals } from "./numbers.js";
-import { type Problem, type ProblemCode, problem } from "./problem.js";
 import { logRepair } from "./repairs.js";
 import type { Rules } from "./rules.js";
 import { type Listener, Scanner } from "./scanner.js";

@@ -1,4 +1,4 @@
-import type { Path, Repair, RepairKind } from "../types.js";
+import type { Path, Repair, RepairKind } from "../base/types.js";
 
 /** A smaller set than the default: it repairs the JSON text and arrays, and never a scalar, a key or a name. */
 export const narrowRepairs: readonly RepairKind[] = /* @__PURE__ */ Object.freeze([

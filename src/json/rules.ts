@@ -1,4 +1,5 @@
-import type { Limits, RepairKind } from "../types.js";
+import { badOption, isBound } from "../base/mistakes.js";
+import type { Limits, RepairKind } from "../base/types.js";
 import { extendedRepairs } from "./repairs.js";
 import { isObject, owns } from "./value.js";
 
@@ -15,14 +16,6 @@ export const DEFAULT_LIMITS: Limits = {
   calls: 1024,
   whitespace: 4096,
 };
-
-export function badOption(name: string, expected: string): never {
-  throw new TypeError(`toolgate: the option "${name}" must be ${expected}.`);
-}
-
-export function isBound(value: unknown): boolean {
-  return value === Infinity || (Number.isInteger(value) && (value as number) > 0);
-}
 
 /** Checks the two options. `otherwise` has the limits that are not given. */
 export function rulesOf(

@@ -1,7 +1,7 @@
-import type { RepairKind } from "../types.js";
+import type { ProblemCode } from "../base/problem.js";
+import type { RepairKind } from "../base/types.js";
 import { BacktickString } from "./backticks.js";
 import { JSON_NUMBER } from "./numbers.js";
-import type { ProblemCode } from "./problem.js";
 import {
   closingQuote,
   isBlank,

@@ -1,5 +1,5 @@
-import type { Limits } from "../types.js";
-import { type Problem, problem } from "./problem.js";
+import { type Problem, problem } from "../base/problem.js";
+import type { Limits } from "../base/types.js";
 import { isContainer, type JsonObject, owns } from "./value.js";
 
 /** What one walk over a parsed value found. */

@@ -51,11 +51,3 @@ export function sameJson(left: unknown, right: unknown): boolean {
 export function isStackOverflow(error: unknown): boolean {
   return error instanceof Error && /^InternalError|^RangeError.*stack/.test(String(error));
 }
-
-/** Throws if a user's function gave a promise, which the gate cannot wait for. */
-export function requireSync(result: unknown, what: string): void {
-  if (!isContainer(result) || typeof (result as JsonObject).then !== "function") return;
-  // The mistake is reported once, and not again as an unhandled rejection.
-  Promise.resolve(result).catch(() => {});
-  throw new TypeError(`toolgate: ${what} must not be async.`);
-}

@@ -1,4 +1,4 @@
-import type { Result, Round } from "../types.js";
+import type { Result, Round } from "../base/types.js";
 import type { HasTools } from "./definitions.js";
 import type { Mended, MendOptions } from "./history/form.js";
 import type { RenameOptions } from "./naming.js";

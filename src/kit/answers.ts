@@ -1,6 +1,6 @@
+import type { Result, Round, ToolCall, Turn, Verdict } from "../base/types.js";
 import { distinctCalls } from "../gate/repeats.js";
 import { sameJson } from "../json/value.js";
-import type { Result, Round, ToolCall, Turn, Verdict } from "../types.js";
 import type { Dialect } from "./definitions.js";
 import { fieldsOf, wrongShape } from "./fields.js";
 import { mendedIds } from "./ids.js";

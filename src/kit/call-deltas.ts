@@ -1,5 +1,5 @@
+import type { ToolCall } from "../base/types.js";
 import { textOf } from "../gate/early-stop.js";
-import type { ToolCall } from "../types.js";
 import { ArgumentPieces } from "./argument-pieces.js";
 import { nonEmpty } from "./fields.js";
 import type { StreamReport } from "./stream.js";

@@ -1,6 +1,7 @@
 // A local server's grammar bars any key that a tool does not advertise, so a model could never send `_confirm`.
+
+import type { Round } from "../base/types.js";
 import { CONFIRM_KEY } from "../check/screens/confirmation.js";
-import type { Round } from "../types.js";
 import { type Fields, fieldsOf, objectsIn } from "./fields.js";
 
 const CONFIRM_SCHEMA = { type: "string", description: "Only for a token that feedback gave you." };

@@ -1,3 +1,5 @@
+import { badOption } from "../base/mistakes.js";
+import type { Round, Run, ToolCall, Turn, Verdict } from "../base/types.js";
 import { REPEATED } from "../feedback/messages.js";
 import { createGate, type Gate } from "../gate/create-gate.js";
 import { qualifiedName } from "../gate/names.js";
@@ -11,9 +13,7 @@ import {
 } from "../gate/options.js";
 import { distinctCalls } from "../gate/repeats.js";
 import type { Schema, ToolSpec } from "../gate/tools.js";
-import { badOption } from "../json/rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
-import type { Round, Run, ToolCall, Turn, Verdict } from "../types.js";
 import { needsFixedTools, offersAfter } from "./confirm-key.js";
 import { mendedIds } from "./ids.js";
 import { type Note, noteOf } from "./notes.js";

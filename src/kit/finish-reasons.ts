@@ -1,5 +1,5 @@
+import type { Finish } from "../base/types.js";
 import { kindOfReason } from "../gate/finish.js";
-import type { Finish } from "../types.js";
 import { parseErrorReason } from "./server-errors.js";
 
 /** Collects what a response says of its end, for the gate to judge under its own options. */

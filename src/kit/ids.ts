@@ -1,5 +1,5 @@
-import { digest } from "../json/digest.js";
-import type { ToolCall } from "../types.js";
+import { digest } from "../base/digest.js";
+import type { ToolCall } from "../base/types.js";
 import type { Dialect } from "./definitions.js";
 import { resultText } from "./output.js";
 

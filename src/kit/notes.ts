@@ -1,6 +1,7 @@
 // A verdict kept in memory would not survive a pause, so an entry writes a failed round into the conversation.
+
+import type { Round } from "../base/types.js";
 import { DID_NOT_RUN } from "../feedback/messages.js";
-import type { Round } from "../types.js";
 import { fieldsOf, nonEmpty } from "./fields.js";
 import { isJson } from "./stored-calls.js";
 

@@ -1,7 +1,8 @@
 // What a call should look like in the history. Broken arguments or names there make servers reject every later request.
+
+import type { Round, ToolCall, Verdict } from "../base/types.js";
 import { advertisedName } from "../gate/names.js";
 import { isContainer, type JsonObject, sameJson } from "../json/value.js";
-import type { Round, ToolCall, Verdict } from "../types.js";
 import { strictObject } from "./fields.js";
 import { type Naming, PLAIN_NAME } from "./naming.js";
 

@@ -1,6 +1,6 @@
+import type { ToolCall } from "../base/types.js";
 import type { WatchingGate } from "../gate/create-gate.js";
 import { kindOfReason } from "../gate/finish.js";
-import type { ToolCall } from "../types.js";
 import type { Dialect, HasTools } from "./definitions.js";
 import { EventSource, type Events, failing } from "./event-source.js";
 import { type Fields, isFields, wrongShape } from "./fields.js";

@@ -1,4 +1,4 @@
-import type { ToolCall, Turn } from "../types.js";
+import type { ToolCall, Turn } from "../base/types.js";
 import { nonEmpty } from "./fields.js";
 import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
 import { parseErrorReason } from "./server-errors.js";

@@ -1,4 +1,4 @@
-import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
+import { MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
 import { isContainer, isObject, type JsonObject } from "../json/value.js";
 import { explain } from "./explain.js";
 import { noteHints } from "./hints.js";

@@ -1,6 +1,6 @@
-import { MOST_PROBLEMS, type Problem, problem } from "../json/problem.js";
+import { MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
+import type { Path } from "../base/types.js";
 import { isObject, type JsonObject } from "../json/value.js";
-import type { Path } from "../types.js";
 import { branchesFor, nearestBranch } from "./branches.js";
 import { undeclaredKey } from "./keys.js";
 import { ASSERTIONS } from "./keywords.js";

@@ -1,8 +1,8 @@
 // What an undeclared key may stand for, when it is harmless, and what to report when it is not.
 
-import { type Problem, problem } from "../json/problem.js";
+import { type Problem, problem } from "../base/problem.js";
+import type { Path } from "../base/types.js";
 import { isObject, type JsonObject } from "../json/value.js";
-import type { Path } from "../types.js";
 import type { Variant } from "./shape.js";
 
 /** No declared key is spelled this long, and folding millions of characters would fill the heap. */

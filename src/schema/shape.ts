@@ -1,5 +1,5 @@
+import type { Path } from "../base/types.js";
 import { isContainer, sameJson } from "../json/value.js";
-import type { Path } from "../types.js";
 import { type Hint, hints } from "./hints.js";
 import { IN_PLACE, type JsonType, NEVER, type SchemaNode, subschemas } from "./node.js";
 import { canonicalText } from "./own-checks.js";

@@ -1,5 +1,5 @@
+import type { Path } from "../base/types.js";
 import { isObject, type JsonObject } from "../json/value.js";
-import type { Path } from "../types.js";
 
 export interface StandardIssue {
   readonly message: string;

@@ -1,5 +1,5 @@
+import type { Problem } from "../../base/problem.js";
 import { impreciseNumerals } from "../../json/arguments.js";
-import type { Problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { survey } from "../../json/survey.js";
 import type { JsonObject } from "../../json/value.js";

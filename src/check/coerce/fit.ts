@@ -1,11 +1,11 @@
+import { MOST_PROBLEMS, type Problem, problem } from "../../base/problem.js";
+import type { Path, Repair, RepairKind } from "../../base/types.js";
 import { impreciseNumerals } from "../../json/arguments.js";
 import type { Numeral } from "../../json/numbers.js";
-import { MOST_PROBLEMS, type Problem, problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { logRepair } from "../../json/repairs.js";
 import { isContainer } from "../../json/value.js";
 import type { Unchosen } from "../../schema/branches.js";
-import type { Path, Repair, RepairKind } from "../../types.js";
 
 type Finding =
   | Repair

@@ -1,4 +1,4 @@
-import { categoryOf, type Problem, problem } from "../../json/problem.js";
+import { categoryOf, type Problem, problem } from "../../base/problem.js";
 import { opensContainer } from "../../json/tokens.js";
 import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
 import { branchesFor, chooseAttempt, chooseBranch } from "../../schema/branches.js";

@@ -1,4 +1,4 @@
-import { MOST_PROBLEMS, problem } from "../../json/problem.js";
+import { MOST_PROBLEMS, problem } from "../../base/problem.js";
 import { type JsonObject, sameJson } from "../../json/value.js";
 import { isEmptyKey, isHarmless, respellings, undeclaredKey } from "../../schema/keys.js";
 import type { Variant } from "../../schema/shape.js";

@@ -1,6 +1,6 @@
+import type { Problem } from "../../base/problem.js";
 import { readNested } from "../../json/arguments.js";
 import type { Numeral } from "../../json/numbers.js";
-import type { Problem } from "../../json/problem.js";
 import type { Reading } from "../../json/reader.js";
 import type { Rules } from "../../json/rules.js";
 import type { JsonObject } from "../../json/value.js";

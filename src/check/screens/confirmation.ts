@@ -1,7 +1,7 @@
 // A screen is a guess, so a model that was right can answer it. The token stands for the flagged values, and the model
 // learns it only from the feedback: it cannot confirm in advance, and the gate needs no memory.
-import { digest } from "../../json/digest.js";
-import type { Problem } from "../../json/problem.js";
+import { digest } from "../../base/digest.js";
+import type { Problem } from "../../base/problem.js";
 import type { Reading } from "../../json/reader.js";
 import { isContainer, type JsonObject } from "../../json/value.js";
 import type { Policy } from "../policy.js";

@@ -1,6 +1,7 @@
-import { type Problem, problem } from "../../json/problem.js";
-import { isContainer, type JsonObject, owns, requireSync } from "../../json/value.js";
-import type { Path, Screen, ScreenName } from "../../types.js";
+import { requireSync } from "../../base/mistakes.js";
+import { type Problem, problem } from "../../base/problem.js";
+import type { Path, Screen, ScreenName } from "../../base/types.js";
+import { isContainer, type JsonObject, owns } from "../../json/value.js";
 import type { Policy } from "../policy.js";
 import { isDoubleEscaped, isOverEscaped } from "./escaping.js";
 import { findGarbled } from "./garbled-text.js";

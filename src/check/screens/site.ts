@@ -1,6 +1,6 @@
+import type { Path } from "../../base/types.js";
 import type { JsonObject } from "../../json/value.js";
 import type { Shape } from "../../schema/shape.js";
-import type { Path } from "../../types.js";
 
 /** Where a string stands. A built-in screen may need this to tell damage from content. */
 export interface Site {

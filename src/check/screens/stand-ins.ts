@@ -1,6 +1,7 @@
 // Screens for text that stands in for the value that was meant.
+
+import { categoryOf } from "../../base/problem.js";
 import { readJson } from "../../json/arguments.js";
-import { categoryOf } from "../../json/problem.js";
 import { rulesOf } from "../../json/rules.js";
 import { matchesAt, opensContainer } from "../../json/tokens.js";
 import type { JsonType } from "../../schema/node.js";

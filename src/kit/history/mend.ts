@@ -1,5 +1,5 @@
+import { digest } from "../../base/digest.js";
 import { strayResultLabels, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
-import { digest } from "../../json/digest.js";
 import type { Dialect } from "../definitions.js";
 import { nonEmpty, wrongShape } from "../fields.js";
 import { resultText } from "../output.js";

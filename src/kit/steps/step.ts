@@ -1,5 +1,5 @@
+import type { Result, Round, Run } from "../../base/types.js";
 import { runCalls } from "../../gate/run-round.js";
-import type { Result, Round, Run } from "../../types.js";
 import type { AnyTurn } from "./request.js";
 import type { Step } from "./types.js";
 

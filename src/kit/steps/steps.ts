@@ -1,7 +1,8 @@
 // The loop behind every adapter's `steps`.
+
+import { badOption, isBound } from "../../base/mistakes.js";
+import type { Run } from "../../base/types.js";
 import type { Gate } from "../../gate/create-gate.js";
-import { badOption, isBound } from "../../json/rules.js";
-import type { Run } from "../../types.js";
 import { needsFixedTools, offersAfter, withConfirmKey } from "../confirm-key.js";
 import type { HasTools } from "../definitions.js";
 import { isFields, wrongShape } from "../fields.js";

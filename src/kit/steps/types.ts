@@ -1,5 +1,5 @@
+import type { Round, Run } from "../../base/types.js";
 import type { Handler, Handlers, RunOptions } from "../../gate/run-round.js";
-import type { Round, Run } from "../../types.js";
 import type { Fields } from "../fields.js";
 import type { StreamOptions } from "../stream.js";
 import type { ProviderTurn } from "../turn.js";

@@ -1,5 +1,4 @@
-import type { Category, Path, ProblemCode, RepairKind } from "../types.js";
-import type { Slip } from "./escapes.js";
+import type { Category, Path, ProblemCode, RepairKind } from "./types.js";
 
 /** Each code, and its category. Users see these codes, so none may be renamed. */
 const CATEGORIES: Record<ProblemCode, Category> = {
@@ -63,6 +62,13 @@ export interface Expected {
   readonly members: readonly unknown[] | undefined;
   readonly required: readonly string[];
   item(index: number): { readonly isOpen: boolean; readonly variants: readonly Expected[] };
+}
+
+/** A string's first invalid escape, with the number of its line and the text around it there, as written. */
+export interface Slip {
+  sequence: string;
+  line: number;
+  excerpt: string;
 }
 
 /** What the wording of some codes needs. */
