@@ -1,9 +1,8 @@
+export type { Category, KnownCode } from "./base/codes.js";
 export type {
   CallError,
-  Category,
   Finish,
   Issue,
-  KnownCode,
   Limits,
   Path,
   Prepare,

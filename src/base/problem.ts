@@ -1,57 +1,5 @@
-import type { Category, Path, ProblemCode, RepairKind } from "./types.js";
-
-/** Each code, and its category. Users see these codes, so none may be renamed. */
-const CATEGORIES: Record<ProblemCode, Category> = {
-  "cut-turn": "truncated",
-  "cut-text": "truncated",
-  "unfinished-call": "truncated",
-  interrupted: "interrupted",
-  "no-finish-reason": "interrupted",
-  "stream-stopped": "interrupted",
-  "expected-value": "syntax",
-  "expected-key": "syntax",
-  "expected-colon": "syntax",
-  "expected-comma": "syntax",
-  "expected-end": "syntax",
-  "expected-numeral": "syntax",
-  "repeated-start": "syntax",
-  "forbidden-repair": "syntax",
-  "duplicate-key": "ambiguous",
-  "duplicate-object": "ambiguous",
-  "doubtful-escape": "ambiguous",
-  "doubtful-backticks": "ambiguous",
-  "not-object": "not-object",
-  "not-json": "not-object",
-  "unsafe-key": "unsafe-key",
-  "imprecise-number": "imprecise-number",
-  "too-long": "too-large",
-  "too-deep": "too-large",
-  "too-many-values": "too-large",
-  "too-many-calls": "too-large",
-  "too-much-whitespace": "too-large",
-  "too-complex": "too-large",
-  "unknown-tool": "unknown-tool",
-  "tool-not-allowed": "unknown-tool",
-  "wrong-value": "schema",
-  "missing-key": "schema",
-  "undeclared-key": "schema",
-  "flattened-key": "schema",
-  "dropped-key": "schema",
-  constraint: "schema",
-  "rejected-by-schema": "schema",
-  "not-text": "schema",
-  "conflicting-keys": "ambiguous",
-  "leaked-markup": "ambiguous",
-  "garbled-text": "ambiguous",
-  "double-escaped": "ambiguous",
-  autolink: "ambiguous",
-  "over-escaped": "ambiguous",
-  placeholder: "ambiguous",
-  "stringified-branch": "ambiguous",
-  "custom-screen": "ambiguous",
-};
-
-export type { ProblemCode };
+import { CATEGORIES, type Category, type ProblemCode } from "./codes.js";
+import type { Path, RepairKind } from "./types.js";
 
 /** The most problems worth finding: feedback lists no more. */
 export const MOST_PROBLEMS = 10;

@@ -1,3 +1,5 @@
+import type { Category, Code } from "./codes.js";
+
 /** The keys and indices that lead to a value inside the arguments. */
 export type Path = (string | number)[];
 
@@ -33,19 +35,6 @@ export interface Repair {
   kind: RepairKind;
   path: Path;
 }
-
-/** Why a call was refused. */
-export type Category =
-  | "truncated"
-  | "interrupted"
-  | "syntax"
-  | "ambiguous"
-  | "not-object"
-  | "unsafe-key"
-  | "imprecise-number"
-  | "too-large"
-  | "unknown-tool"
-  | "schema";
 
 /** One thing that is wrong with the arguments. It may hold argument text, so take care when logging it. */
 export interface Issue {
@@ -228,56 +217,3 @@ export type Screen =
 
 /** The application's own mending. It gets a copy of the parsed arguments, and gives the object to check. */
 export type Prepare = (args: Record<string, unknown>, at: { toolName: string }) => object;
-
-/** The codes of a refused call that this release gives. */
-export type ProblemCode =
-  | "cut-turn"
-  | "cut-text"
-  | "unfinished-call"
-  | "interrupted"
-  | "no-finish-reason"
-  | "stream-stopped"
-  | "expected-value"
-  | "expected-key"
-  | "expected-colon"
-  | "expected-comma"
-  | "expected-end"
-  | "expected-numeral"
-  | "repeated-start"
-  | "forbidden-repair"
-  | "duplicate-key"
-  | "duplicate-object"
-  | "doubtful-escape"
-  | "doubtful-backticks"
-  | "not-object"
-  | "not-json"
-  | "unsafe-key"
-  | "imprecise-number"
-  | "too-long"
-  | "too-deep"
-  | "too-many-values"
-  | "too-many-calls"
-  | "too-much-whitespace"
-  | "too-complex"
-  | "unknown-tool"
-  | "tool-not-allowed"
-  | "wrong-value"
-  | "missing-key"
-  | "undeclared-key"
-  | "flattened-key"
-  | "dropped-key"
-  | "constraint"
-  | "rejected-by-schema"
-  | "not-text"
-  | "conflicting-keys"
-  | "custom-screen"
-  | ScreenName;
-
-/** The codes of a round that has no call to refuse. */
-export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text" | "empty-turn" | "no-reply";
-
-/** Every code that this release gives. Write `"cut-turn" satisfies KnownCode` to have a typo caught. */
-export type KnownCode = ProblemCode | NoCallCode;
-
-/** Any string, since releases add codes. Editors still complete the known ones. */
-type Code = KnownCode | (string & {});

@@ -1,5 +1,6 @@
+import type { Category } from "../base/codes.js";
 import { categoryOf, type Problem } from "../base/problem.js";
-import type { CallError, Category } from "../base/types.js";
+import type { CallError } from "../base/types.js";
 
 const MESSAGES: Record<Category, string> = {
   truncated: "The arguments were cut off.",

@@ -1,4 +1,5 @@
-import { categoryOf, type Problem, type ProblemCode } from "../base/problem.js";
+import type { ProblemCode } from "../base/codes.js";
+import { categoryOf, type Problem } from "../base/problem.js";
 import type { Issue, Limits, RepairKind } from "../base/types.js";
 import { type Cut, cutAdvice, IN_PARTS } from "./cuts.js";
 import { oneLine } from "./quoting.js";

@@ -1,4 +1,5 @@
-import { type Expected, MOST_PROBLEMS, type Problem, type ProblemCode } from "../base/problem.js";
+import type { ProblemCode } from "../base/codes.js";
+import { type Expected, MOST_PROBLEMS, type Problem } from "../base/problem.js";
 import type { CallError, Issue, Limits, Path } from "../base/types.js";
 import type { Cut } from "./cuts.js";
 import { readingAdvice, readingIssue, SEND_AGAIN } from "./faults.js";

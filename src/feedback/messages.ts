@@ -1,4 +1,5 @@
-import type { NoCallCode, Refuse } from "../base/types.js";
+import type { NoCallCode } from "../base/codes.js";
+import type { Refuse } from "../base/types.js";
 import { IN_PARTS, sizeAdvice } from "./cuts.js";
 import { reasonFor } from "./issues.js";
 import { quote, shorten } from "./quoting.js";

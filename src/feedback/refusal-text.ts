@@ -1,4 +1,5 @@
-import type { Category, Issue } from "../base/types.js";
+import type { Category } from "../base/codes.js";
+import type { Issue } from "../base/types.js";
 import { quote, quotePath } from "./quoting.js";
 
 export const LONGEST_FEEDBACK = 2000;

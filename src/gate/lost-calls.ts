@@ -1,6 +1,8 @@
 // A call that the server failed to parse is only ever asked for again. Running it would also run the examples
 // that a model merely quotes.
-import type { NoCallCode, Turn } from "../base/types.js";
+
+import type { NoCallCode } from "../base/codes.js";
+import type { Turn } from "../base/types.js";
 import type { Checker } from "./checker.js";
 import { announcesCalls, statedEnding } from "./finish.js";
 import { holdsCall } from "./text-calls/text-calls.js";

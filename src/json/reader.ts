@@ -1,4 +1,5 @@
-import { type Problem, type ProblemCode, problem } from "../base/problem.js";
+import type { ProblemCode } from "../base/codes.js";
+import { type Problem, problem } from "../base/problem.js";
 import type { Repair, RepairKind } from "../base/types.js";
 import { BacktickString } from "./backticks.js";
 import { Builder, type Container, type Place, pathOf } from "./builder.js";

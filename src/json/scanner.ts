@@ -1,4 +1,4 @@
-import type { ProblemCode } from "../base/problem.js";
+import type { ProblemCode } from "../base/codes.js";
 import type { RepairKind } from "../base/types.js";
 import { BacktickString } from "./backticks.js";
 import { JSON_NUMBER } from "./numbers.js";
