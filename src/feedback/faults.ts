@@ -6,7 +6,7 @@ import { oneLine } from "./quoting.js";
 
 const SEND_LESS = `Send less at once. ${IN_PARTS}`;
 export const SEND_AGAIN = "If the call is still needed, send it again.";
-const CORRECT = "Correct this and send the call again.";
+export const CORRECT = "Correct this and send the call again.";
 const DOUBLE_BACKSLASHES = "double every literal backslash (\\\\), and write each line break as \\n";
 const ESCAPE_QUOTES = 'a quote inside a string must be written as \\"';
 
@@ -21,8 +21,11 @@ const FORBIDDEN: Partial<Record<RepairKind, string>> = {
   "stream-artifact": "there is more than one object; send one",
 };
 
-/** For each problem: what is wrong at its place and, where it takes more than correcting that, what to do. */
-const WORDING: Partial<Record<ProblemCode, [problem: string, advice?: string]>> = {
+/** What is wrong at a problem's place and, where it takes more than correcting that, what to do. */
+type Wording = [wrong: string, advice?: string];
+
+/** The problems that are found without a schema. They stand apart, so that `parseArguments` bundles no others. */
+const WORDING = {
   "cut-turn": ["your response reached its output limit"],
   "cut-text": ["the JSON stops"],
   "unfinished-call": ["the call was left unfinished"],
@@ -65,7 +68,13 @@ const WORDING: Partial<Record<ProblemCode, [problem: string, advice?: string]>> 
   "too-deep": ["the limit is # levels of nesting", "Send the call again with flatter arguments."],
   "too-many-values": ["the limit is # values", SEND_LESS],
   "too-complex": ["a value is too long or too deeply nested to be checked", SEND_LESS],
-};
+} satisfies Partial<Record<ProblemCode, Wording>>;
+
+export type ReadingCode = keyof typeof WORDING;
+
+export function isReadingCode(code: string): code is ReadingCode {
+  return Object.hasOwn(WORDING, code);
+}
 
 const LIMITED_BY: Partial<Record<ProblemCode, keyof Limits>> = {
   "too-long": "length",
@@ -74,10 +83,9 @@ const LIMITED_BY: Partial<Record<ProblemCode, keyof Limits>> = {
 };
 
 /** The issue for a problem that is found without a schema. */
-export function readingIssue(found: Problem, limits: Limits): Issue | undefined {
+export function readingIssue(found: Problem, limits: Limits): Issue {
   const { code, repair } = found;
-  const [wrong] = WORDING[code] ?? [];
-  if (!wrong) return undefined;
+  const [wrong] = WORDING[code as ReadingCode];
   const limit = LIMITED_BY[code];
   const message =
     (repair && FORBIDDEN[repair]) ?? (limit ? wrong.replace("#", String(limits[limit])) : wrong);
@@ -99,5 +107,7 @@ function whereIn({ code, arrived, slip, isRestDropped }: Problem): string {
 }
 
 export function readingAdvice(found: Problem, cut: Cut): string {
-  return categoryOf(found) === "truncated" ? cutAdvice(found, cut) : (WORDING[found.code]?.[1] ?? CORRECT);
+  if (categoryOf(found) === "truncated") return cutAdvice(found, cut);
+  const [, advice = CORRECT]: Wording = WORDING[found.code as ReadingCode];
+  return advice;
 }

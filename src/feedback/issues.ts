@@ -1,8 +1,15 @@
 import type { ProblemCode } from "../base/codes.js";
 import { type Expected, MOST_PROBLEMS, type Problem } from "../base/problem.js";
-import type { CallError, Issue, Limits, Path } from "../base/types.js";
+import type { CallError, Issue, Limits, Path, ScreenName } from "../base/types.js";
 import type { Cut } from "./cuts.js";
-import { readingAdvice, readingIssue, SEND_AGAIN } from "./faults.js";
+import {
+  CORRECT,
+  isReadingCode,
+  type ReadingCode,
+  readingAdvice,
+  readingIssue,
+  SEND_AGAIN,
+} from "./faults.js";
 import { list, oneLine, quote, quotePath, shorten } from "./quoting.js";
 import { faultLine, REASONS } from "./refusal-text.js";
 import { isScreenName, screenAdvice, screenMessage } from "./screens.js";
@@ -42,11 +49,49 @@ const FORMATS: Record<string, string> = {
   uri: '"https://example.com/page", with its scheme and with other than ASCII percent-encoded',
 };
 
-/** The advice for the problems that only a whole turn or a stream can have. */
-const TURN_ADVICE: Partial<Record<ProblemCode, string>> = {
-  "stream-stopped": SEND_AGAIN,
-  "too-many-calls": "Send fewer calls at once.",
-  "too-much-whitespace": "Send the call again as compact JSON, and end it with its closing brace.",
+interface Wording {
+  wrong(problem: Problem, limits: Limits): string;
+  /** By default, the model is told to correct it. */
+  advice?: string;
+}
+
+/** Every code that neither `faults.ts` nor `screens.ts` words, so a new code does not compile without its feedback. */
+const WORDING: Record<Exclude<ProblemCode, ReadingCode | ScreenName>, Wording> = {
+  "wrong-value": {
+    wrong: ({ expected }) =>
+      expected?.length ? `expected ${expectation(expected)}` : "is not allowed; leave it out",
+  },
+  "missing-key": {
+    wrong: ({ expected }) =>
+      `is required but missing${expected ? `; expected ${expectation(expected)}` : ""}`,
+  },
+  "undeclared-key": {
+    wrong: ({ keys }) =>
+      `is not a known key; ${keys?.length ? `the keys here are ${quoted(keys)}` : "leave it out"}`,
+  },
+  "flattened-key": {
+    wrong: ({ keys = [] }) => `is a path, not a key; nest the value, as in ${nested(keys.slice(0, 8))}`,
+  },
+  "conflicting-keys": {
+    wrong: ({ keys = [] }) =>
+      `means the same as ${quoted(keys)} but has another value; send only ${quoted(keys)}`,
+  },
+  constraint: { wrong: brokenConstraint },
+  "not-text": { wrong: () => "expected plain text, not JSON arguments" },
+  "stream-stopped": { wrong: () => "another call of the response had a fault", advice: SEND_AGAIN },
+  "too-many-calls": {
+    wrong: (_, { calls }) => `the limit is ${calls} calls in one response`,
+    advice: "Send fewer calls at once.",
+  },
+  "too-much-whitespace": {
+    wrong: (_, { whitespace }) =>
+      `the JSON ran on into more than ${whitespace} characters of white space, and was stopped`,
+    advice: "Send the call again as compact JSON, and end it with its closing brace.",
+  },
+  "rejected-by-schema": { wrong: ownWords },
+  "custom-screen": { wrong: ownWords },
+  "unknown-tool": { wrong: ownWords },
+  "tool-not-allowed": { wrong: ownWords },
 };
 
 /** Words for the first ten distinct problems. */
@@ -54,16 +99,22 @@ export function issuesOf(problems: readonly Problem[], limits: Limits): Issue[] 
   const issues = new Map<string, Issue>();
   for (const problem of problems) {
     if (issues.size === MOST_PROBLEMS) break;
-    const { code } = problem;
-    const path = code === "too-much-whitespace" ? [] : problem.path;
-    const issue = readingIssue(problem, limits) ?? {
-      path,
-      code,
-      message: shorten(oneLine(shorten(describe(problem, limits), LONGEST_MESSAGE)), LONGEST_MESSAGE),
-    };
+    const issue = issueOf(problem, limits);
     issues.set(JSON.stringify([issue.path, issue.message]), issue);
   }
   return [...issues.values()];
+}
+
+function issueOf(problem: Problem, limits: Limits): Issue {
+  const { code } = problem;
+  if (isReadingCode(code)) return readingIssue(problem, limits);
+  const wrong = isScreenName(code) ? screenMessage(code, problem) : WORDING[code].wrong(problem, limits);
+  return {
+    path: code === "too-much-whitespace" ? [] : problem.path,
+    code,
+    // Escaping makes text longer, so it is shortened again.
+    message: shorten(oneLine(shorten(wrong, LONGEST_MESSAGE)), LONGEST_MESSAGE),
+  };
 }
 
 /** A message this long, such as a list of keys, is given once for all its places. */
@@ -96,42 +147,24 @@ export function reasonFor({ category, code }: CallError): string {
 export function adviceFor(problem: Problem, cut: Cut, token: string | undefined): string {
   const { code, isInString } = problem;
   if (isScreenName(code)) return screenAdvice(code, token);
-  const advice = TURN_ADVICE[code] ?? readingAdvice(problem, cut);
+  const advice = isReadingCode(code) ? readingAdvice(problem, cut) : (WORDING[code].advice ?? CORRECT);
   const wasStringified = isInString && code !== "imprecise-number";
   return wasStringified ? `${advice} Send arrays and objects as they are, not inside a string.` : advice;
 }
 
-function describe(problem: Problem, limits: Limits): string {
-  const { code, expected, keys = [], keyword = "", bound, message = "" } = problem;
-  const quoted = (): string => list(keys.map((key) => quote(`${key}`)));
-  switch (code) {
-    case "wrong-value":
-      return expected?.length ? `expected ${expectation(expected)}` : "is not allowed; leave it out";
-    case "missing-key":
-      return `is required but missing${expected ? `; expected ${expectation(expected)}` : ""}`;
-    case "undeclared-key":
-      return `is not a known key${keys.length > 0 ? `; the keys here are ${quoted()}` : "; leave it out"}`;
-    case "flattened-key":
-      return `is a path, not a key; nest the value, as in ${nested(keys.slice(0, 8))}`;
-    case "constraint": {
-      const example =
-        keyword === "format" && Object.hasOwn(FORMATS, `${bound}`) ? `, such as ${FORMATS[`${bound}`]}` : "";
-      const shown = bound instanceof RegExp ? bound.source : bound;
-      return (CONSTRAINTS[keyword] as string).replace("#", () => JSON.stringify(shown)) + example;
-    }
-    case "conflicting-keys":
-      return `means the same as ${quoted()} but has another value; send only ${quoted()}`;
-    case "stream-stopped":
-      return "another call of the response had a fault";
-    case "too-many-calls":
-      return `the limit is ${limits.calls} calls in one response`;
-    case "too-much-whitespace":
-      return `the JSON ran on into more than ${limits.whitespace} characters of white space, and was stopped`;
-    case "not-text":
-      return "expected plain text, not JSON arguments";
-    default:
-      return isScreenName(code) ? screenMessage(code, problem) : message;
-  }
+function ownWords({ message = "" }: Problem): string {
+  return message;
+}
+
+function quoted(keys: Path): string {
+  return list(keys.map((key) => quote(`${key}`)));
+}
+
+function brokenConstraint({ keyword = "", bound }: Problem): string {
+  const hasExample = keyword === "format" && Object.hasOwn(FORMATS, `${bound}`);
+  const shown = JSON.stringify(bound instanceof RegExp ? bound.source : bound);
+  const rule = (CONSTRAINTS[keyword] as string).replace("#", () => shown);
+  return hasExample ? `${rule}, such as ${FORMATS[`${bound}`]}` : rule;
 }
 
 /** `{"edits": [{"old": ...}]}` */

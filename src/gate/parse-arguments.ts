@@ -1,6 +1,6 @@
 import { badOption } from "../base/mistakes.js";
 import { categoryOf, type Problem } from "../base/problem.js";
-import type { CallError, Finish, Issue, Limits, Repair, RepairKind } from "../base/types.js";
+import type { CallError, Finish, Limits, Repair, RepairKind } from "../base/types.js";
 import { checkEnding, withOpenValue } from "../check/stages.js";
 import { callError, safeName } from "../feedback/errors.js";
 import { readingAdvice, readingIssue } from "../feedback/faults.js";
@@ -48,7 +48,7 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
     const length = argumentLength(input, rules.limits);
     const advice = readingAdvice(cause, { length, room: length, followsCalls: false });
     const error = callError(cause, safeName(toolName), length, ending.reason);
-    const faults = faultLine(readingIssue(cause, rules.limits) as Issue);
+    const faults = faultLine(readingIssue(cause, rules.limits));
     return { ok: false, error, feedback: refusalFeedback(toolName, REASONS[error.category], faults, advice) };
   };
   const spoiled = checkEnding(ending, undefined, 0, 1);
