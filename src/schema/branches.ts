@@ -34,9 +34,9 @@ export function nearestBranch(branches: readonly Variant[], value: unknown): Var
 export interface Attempt {
   readonly value: unknown;
   /** Places that the schema will refuse. */
-  readonly misfits: number;
+  readonly schemaErrors: number;
   /** Places that the gate refuses itself. */
-  readonly problemCount: number;
+  readonly gateErrors: number;
 }
 
 /** Why no attempt was chosen. */
@@ -71,15 +71,15 @@ export function chooseAttempt<One extends Attempt>(attempts: readonly One[]): On
   const [first, ...others] = attempts.filter(isClean);
   if (first) return others.every((other) => sameJson(other.value, first.value)) ? first : "disagreement";
   // One that the schema would accept comes first, since its problems are all that stands in the way.
-  const nearest = leastBy(attempts, ({ misfits, problemCount }) =>
-    misfits === 0 ? -1 / problemCount : misfits + problemCount,
+  const nearest = leastBy(attempts, ({ schemaErrors, gateErrors }) =>
+    schemaErrors === 0 ? -1 / gateErrors : schemaErrors + gateErrors,
   );
   // Without problems the call may yet run, and then no branch's changes are safe to keep.
-  return nearest?.problemCount ? nearest : "none";
+  return nearest?.gateErrors ? nearest : "none";
 }
 
-function isClean({ misfits, problemCount }: Attempt): boolean {
-  return misfits === 0 && problemCount === 0;
+function isClean({ schemaErrors, gateErrors }: Attempt): boolean {
+  return schemaErrors === 0 && gateErrors === 0;
 }
 
 /** A key whose value is none of those that this branch lists for it, as with another branch's discriminator. */

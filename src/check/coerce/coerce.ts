@@ -17,7 +17,7 @@ export interface Coerced extends Findings {
   readonly problems: readonly Problem[];
   /** With one, the value cannot even be stored. */
   readonly fatal: Problem | undefined;
-  /** The value misses its shape in more places than a call may have values. */
+  /** It has over 100,000 mismatches, whatever `limits` says. A schema library would fill the heap with its issues. */
   readonly isHopeless: boolean;
   /** Some object or array of the value stands in a union. */
   readonly metUnion: boolean;
@@ -29,7 +29,7 @@ const NO_PROBLEMS: readonly Problem[] = [];
 export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
   const structure = policy.schema?.structure;
   const isPlain = !structure || (!reading.numerals && fitsPlainly(structure.shape, reading.value));
-  const { fit, misses, metUnion } = isPlain ? NOT_FITTED : fitWhole(reading, structure, policy);
+  const { fit, errorsInAllBranches, metUnion } = isPlain ? NOT_FITTED : fitWhole(reading, structure, policy);
   if (!fit) {
     const fatal = reading.numerals && impreciseNumerals(reading)[0]?.imprecise;
     return {
@@ -45,25 +45,32 @@ export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
   const { repairs, problems, lostNumber } = fit.report(reading);
   // Coercion can bring to light an unsafe key in stringified JSON, and was the last chance for a number that lost digits.
   const fatal = lostNumber ?? (fit.isChanged ? survey(value, policy.limits).problem : undefined);
-  return { value, repairs, problems, fatal, isHopeless: fit.misfits > 0 && misses > MOST_MISSES, metUnion };
+  return {
+    value,
+    repairs,
+    problems,
+    fatal,
+    isHopeless: fit.schemaErrors > 0 && errorsInAllBranches > MOST_ERRORS,
+    metUnion,
+  };
 }
 
-const MOST_MISSES = 100_000;
-const NOT_FITTED = { fit: undefined, misses: 0, metUnion: false };
+const MOST_ERRORS = 100_000;
+const NOT_FITTED = { fit: undefined, errorsInAllBranches: 0, metUnion: false };
 
 function fitWhole(
   reading: Reading<JsonObject>,
   structure: Structure,
   policy: Policy,
-): { fit: Fit | undefined; misses: number; metUnion: boolean } {
+): { fit: Fit | undefined; errorsInAllBranches: number; metUnion: boolean } {
   const fitter = new Fitter(policy, structure);
   const fit = fitter.fitRoot(reading.value, new Source(reading, policy));
-  if (fit && fit.problemCount === 0 && fitter.metUnion) {
+  if (fit && fit.gateErrors === 0 && fitter.metUnion) {
     // A change made for one branch, or taken back, can leave a key undeclared in the branch that the schema then
     // accepts. So the result must stand without repairs. Its numbers have been judged, as those of text are.
     const rules = { ...policy, allowed: new Set<never>(), isStrict: false };
     const result = new Source({ ...reading, isText: true, numerals: undefined }, rules);
     fit.include(new Fitter(rules, structure).fitRoot(fit.value as JsonObject, result));
   }
-  return { fit, misses: fitter.misses, metUnion: fitter.metUnion };
+  return { fit, errorsInAllBranches: fitter.errorsInAllBranches, metUnion: fitter.metUnion };
 }

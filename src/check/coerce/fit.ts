@@ -28,9 +28,9 @@ interface Report {
  */
 export class Fit {
   /** Places that the schema will refuse. Saying why is its job. */
-  misfits = 0;
+  schemaErrors = 0;
   /** Places that the gate refuses itself, whatever the schema says. */
-  problemCount = 0;
+  gateErrors = 0;
   isChanged = false;
   /** Made on first use and no larger than needed, since most fits hold one note or none. */
   private notes: Finding[] | undefined = undefined;
@@ -38,16 +38,16 @@ export class Fit {
   constructor(public value: unknown) {}
 
   get isClean(): boolean {
-    return this.misfits === 0 && this.problemCount === 0;
+    return this.schemaErrors === 0 && this.gateErrors === 0;
   }
 
-  misfit(): this {
-    this.misfits++;
+  mismatch(): this {
+    this.schemaErrors++;
     return this;
   }
 
   refuse(found: Problem): this {
-    if (this.problemCount++ < MOST_PROBLEMS) this.note(found);
+    if (this.gateErrors++ < MOST_PROBLEMS) this.note(found);
     return this;
   }
 
@@ -73,8 +73,8 @@ export class Fit {
   /** Takes in the fit of a member or, without a key, a further fit of the same value. */
   include(inner: Fit | undefined, key?: string | number): this {
     if (!inner) return this;
-    this.misfits += inner.misfits;
-    this.problemCount += inner.problemCount;
+    this.schemaErrors += inner.schemaErrors;
+    this.gateErrors += inner.gateErrors;
     this.isChanged ||= inner.isChanged;
     if (inner.notes) this.note({ key, inner });
     return this;
@@ -127,7 +127,7 @@ export function fittedValue(fit: Fit | undefined, original: unknown): unknown {
 /** The fit for a choice among branches or rules. Where none was chosen, nothing is coerced. */
 export function chosenFit(choice: Fit | Unchosen | undefined, original: unknown): Fit | undefined {
   if (typeof choice !== "string") return choice;
-  const untouched = new Fit(original).misfit();
+  const untouched = new Fit(original).mismatch();
   // If only keys were at issue the schema might strip them, so the gate refuses itself.
   const mustRefuse = choice === "disagreement" && isContainer(original);
   return mustRefuse ? untouched.refuse(problem("constraint", [], { keyword: "oneOf" })) : untouched;

@@ -26,8 +26,8 @@ interface Origin {
 /** Walks a value beside its shape. Each method gives nothing for a value that fits as it is. */
 export class Fitter {
   metUnion = false;
-  /** How often a value or a key was found wanting, under any branch. A library reports about as many issues. */
-  misses = 0;
+  /** The schema errors of every branch that was tried. A library reports about as many issues. */
+  errorsInAllBranches = 0;
   /** Each branch of a recursive union visits the same members, so without this the time is exponential. */
   private unions: Map<Shape, { asItem: Fits; asProperty: Fits }> | undefined;
 
@@ -52,7 +52,7 @@ export class Fitter {
     if (!isObject(inner)) return direct;
     const fit = outerKey ? this.fitVariants(shape, inner, layer, true) : this.fitRoot(inner, layer, key);
     // With no schema to have the last word, the key may be a parameter that the schema forgot.
-    if (fit?.misfits && !this.rules.enforcesSchema) return direct;
+    if (fit?.schemaErrors && !this.rules.enforcesSchema) return direct;
     const unwrapped = new Fit(fittedValue(fit, inner)).repair("wrapper");
     return (layer === source ? unwrapped : unwrapped.layer(layer.reading)).include(fit);
   }
@@ -78,7 +78,7 @@ export class Fitter {
     }
     const proposals = this.scalarProposals(shape, value, origin);
     if (mayWrap) this.withWrapped(proposals, shape, value, origin);
-    return proposed(proposals, value) ?? this.misfit(new Fit(value));
+    return proposed(proposals, value) ?? this.mismatch(new Fit(value));
   }
 
   /** Where only a scalar fits, a list of one scalar stands for it. */
@@ -86,10 +86,10 @@ export class Fitter {
     const [item] = list;
     const isOneScalar = list.length === 1 && item !== null && !isContainer(item);
     if (!isOneScalar || shape.isPreprocessed || !this.rules.allowed.has("one-item-list"))
-      return this.misfit(new Fit(list));
+      return this.mismatch(new Fit(list));
     const fit = this.fit(shape, item, { source, holder: list, key: 0 }, false);
-    return fit?.misfits
-      ? new Fit(list).misfit()
+    return fit?.schemaErrors
+      ? new Fit(list).mismatch()
       : new Fit(fittedValue(fit, item)).repair("one-item-list").include(fit);
   }
 
@@ -132,10 +132,11 @@ export class Fitter {
       if (isObject(value) && allowed.has("wrapper") && isItemWrapper(value, itemShape)) {
         const held = value[ITEM_KEY];
         const fit = this.fit(shape, held, { source: origin.source, holder: value, key: ITEM_KEY }, true);
-        if (!fit?.misfits) proposals.push(new Fit(fittedValue(fit, held)).repair("wrapper").include(fit));
+        if (!fit?.schemaErrors)
+          proposals.push(new Fit(fittedValue(fit, held)).repair("wrapper").include(fit));
       } else if (allowed.has("single-value") && isSingleValue(value, itemShape)) {
         const item = this.fit(itemShape, value, origin, false);
-        if (!item?.misfits)
+        if (!item?.schemaErrors)
           proposals.push(new Fit([fittedValue(item, value)]).repair("single-value").include(item, 0));
       }
     }
@@ -153,7 +154,7 @@ export class Fitter {
     const content = layer.reading.value as Holder;
     if (!layer.reading.numerals && fitsPlainly(shape, content)) return new Fit(content).layer(layer.reading);
     const fit = this.fitContainer(shape, content, { ...origin, source: layer }, mayWrap);
-    if (fit?.misfits && !shape.admits(content)) return new Fit(text).misfit();
+    if (fit?.schemaErrors && !shape.admits(content)) return new Fit(text).mismatch();
     return new Fit(fittedValue(fit, content)).layer(layer.reading).include(fit);
   }
 
@@ -161,7 +162,7 @@ export class Fitter {
     const known = shape.variants.length > 1 ? this.fitsOf(shape, mayWrap) : undefined;
     if (known?.has(value)) return known.get(value);
     let fit = this.fitVariants(shape, value, origin.source, false);
-    if (fit?.misfits && mayWrap && !Array.isArray(value))
+    if (fit?.schemaErrors && mayWrap && !Array.isArray(value))
       fit = proposed(this.withWrapped([], shape, value, origin), value) ?? fit;
     known?.set(value, fit);
     return fit;
@@ -176,7 +177,7 @@ export class Fitter {
 
   private fitVariants(shape: Shape, value: Holder, source: Source, isTop: boolean): Fit | undefined {
     const candidates = branchesFor(shape, value);
-    if (candidates.length === 0) return this.misfit(new Fit(value));
+    if (candidates.length === 0) return this.mismatch(new Fit(value));
     const fitBranch = (variant: Variant): Fit | undefined =>
       Array.isArray(value)
         ? this.fitItems(variant, value, source)
@@ -212,7 +213,7 @@ export class Fitter {
     }
     for (const key of variant.required) {
       if (owns(fittedValue(fit, object) as JsonObject, key)) continue;
-      fit = this.misfit(fit ?? new Fit(object));
+      fit = this.mismatch(fit ?? new Fit(object));
     }
     return fit;
   }
@@ -253,9 +254,9 @@ export class Fitter {
     );
   }
 
-  private misfit(fit: Fit): Fit {
-    this.misses++;
-    return fit.misfit();
+  private mismatch(fit: Fit): Fit {
+    this.errorsInAllBranches++;
+    return fit.mismatch();
   }
 }
 

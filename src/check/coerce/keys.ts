@@ -100,7 +100,7 @@ export function arrangeKeys(
     }
     if (outcome === "left" && refusesUnknownKeys && !variant.hasFreeKeys && !isIgnorable) {
       // Feedback lists no more, so the rest of the object need not be looked at.
-      if (fit.refuse(undeclaredKey(variant, key)).problemCount >= MOST_PROBLEMS)
+      if (fit.refuse(undeclaredKey(variant, key)).gateErrors >= MOST_PROBLEMS)
         return { fit, origins: new Map() };
     }
   }
