@@ -107,7 +107,9 @@ function shownName(call: Run): string {
 function handlerFor(name: string, handlers: Handlers | Handler): Handler {
   if (typeof handlers === "function") return handlers;
   const handler = handlers?.[name];
-  if (typeof handler !== "function" || handler === ({} as Handlers)[name]) {
+  // A tool may be named `toString`. Inherited from a class of the user's, a handler is fine.
+  const isInheritedFromObject = handler === Reflect.get(Object.prototype, name);
+  if (typeof handler !== "function" || isInheritedFromObject) {
     throw new TypeError(`toolgate: runRound has no handler for the tool "${name}". Add one to the handlers.`);
   }
   return handler.bind(handlers);

@@ -70,9 +70,11 @@ export function chooseBranch<One extends Attempt>(
 export function chooseAttempt<One extends Attempt>(attempts: readonly One[]): One | Unchosen {
   const [first, ...others] = attempts.filter(isClean);
   if (first) return others.every((other) => sameJson(other.value, first.value)) ? first : "disagreement";
-  // One that the schema would accept comes first, since its problems are all that stands in the way.
-  const nearest = leastBy(attempts, ({ schemaErrors, gateErrors }) =>
-    schemaErrors === 0 ? -1 / gateErrors : schemaErrors + gateErrors,
+  // One that the schema would accept comes first, since the gate's errors are all that stands in its way.
+  const accepted = attempts.filter(({ schemaErrors }) => schemaErrors === 0);
+  const nearest = leastBy(
+    accepted.length > 0 ? accepted : attempts,
+    (one) => one.schemaErrors + one.gateErrors,
   );
   // Without problems the call may yet run, and then no branch's changes are safe to keep.
   return nearest?.gateErrors ? nearest : "none";

@@ -55,26 +55,31 @@ export function arrangeKeys(
   /** For each key that changes: the key that now gives it its value, or null if it is gone. */
   const moves = new Map<string, string | null>();
 
+  /** Says what became of an undeclared key that stands for `target`. */
   function place(key: string, kind: "alias" | "key-case", target: string): "placed" | "left" | "conflict" {
     const value = object[key];
+    /** The key whose value the target has so far. */
     const rival = moves.get(target) ?? (Object.hasOwn(object, target) ? target : undefined);
     const saysNothing = value === null || (value === "" && kind === "alias");
-    const isVacant = rival === undefined || (kind === "alias" && isEmpty(object[rival]));
-    const isRedundant = kind === "alias" ? isEmpty(value) : saysNothing;
-    const isRepeat = !isVacant && !isRedundant;
-    const asTarget = isRepeat ? fitAs(key, target) : undefined;
-    if (isRepeat && !sameJson(fittedValue(asTarget, value), fittedValue(fitAs(rival, target), object[rival])))
+    const settle = (change: "move" | "drop", repairs?: Fit): "placed" | "left" => {
+      // A key that says nothing is left for the schema, unless the schema would refuse it.
+      if (!allowed.has(kind) || (change === "drop" && saysNothing && !variant.isClosed)) return "left";
+      moves.set(key, null);
+      if (change === "move") moves.set(target, key);
+      fit.repair(kind, [target]).include(repairs, target);
+      return "placed";
+    };
+
+    if (rival === undefined)
+      return settle(!saysNothing || variant.property(target).admits(value) ? "move" : "drop");
+    if (saysNothing) return settle("drop");
+    if (kind === "alias" && isEmpty(object[rival])) return settle("move");
+    if (kind === "alias" && isEmpty(value)) return settle("drop");
+    const asTarget = fitAs(key, target);
+    if (!sameJson(fittedValue(asTarget, value), fittedValue(fitAs(rival, target), object[rival])))
       return "conflict";
-    const isMoved =
-      isVacant && (!saysNothing || (rival === undefined && variant.property(target).admits(value)));
-    // A key that says nothing is left for the schema, unless its target can use it or the schema would refuse it.
-    if (!allowed.has(kind) || (!isMoved && saysNothing && !variant.isClosed)) return "left";
-    moves.set(key, null);
-    if (isMoved) moves.set(target, key);
-    fit.repair(kind, [target]);
     // A repeat is dropped, but the repairs that showed it to be one did apply.
-    if (asTarget?.isClean) fit.include(asTarget, target);
-    return "placed";
+    return settle("drop", asTarget?.isClean ? asTarget : undefined);
   }
 
   for (const key of keys) {

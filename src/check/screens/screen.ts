@@ -96,6 +96,6 @@ function custom(
 ): Problem | undefined {
   const said: unknown = own(text, { toolName, path: [...path] });
   requireSync(said, "a screen");
-  const isContent = said === undefined || said === null || said === false;
-  return isContent ? undefined : problem("custom-screen", [...path], { message: String(said) });
+  const passed = said === undefined || said === null || said === false;
+  return passed ? undefined : problem("custom-screen", [...path], { message: String(said) });
 }

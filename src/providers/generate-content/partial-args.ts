@@ -14,6 +14,10 @@ export class PartialArgs {
     return !this.isBroken && this.open.size === 0;
   }
 
+  markBroken(): void {
+    this.isBroken = true;
+  }
+
   add(piece: kit.Fields): void {
     const { jsonPath, stringValue, willContinue } = piece;
     const path = stepsOf(`${jsonPath}`) ?? [];

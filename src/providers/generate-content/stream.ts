@@ -73,8 +73,8 @@ export class GenerateContentAssembler implements kit.Assembler {
       this.parts.push(current.part);
     }
     if (part.thoughtSignature) current.part.thoughtSignature ??= part.thoughtSignature;
-    // Whole arguments beside pieces have two readings, which an unplaceable piece records.
-    if (call.args && (partialArgs || willContinue || !call.name)) current.args.add({});
+    // Whole arguments beside pieces have two readings.
+    if (call.args && (partialArgs || willContinue || !call.name)) current.args.markBroken();
     for (const piece of kit.objectsIn(partialArgs)) current.args.add(piece);
     current.isOpen = Boolean(willContinue);
     const isWhole = !current.isOpen && current.args.isWhole;
