@@ -7,7 +7,7 @@ import { accountsFor, tracesIn } from "./traces.js";
 export type Outcome = "succeeded" | "failed" | "unknown";
 
 /** Where a call stands in its file. Its outcome is filled in when its result is read. */
-export interface Place {
+export interface CallSite {
   readonly line: number;
   outcome: Outcome;
 }
@@ -17,7 +17,7 @@ export interface LoggedTurn {
   turn: Turn;
   line: number;
   /** One for each call. */
-  places: readonly Place[];
+  places: readonly CallSite[];
   model: unknown;
   /** The tools that the model was offered, in any provider's form. */
   definitions?: unknown;
@@ -28,7 +28,7 @@ export interface LoggedTurn {
 }
 
 /** Reads one format, for one file. */
-export interface Reader {
+export interface FormatReader {
   /** Its records have a `type`, and in a file of this format any other type is bookkeeping. */
   readonly hasTypes?: true;
   /**
@@ -46,7 +46,7 @@ const MOST_WAITING = 20_000;
 /** The log of one file. */
 export class Log {
   /** The calls that have no result yet, by id or, without one, by name. */
-  private waiting = new Map<string, Place[]>();
+  private waiting = new Map<string, CallSite[]>();
   /** The parts of the current record that are accounted for. */
   private readonly known = new Set<unknown>();
   private isWhole = true;
@@ -58,12 +58,12 @@ export class Log {
   ) {}
 
   /** The places of calls that were made together. They take over any id that earlier calls had. */
-  expect(calls: readonly Pick<ToolCall, "id" | "name">[], line: number): Place[] {
+  expect(calls: readonly Pick<ToolCall, "id" | "name">[], line: number): CallSite[] {
     // A log may have no results at all, and those that it has come soon after their calls.
     if (this.waiting.size > MOST_WAITING) this.waiting = new Map([...this.waiting].slice(-MOST_WAITING / 2));
     for (const call of calls) this.waiting.set(keyOf(call), []);
     return calls.map((call) => {
-      const place: Place = { line, outcome: "unknown" };
+      const place: CallSite = { line, outcome: "unknown" };
       this.waiting.get(keyOf(call))?.push(place);
       return place;
     });

@@ -9,7 +9,7 @@ import { exchanges } from "./formats/exchanges.js";
 import { openTelemetry } from "./formats/open-telemetry.js";
 import { pi } from "./formats/pi.js";
 import type { Judge } from "./judge.js";
-import { Log, type Reader } from "./log.js";
+import { type FormatReader, Log } from "./log.js";
 import { recordsOf } from "./records.js";
 import type { Tally } from "./tally.js";
 
@@ -40,7 +40,7 @@ export async function replayFile(
   }
 
   function take(record: kit.Fields, line: number, length: number): void {
-    const reader: Reader | undefined = readers.find((one) => one.take(record, line, length));
+    const reader: FormatReader | undefined = readers.find((one) => one.take(record, line, length));
     typed.areBookkeeping ||= reader?.hasTypes === true;
     if (!log.settle(record) || (!reader && typeof record.type !== "string")) unread(line);
     else if (!reader && typed.count++ === 0) typed.firstLine = line;

@@ -1,6 +1,6 @@
 import * as kit from "../kit.js";
 import type { Judged } from "./judge.js";
-import type { LoggedTurn, Place } from "./log.js";
+import type { CallSite, LoggedTurn } from "./log.js";
 
 /** What many findings have in common. A log may have millions, so they share it. */
 export interface Fault {
@@ -16,7 +16,7 @@ export interface Fault {
 /** A refused or a lost call. */
 export interface Finding {
   fault: Fault;
-  place: Place;
+  place: CallSite;
   /** The start of its arguments, or the end of the reply that lost it. Only kept for `--show`. */
   text: string | undefined;
 }
@@ -104,7 +104,7 @@ export class Tally {
     }
   }
 
-  private note(own: Fault, place: Place, text: string | undefined): void {
+  private note(own: Fault, place: CallSite, text: string | undefined): void {
     const key = JSON.stringify(own);
     const fault = this.faults.get(key) ?? own;
     if (this.faults.size < MOST_ROWS) this.faults.set(key, fault);

@@ -7,7 +7,7 @@ import { logRepair } from "../../json/repairs.js";
 import { isContainer } from "../../json/value.js";
 import type { Unchosen } from "../../schema/branches.js";
 
-type Finding =
+type FitNote =
   | Repair
   | Problem
   | { key: string | number | undefined; inner: Fit }
@@ -33,7 +33,7 @@ export class Fit {
   gateErrors = 0;
   isChanged = false;
   /** Made on first use and no larger than needed, since most fits hold one note or none. */
-  private notes: Finding[] | undefined = undefined;
+  private notes: FitNote[] | undefined = undefined;
 
   constructor(public value: unknown) {}
 
@@ -80,7 +80,7 @@ export class Fit {
     return this;
   }
 
-  private note(note: Finding): void {
+  private note(note: FitNote): void {
     if (this.notes) this.notes.push(note);
     else this.notes = [note];
   }

@@ -1,8 +1,8 @@
 // Trajectories in the Agent Trajectory Interchange Format, as Harbor and others write them.
 import * as kit from "../../kit.js";
-import { type Log, parsedBy, type Reader } from "../log.js";
+import { type FormatReader, type Log, parsedBy } from "../log.js";
 
-export function atif(log: Log): Reader {
+export function atif(log: Log): FormatReader {
   function takeStep(step: kit.Fields, agent: kit.Fields, line: number): void {
     // A step that was copied for context counts where it came from, and one that no model made counts nowhere.
     if (step.is_copied_context || step.llm_call_count === 0) log.passOver(step);

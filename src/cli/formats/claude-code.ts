@@ -1,7 +1,7 @@
 // Claude Code's transcripts and its `stream-json` output: a Messages response, with one block on each line.
 import { messages } from "../../anthropic.js";
 import * as kit from "../../kit.js";
-import { type Log, MOST_HELD, type Place, parsedBy, type Reader } from "../log.js";
+import { type CallSite, type FormatReader, type Log, MOST_HELD, parsedBy } from "../log.js";
 import { answerFrom } from "./results.js";
 
 interface OpenTurn {
@@ -9,7 +9,7 @@ interface OpenTurn {
   length: number;
   message: kit.Fields;
   content: kit.Fields[];
-  places: Place[];
+  places: CallSite[];
 }
 
 /** Results and other agents' lines come between the lines of one turn, so this many turns stay open. */
@@ -18,7 +18,7 @@ const INTERRUPTION = "[Request interrupted by user";
 /** Of unparsable arguments that are longer than about this, Claude Code may keep only the start. */
 const SURELY_KEPT = 1000;
 
-export function claudeCode(log: Log): Reader {
+export function claudeCode(log: Log): FormatReader {
   const open = new Map<unknown, OpenTurn>();
   let held = 0;
   /** The turn of the line before this one. */

@@ -1,6 +1,6 @@
 // Codex's rollout files, whose lines hold Responses items, and the output of `codex exec --json`.
 import * as kit from "../../kit.js";
-import { type Log, MOST_HELD, type Outcome, outcomeOf, type Place, type Reader } from "../log.js";
+import { type CallSite, type FormatReader, type Log, MOST_HELD, type Outcome, outcomeOf } from "../log.js";
 import { isModelItem, itemsTurn } from "./items.js";
 
 /** Only the header of a result tells its outcome. What the command printed comes after it. */
@@ -20,10 +20,10 @@ function outcomeIn(output: unknown): Outcome {
   return code === undefined ? "unknown" : outcomeOf(Number(code) !== 0);
 }
 
-export function codex(log: Log): Reader {
+export function codex(log: Log): FormatReader {
   let model: unknown;
   let isShared = false;
-  let open: { line: number; length: number; items: kit.Fields[]; places: Place[] } | undefined;
+  let open: { line: number; length: number; items: kit.Fields[]; places: CallSite[] } | undefined;
 
   function close(): void {
     if (open)

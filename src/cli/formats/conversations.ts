@@ -4,7 +4,7 @@ import { converse } from "../../bedrock.js";
 import { gemini } from "../../gemini.js";
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
-import type { Log, LoggedTurn, Reader } from "../log.js";
+import type { FormatReader, Log, LoggedTurn } from "../log.js";
 import { freeTextTools, isModelItem, itemsTurn } from "./items.js";
 import { answerFrom } from "./results.js";
 
@@ -64,7 +64,7 @@ function runTurn(run: kit.Fields[], record: kit.Fields): Pick<LoggedTurn, "turn"
   return { turn: gemini.read(inCamelCase({ candidates: [{ content: { parts } }] })) };
 }
 
-export function conversations(log: Log): Reader {
+export function conversations(log: Log): FormatReader {
   return {
     take(record, line) {
       const history = historyOf(record);

@@ -5,7 +5,7 @@ import { gemini, interactions } from "../../gemini.js";
 import * as kit from "../../kit.js";
 import { ollama } from "../../ollama.js";
 import { chat, responses } from "../../openai.js";
-import type { Log, Reader } from "../log.js";
+import type { FormatReader, Log } from "../log.js";
 import { definitionsOf, historyOf, inCamelCase, isModels } from "./conversations.js";
 import { freeTextTools } from "./items.js";
 import { answerFrom } from "./results.js";
@@ -52,7 +52,7 @@ function capOf(request: kit.Fields): number | undefined {
     .find((cap) => typeof cap === "number");
 }
 
-export function exchanges(log: Log): Reader {
+export function exchanges(log: Log): FormatReader {
   return {
     take(record, line) {
       const given = record.response ?? record.completion;

@@ -4,7 +4,7 @@ import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { fingerprint } from "../copies.js";
 import { toolsIn } from "../definitions.js";
-import { type Log, type LoggedTurn, MOST_HELD, type Reader } from "../log.js";
+import { type FormatReader, type Log, type LoggedTurn, MOST_HELD } from "../log.js";
 import { tracesIn } from "../traces.js";
 
 /** An agent's span may repeat its children's output, and come before them. This many wait to see whether it does. */
@@ -81,7 +81,7 @@ function spansIn(record: kit.Fields): [span: kit.Fields, scope: unknown][] {
     );
 }
 
-export function openTelemetry(log: Log): Reader {
+export function openTelemetry(log: Log): FormatReader {
   const seen = new Set<number>();
   const waiting: Omit<LoggedTurn, "places">[] = [];
   let held = 0;

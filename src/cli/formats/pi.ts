@@ -1,7 +1,7 @@
 // pi's session files, and its `--mode json` output.
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
-import { type Log, outcomeOf, parsedBy, type Reader } from "../log.js";
+import { type FormatReader, type Log, outcomeOf, parsedBy } from "../log.js";
 
 /** The events of `--mode json` that repeat what a `message_end` has. */
 const REPEATS = /^(?:message_(?:start|update)|turn_end|agent_end|tool_execution_\w+)$/;
@@ -15,7 +15,7 @@ function callIn({ id, name, namespace, arguments: input, argumentsError }: kit.F
   return kit.toCall(id, name, argumentsError.slice(start + BEFORE_ARGUMENTS.length), namespace);
 }
 
-export function pi(log: Log): Reader {
+export function pi(log: Log): FormatReader {
   let definitions: kit.Fields[] = [];
   let isShared = false;
 

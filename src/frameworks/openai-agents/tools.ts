@@ -4,14 +4,14 @@ import * as kit from "../../kit.js";
 import { withOptionalKeys } from "../shared/optional-keys.js";
 
 type Offered = Pick<ModelRequest, "tools" | "handoffs">;
-type Prepare = (
+type PrepareRun = (
   tool: FunctionTool,
   input: string,
 ) => { result: { success: boolean; error?: unknown } } | undefined;
 
 const relaxedSchemas = new WeakMap<object, object>();
 const ownSchemas = new WeakMap<object, StandardSchema | undefined>();
-let prepareInput: Promise<Prepare | undefined> | undefined;
+let prepareInput: Promise<PrepareRun | undefined> | undefined;
 
 export function qualifiedName({ name, namespace }: { name: string; namespace?: string | undefined }): string {
   return namespace ? `${namespace}.${name}` : name;
@@ -47,7 +47,7 @@ export async function offeredTools(
   agentTools: readonly { type: string }[],
 ): Promise<kit.EntryTool[]> {
   prepareInput ??= import("@openai/agents-core/utils/internal").then(
-    (internal) => kit.fieldsOf(internal).prepareFunctionToolInput as Prepare | undefined,
+    (internal) => kit.fieldsOf(internal).prepareFunctionToolInput as PrepareRun | undefined,
     () => undefined,
   );
   const prepare = await prepareInput;
@@ -61,7 +61,7 @@ export async function offeredTools(
   });
 }
 
-function ownSchemaOf(tool: FunctionTool, prepare: Prepare): StandardSchema | undefined {
+function ownSchemaOf(tool: FunctionTool, prepare: PrepareRun): StandardSchema | undefined {
   // The parser of a plain JSON Schema tool is `JSON.parse` alone, which takes a number too.
   if (prepare(tool, "0")?.result.success !== false) return undefined;
   const validate: StandardSchema["~standard"]["validate"] = (value) => {

@@ -8,7 +8,7 @@ import { resultText } from "../output.js";
 import { isJson, wellFormed } from "../stored-calls.js";
 import type { Draft } from "./draft.js";
 import type { HistoryForm, Identity } from "./form.js";
-import type { Turn } from "./outline.js";
+import type { StoredTurn } from "./outline.js";
 
 /** As `reply` writes it. */
 const NO_NAME = "_";
@@ -16,7 +16,7 @@ const NO_NAME = "_";
 export type LegalCall = Pick<Answer, "id" | "name" | "arguments">;
 
 /** The id, name and arguments that each call of a turn should have. A call that has others is rewritten. */
-export function makeLegal(turn: Turn, dialect: Dialect, form: HistoryForm, draft: Draft): LegalCall[] {
+export function makeLegal(turn: StoredTurn, dialect: Dialect, form: HistoryForm, draft: Draft): LegalCall[] {
   const ids = legalIds(turn, dialect);
   return turn.calls.map((call, at) => {
     const { body, isOptional, needsNoId } = call.stored;
@@ -47,7 +47,7 @@ function isLegalId(id: unknown, { ids, needsNoId = false }: Dialect): boolean {
   return given === undefined ? needsNoId && id === undefined : (ids?.test(given) ?? true);
 }
 
-function legalIds({ calls, start }: Turn, dialect: Dialect): (string | undefined)[] {
+function legalIds({ calls, start }: StoredTurn, dialect: Dialect): (string | undefined)[] {
   if (haveOwnIds(calls) && calls.every(({ id }) => isLegalId(id, dialect))) return calls.map(({ id }) => id);
   return mendedIds(
     calls.map(({ id: own, name = "" }) => ({ id: own, name })),

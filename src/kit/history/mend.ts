@@ -6,7 +6,7 @@ import { resultText } from "../output.js";
 import { Draft } from "./draft.js";
 import type { HistoryForm, Mended, MendOptions } from "./form.js";
 import { type LegalCall, makeLegal } from "./legal-calls.js";
-import { type Call, type Outline, outlineOf, type Result, type Turn } from "./outline.js";
+import { type CallPart, type Outline, outlineOf, type ResultPart, type StoredTurn } from "./outline.js";
 import { pair } from "./pairing.js";
 
 /** The whole of an adapter's `mend`: each call gets one result in its place, and each result a call or a label. */
@@ -35,11 +35,11 @@ class Mender {
     private readonly draft: Draft,
     private readonly options: MendOptions,
     /** The last turn, if its calls are still running. */
-    private readonly pending: Turn | undefined,
+    private readonly pending: StoredTurn | undefined,
   ) {}
 
   /** Leaves a turn's results where they are if all is well. Otherwise they follow it, in the order of its calls. */
-  answer(turn: Turn, legal: readonly LegalCall[]): void {
+  answer(turn: StoredTurn, legal: readonly LegalCall[]): void {
     const { draft } = this;
     this.markAdjacent(turn);
     let isSound = true;
@@ -63,7 +63,7 @@ class Mender {
   }
 
   /** A result without a call becomes text, unless the server holds its call or it only repeats another. */
-  keepStray(result: Result): void {
+  keepStray(result: ResultPart): void {
     const { draft, pending } = this;
     if (isHeld(result)) return;
     draft.note(result.repeats ? "repeated-result" : "stray-result", result);
@@ -74,11 +74,11 @@ class Mender {
     draft.replace(result, goesBefore ? [] : quoted);
   }
 
-  private isMissing({ results, stored, turn }: Call): boolean {
+  private isMissing({ results, stored, turn }: CallPart): boolean {
     return results.length === 0 && !stored.isOptional && turn !== this.pending;
   }
 
-  private isMisplaced({ results, turn }: Call): boolean {
+  private isMisplaced({ results, turn }: CallPart): boolean {
     const result = results[0];
     const { comeFirst, areTogether } = this.form.results;
     return (
@@ -89,7 +89,7 @@ class Mender {
   }
 
   /** Marks the results of a turn that stand where they belong, right after it. */
-  private markAdjacent(turn: Turn): void {
+  private markAdjacent(turn: StoredTurn): void {
     const { comeFirst, areTogether } = this.form.results;
     const { answers } = this.outline;
     const end = areTogether ? turn.end + 2 : answers.length;
@@ -103,7 +103,7 @@ class Mender {
   }
 
   /** Rewrites a result whose call has a new id or name. */
-  private rename(result: Result, call: Call, { id, name }: LegalCall): void {
+  private rename(result: ResultPart, call: CallPart, { id, name }: LegalCall): void {
     const { needsNoId } = this.dialect;
     // A result may go on without an id where the API needs none.
     const ownId =
@@ -116,7 +116,7 @@ class Mender {
     this.draft.replace(result, [part]);
   }
 
-  private unknownOutcome(call: Call, legal: LegalCall): unknown[] {
+  private unknownOutcome(call: CallPart, legal: LegalCall): unknown[] {
     const output = nonEmpty(this.options.result?.({ id: call.id, name: call.name ?? "" })) ?? UNKNOWN_OUTCOME;
     const part = this.form.answer(call.part, {
       ...legal,
@@ -133,19 +133,19 @@ class Mender {
 }
 
 /** A word that a result does not hold, so that its text cannot fake its own end and go on as the user. */
-function markFor({ part }: Result): string {
+function markFor({ part }: ResultPart): string {
   const text = resultText(part);
   let mark = digest(text);
   while (text.includes(mark)) mark = digest(mark);
   return mark;
 }
 
-function isHeld({ mayBeHeld, repeats }: Result): boolean {
+function isHeld({ mayBeHeld, repeats }: ResultPart): boolean {
   return mayBeHeld && !repeats;
 }
 
 /** The last turn, if nothing but results follows it. */
-function turnAtEnd({ turns, answers }: Outline): Turn | undefined {
+function turnAtEnd({ turns, answers }: Outline): StoredTurn | undefined {
   const last = turns.at(-1);
   return last && answers.slice(last.end + 1).every((parts) => parts?.every(Boolean)) ? last : undefined;
 }

@@ -15,48 +15,48 @@ export interface Located {
   readonly kind: string;
 }
 
-export interface Call extends Located {
+export interface CallPart extends Located {
   readonly stored: StoredCall;
-  readonly turn: Turn;
+  readonly turn: StoredTurn;
   /** Its result, and any that follow one that was still running. */
-  readonly results: Result[];
+  readonly results: ResultPart[];
 }
 
-export interface Result extends Located {
+export interface ResultPart extends Located {
   readonly isRunning: boolean;
   /** Its call may be one that the server holds. */
   readonly mayBeHeld: boolean;
-  call: Call | undefined;
+  call: CallPart | undefined;
   /** It stands right after its call's turn. */
   isAdjacent: boolean;
   /** The call that it answers a second time, if it does. */
-  repeats: Call | undefined;
+  repeats: CallPart | undefined;
   /** It is the very same as an earlier result. */
   isCopy: boolean;
 }
 
 /** Messages of the model's that are answered together. */
-export interface Turn {
+export interface StoredTurn {
   readonly start: number;
   end: number;
-  readonly calls: Call[];
+  readonly calls: CallPart[];
 }
 
 export interface Outline {
   /** Only those with calls. */
-  readonly turns: Turn[];
-  readonly results: Result[];
+  readonly turns: StoredTurn[];
+  readonly results: ResultPart[];
   /** For each message that is not the model's: each of its parts, as a result if it is one. */
-  readonly answers: (readonly (Result | undefined)[] | undefined)[];
+  readonly answers: (readonly (ResultPart | undefined)[] | undefined)[];
 }
 
 export function outlineOf(form: HistoryForm, messages: readonly unknown[], isServerHeld: boolean): Outline {
   const outline: Outline = { turns: [], results: [], answers: [] };
-  let turn: Turn | undefined;
+  let turn: StoredTurn | undefined;
   let isAtStart = isServerHeld;
   let followsReference = false;
 
-  function addCall(part: unknown, message: Fields, index: number, at: number, own: Turn): void {
+  function addCall(part: unknown, message: Fields, index: number, at: number, own: StoredTurn): void {
     const stored = isFields(part) ? form.callIn(part, message, at) : undefined;
     if (!stored) return;
     const { id, name, kind = "" } = stored;
@@ -75,12 +75,12 @@ export function outlineOf(form: HistoryForm, messages: readonly unknown[], isSer
     if (own.calls.push(call) === 1) outline.turns.push(own);
   }
 
-  function addResult(part: unknown, index: number, at: number): Result | undefined {
+  function addResult(part: unknown, index: number, at: number): ResultPart | undefined {
     const stored = isFields(part) ? form.resultIn(part) : undefined;
     if (!stored) return undefined;
     const { id, name, kind = "", isRunning = false } = stored;
     const mayBeHeld = isAtStart || followsReference;
-    const result: Result = {
+    const result: ResultPart = {
       part: part as Fields,
       index,
       at,

@@ -3,7 +3,7 @@
 import { advertisedName } from "../../gate/names.js";
 import { PLAIN_NAME } from "../naming.js";
 import { resultText } from "../output.js";
-import type { Call, Located, Outline, Result, Turn } from "./outline.js";
+import type { CallPart, Located, Outline, ResultPart, StoredTurn } from "./outline.js";
 
 type KeyOf = (one: Located) => string | undefined;
 
@@ -27,14 +27,14 @@ const GROUPINGS: [KeyOf, KeyOf][] = [
 ];
 
 /** Sets `call` on each result that surely has one, and `repeats` and `isCopy` on those that come again. */
-export function pair({ turns, results }: Outline, pending: Turn | undefined): void {
+export function pair({ turns, results }: Outline, pending: StoredTurn | undefined): void {
   const pairing = new Pairing(turns, pending);
   let next = 0;
   for (const [at, turn] of turns.entries()) {
     const end = turns[at + 1]?.start ?? Infinity;
-    const following: Result[] = [];
-    for (; next < results.length && (results[next] as Result).index < end; next++)
-      if ((results[next] as Result).index > turn.end) following.push(results[next] as Result);
+    const following: ResultPart[] = [];
+    for (; next < results.length && (results[next] as ResultPart).index < end; next++)
+      if ((results[next] as ResultPart).index > turn.end) following.push(results[next] as ResultPart);
     pairing.pairNear(turn, following);
   }
   if (results.some(({ call }) => !call)) pairing.pairFar(results);
@@ -45,20 +45,20 @@ class Pairing {
   private readonly doubtful = new Set<Located>();
   /** The keys of earlier calls that have no result. A late one could be taken for that of a later call. */
   private readonly unanswered = new Set<string | undefined>();
-  private readonly calls: Call[];
-  private idsOfCalls: Map<string, Call[]> | undefined;
+  private readonly calls: CallPart[];
+  private idsOfCalls: Map<string, CallPart[]> | undefined;
 
   constructor(
-    turns: readonly Turn[],
-    private readonly pending: Turn | undefined,
+    turns: readonly StoredTurn[],
+    private readonly pending: StoredTurn | undefined,
   ) {
     this.calls = turns.flatMap(({ calls }) => calls);
   }
 
   /** Pairs a turn's calls with the results between it and the next turn that has calls. */
-  pairNear(turn: Turn, following: Result[]): void {
-    const isInOrder = (result: Result, at: number): boolean => {
-      const call = turn.calls[at] as Call;
+  pairNear(turn: StoredTurn, following: ResultPart[]): void {
+    const isInOrder = (result: ResultPart, at: number): boolean => {
+      const call = turn.calls[at] as CallPart;
       return (
         result.key === call.key &&
         (result.key !== undefined || result.name === call.name) &&
@@ -73,7 +73,7 @@ class Pairing {
         for (const keyOf of [byIdAndName, byId, byName, byKind]) this.unanswered.add(keyOf(call));
   }
 
-  private pairGroups(turn: Turn, following: Result[], [callKey, resultKey]: [KeyOf, KeyOf]): void {
+  private pairGroups(turn: StoredTurn, following: ResultPart[], [callKey, resultKey]: [KeyOf, KeyOf]): void {
     const isById = callKey === byId || callKey === byIdAndName;
     const waiting = turn.calls.filter((call) => this.isOpen(call) && (isById || !call.stored.isOptional));
     // A result with the id of some other call is that call's.
@@ -84,17 +84,22 @@ class Pairing {
       const found = resultsByKey.get(key)?.filter((result) => names.some((call) => fits(call, result))) ?? [];
       if (found.length === 0) continue;
       const chosen = this.choose(calls.length, found, key, turn);
-      if (chosen?.every((result, at) => fits(calls[at] as Call, result))) joinInOrder(calls, chosen);
+      if (chosen?.every((result, at) => fits(calls[at] as CallPart, result))) joinInOrder(calls, chosen);
       else for (const one of [...calls, ...found]) this.doubtful.add(one);
     }
   }
 
   /** The results that answer this many calls in their order, unless order alone cannot tell. */
-  private choose(count: number, found: Result[], key: string, turn: Turn): Result[] | undefined {
+  private choose(
+    count: number,
+    found: ResultPart[],
+    key: string,
+    turn: StoredTurn,
+  ): ResultPart[] | undefined {
     if (found.length === count || (count === 1 && found[0]?.isRunning)) return found.slice(0, count);
     // Nothing shows which of the calls has no result, unless they are still running.
     if (found.length < count) return turn === this.pending ? found : undefined;
-    const distinct = [...grouped(found, textOf).values()].map(([first]) => first as Result);
+    const distinct = [...grouped(found, textOf).values()].map(([first]) => first as ResultPart);
     if (distinct.length === 1) return found.slice(0, count);
     if (distinct.length === count) return distinct;
     // One result too many may be a second answer to one call. Among several calls, nothing shows which it is.
@@ -102,14 +107,14 @@ class Pairing {
   }
 
   /** Settles the results that are not with their turn. Only an id that is plainly one call's own reaches that far. */
-  pairFar(results: readonly Result[]): void {
+  pairFar(results: readonly ResultPart[]): void {
     const mayReuseIds = this.calls.some((call) => (this.callsWithIdOf(call)?.length ?? 0) > 1);
-    const latest = new Map<string | undefined, Call>();
-    const earlierAnswers = new Map<string, Call>();
+    const latest = new Map<string | undefined, CallPart>();
+    const earlierAnswers = new Map<string, CallPart>();
     let next = 0;
     for (const result of results) {
-      for (; next < this.calls.length && (this.calls[next] as Call).index < result.index; next++)
-        latest.set(byId(this.calls[next] as Call), this.calls[next] as Call);
+      for (; next < this.calls.length && (this.calls[next] as CallPart).index < result.index; next++)
+        latest.set(byId(this.calls[next] as CallPart), this.calls[next] as CallPart);
       if (!result.call) {
         const earlier = result.key === undefined ? undefined : latest.get(byId(result));
         const copied = earlierAnswers.get(textOf(result));
@@ -133,11 +138,11 @@ class Pairing {
     }
   }
 
-  private isOpen(one: Call | Result): boolean {
+  private isOpen(one: CallPart | ResultPart): boolean {
     return !this.doubtful.has(one) && ("results" in one ? one.results.length === 0 : !one.call);
   }
 
-  private callsWithIdOf(one: Located): Call[] | undefined {
+  private callsWithIdOf(one: Located): CallPart[] | undefined {
     this.idsOfCalls ??= grouped(this.calls, byId);
     return this.idsOfCalls.get(byId(one) ?? "");
   }
@@ -150,17 +155,17 @@ function textOf({ part }: Located): string {
   return resultText(part);
 }
 
-function join(call: Call, result: Result): void {
+function join(call: CallPart, result: ResultPart): void {
   call.results.push(result);
   result.call = call;
 }
 
-function joinInOrder(calls: readonly Call[], results: readonly Result[]): void {
-  for (const [at, result] of results.entries()) join(calls[at] as Call, result);
+function joinInOrder(calls: readonly CallPart[], results: readonly ResultPart[]): void {
+  for (const [at, result] of results.entries()) join(calls[at] as CallPart, result);
 }
 
 /** Whether nothing in a result says that it is another tool's. It may spell the name in another way than its call. */
-function fits(call: Call, { kind, name }: Result): boolean {
+function fits(call: CallPart, { kind, name }: ResultPart): boolean {
   if (call.kind !== kind) return false;
   if (!name || !call.name || name === call.name) return true;
   const [own, other] = [call.name, name].map((one) => one.toLowerCase().replaceAll("-", "_")) as [
