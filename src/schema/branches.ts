@@ -1,6 +1,5 @@
 // Every choice of a union's branch is made here, for coercion and for feedback alike.
 import { isObject, type JsonObject, sameJson } from "../json/value.js";
-import type { Structure } from "./compile.js";
 import type { Shape, Variant } from "./shape.js";
 import { validatorOf } from "./validator.js";
 
@@ -49,7 +48,7 @@ export type Unchosen = "none" | "disagreement";
 export function chooseBranch<One extends Attempt>(
   branches: readonly Variant[],
   value: unknown,
-  { isExact, prepare }: Structure,
+  { isExact, prepare }: { isExact: boolean; prepare(value: unknown): unknown },
   tryBranch: (branch: Variant) => One | undefined,
 ): One | Unchosen | undefined {
   const attempts: One[] = [];
