@@ -4,6 +4,7 @@ import { narrow, object, outcome, string } from "../support/checks.js";
 import { jsonTools } from "../support/fixtures.js";
 
 const good = { id: "a", name: "run", arguments: '{"command":"ls"}' };
+const other = { ...good, id: "c" };
 const cut = { id: "b", name: "run", arguments: '{"command":"rm -rf /srv' };
 const first = { failedRounds: 0 };
 const actions = (round) => round.calls.map((call) => call.error?.category ?? call.action);
@@ -27,7 +28,7 @@ describe("a round", () => {
   });
 
   test("with a bad call skips the good ones, which keep their replay but no arguments", async () => {
-    const round = await narrow.checkRound({ calls: [good, cut, good] }, first);
+    const round = await narrow.checkRound({ calls: [good, cut, other] }, first);
     expect(round).toMatchObject({ action: "retry", failedRounds: 1 });
     expect(actions(round)).toEqual(["skip", "truncated", "skip"]);
     expect(round.calls.map(({ replay }) => replay)).toEqual([{ command: "ls" }, {}, { command: "ls" }]);
@@ -113,7 +114,7 @@ describe("the finish", () => {
     [{ finishReason: "malformed_tool_use" }, ["interrupted", "interrupted"]],
     [{ finishReason: null }, ["interrupted", "interrupted"]],
   ])("%j gives %j", async (finish, expected) => {
-    expect(actions(await narrow.checkRound({ calls: [good, good], ...finish }, first))).toEqual(expected);
+    expect(actions(await narrow.checkRound({ calls: [good, other], ...finish }, first))).toEqual(expected);
   });
 
   test("can be declared normal", async () => {
