@@ -22,7 +22,6 @@ export type {
 export { coerceFirstStringArray, coerceToStringArray } from "./check/coerce/string-array.js";
 export type { Fallback } from "./check/policy.js";
 export { defaultScreens, strictScreens } from "./check/screens/screen.js";
-export { type Content, content } from "./gate/content.js";
 export { createGate, type Gate, type RunOf } from "./gate/create-gate.js";
 export type { ArgsOf } from "./gate/infer.js";
 export type { GateOptions, ToolOptions } from "./gate/options.js";
@@ -33,7 +32,15 @@ export {
   parseArguments,
 } from "./gate/parse-arguments.js";
 export { ToolCallRefused } from "./gate/refused.js";
-export { type Approval, type Handler, type Handlers, type RunOptions, runRound } from "./gate/run-round.js";
+export {
+  type Approval,
+  type Content,
+  content,
+  type Handler,
+  type Handlers,
+  type RunOptions,
+  runRound,
+} from "./gate/run-round.js";
 export type { Schema, ToolInfo, ToolSpec } from "./gate/tools.js";
 export { type Change, createPreview, type Preview } from "./json/preview.js";
 export { extendedRepairs, narrowRepairs } from "./json/repairs.js";

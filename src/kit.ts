@@ -4,7 +4,6 @@ export { EARLIER_TURNS, NO_REPLY, NoAnswer, ToolError } from "./feedback/message
 export type { Adapter } from "./kit/adapter.js";
 export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
 export { CallDeltas } from "./kit/call-deltas.js";
-export { firstAnswer, hasAlternatives } from "./kit/choices.js";
 export { withConfirmKey } from "./kit/confirm-key.js";
 export {
   type DefinedTool,
@@ -17,6 +16,8 @@ export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "
 export {
   type Fields,
   fieldsOf,
+  firstAnswer,
+  hasAlternatives,
   isFields,
   joinedText,
   nonEmpty,
@@ -48,8 +49,7 @@ export {
   notRunNote,
   readNote,
 } from "./kit/notes.js";
-export { resultText } from "./kit/output.js";
-export { dataUrl, type Image, type PartWriters, portableContent } from "./kit/parts.js";
+export { dataUrl, type Image, type PartWriters, portableContent, resultText } from "./kit/output.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export { readOptionsOf } from "./kit/steps/request.js";
 export { stepsOf } from "./kit/steps/steps.js";

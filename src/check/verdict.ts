@@ -1,10 +1,9 @@
 import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
 import type { Refuse, Repair, Run, Skip } from "../base/types.js";
 import type { Cut } from "../feedback/cuts.js";
-import { callError, safeName } from "../feedback/errors.js";
 import { adviceFor, faultLines, issuesOf, namesAll, reasonFor } from "../feedback/issues.js";
 import { skipFeedback } from "../feedback/messages.js";
-import { refusalFeedback } from "../feedback/refusal-text.js";
+import { callError, refusalFeedback, safeName } from "../feedback/refusal-text.js";
 import { SEE_NAMES_ABOVE, toolChoiceAdvice, unknownToolAdvice } from "../feedback/suggest.js";
 import { argumentLength } from "../json/arguments.js";
 import { logRepair } from "../json/repairs.js";

@@ -9,10 +9,9 @@ import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
 import { distinctCalls } from "./repeats.js";
-import { roundOf, roundWithoutCalls } from "./round.js";
+import { roundOf, roundWithoutCalls, sizeOf } from "./round.js";
 import { chosenNames } from "./tool-choice.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
-import { sizeOf } from "./turn-size.js";
 
 /** Checks calls to a set of tools. `Call` is the union of their run verdicts. A gate keeps no state. */
 export interface Gate<Call extends Run = Run> {

@@ -4,7 +4,7 @@ import { sameJson } from "../json/value.js";
 import type { Dialect } from "./definitions.js";
 import { fieldsOf, wrongShape } from "./fields.js";
 import { mendedIds } from "./ids.js";
-import { type Image, partsIn } from "./parts.js";
+import { type Image, partsIn } from "./output.js";
 import { storedArguments, storedCount, storedName, storedText, wellFormed } from "./stored-calls.js";
 
 /** A call as it should stand in the history, with its result. What needs no patch is as the model sent it. */

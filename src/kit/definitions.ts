@@ -6,7 +6,7 @@ import { StrictBudget } from "../schema/advertise/strict.js";
 import { wrongShape } from "./fields.js";
 import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
 
-import type { PartWriters } from "./parts.js";
+import type { PartWriters } from "./output.js";
 
 export type { SchemaRules };
 

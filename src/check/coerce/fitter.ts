@@ -10,9 +10,8 @@ import type { Policy } from "../policy.js";
 import { chosenFit, Fit, fittedValue } from "./fit.js";
 import { type Arrangement, arrangeKeys, wrapperKey } from "./keys.js";
 import { fitsPlainly } from "./plain.js";
-import { ITEM_KEY, isItemWrapper, isSingleValue } from "./single-value.js";
 import { type Holder, Source } from "./source.js";
-import { enumCases, stringifiedScalar } from "./values.js";
+import { enumCases, ITEM_KEY, isItemWrapper, isSingleValue, stringifiedScalar } from "./values.js";
 
 type Fits = Map<Holder, Fit | undefined>;
 

@@ -1,6 +1,68 @@
 import { isImprecise, JSON_NUMBER, keepsDigits } from "../../json/numbers.js";
+import { opensContainer } from "../../json/tokens.js";
+import { isObject, type JsonObject } from "../../json/value.js";
 import { unquoted } from "../../schema/keys.js";
 import type { Shape } from "../../schema/shape.js";
+
+const PLAIN_NAME = /^(?!(?:null|none|undefined)$)[\w./-]+$/i;
+const NOTHING = /^(?:null|none|undefined|)$/i;
+const LIST_SEPARATOR = /[,，、；\t\n\r\u2028\u2029]/;
+const QUOTED = /^\(?\s*\\?["'`“‘「«].*["'`”’」»]\s*\)?$|^["']\s*[[{]|^```/s;
+const TAGGED = /^<[\w:|"-]+>.*>$/s;
+const BULLETED = /^(?:[-*•]|1[.)]) /;
+// `[id].tsx` and `[ -f x ] && ls` only start like a list. `[a.txt]`, `[a.txt` and `["a" "b"] c` are broken ones.
+const BRACKETED_NAME = /^[[{\s]+(?![[{\s\\"'`“‘])[^\]}]*[\]}].*[^\]}]$/s;
+const FILE_NAME = /^[^\s.]\S*\.[a-z]\w{0,7}$/i;
+/** Splitting more than this says nothing new. */
+const MOST_PARTS = 64;
+
+/** The key that serialisers of XML put around a list. */
+export const ITEM_KEY = "item";
+const LIST_KEYS = [ITEM_KEY, "items", "list", "array", "values", "elements"];
+
+/** Whether a value can only be one item, and not some spelling of a list, of a quoted item or of nothing. */
+export function isSingleValue(value: unknown, item: Shape): boolean {
+  if (isObject(value)) return isSingleObject(value, item);
+  if (typeof value !== "string") return value !== null && !Array.isArray(value);
+  if (PLAIN_NAME.test(value)) return true;
+  const text = value.trim();
+  if (LIST_SEPARATOR.test(value) || [NOTHING, QUOTED, TAGGED, BULLETED].some((form) => form.test(text)))
+    return false;
+  if (opensContainer(text)) return BRACKETED_NAME.test(text);
+  return !isNamesInARow(text);
+}
+
+/** `a.md; b.md`, `a|b` and `a.md b.md`. In `cd src; ls` and `my notes.md` the parts are not all names. */
+function isNamesInARow(text: string): boolean {
+  const separated = text.split(/[;|]/, MOST_PARTS).map((part) => part.trim());
+  if (separated.length > 1 && separated.every((part) => !part.includes(" "))) return true;
+  const words = text.split(/ +(?:and )?/, MOST_PARTS);
+  return words.length > 1 && words.every((word) => FILE_NAME.test(word));
+}
+
+function isSingleObject(object: JsonObject, item: Shape): boolean {
+  const keys = Object.keys(object);
+  if (keys.some((key) => declares(item, key))) return true;
+  // Some languages write a list as an object with index keys, and an empty one as `{}`.
+  if (keys.every((key) => /^\d+$/.test(key))) return false;
+  const held = keys.length === 1 ? object[keys[0] as string] : undefined;
+  if (Array.isArray(held)) return !LIST_KEYS.includes(keys[0] as string) && !held.some(isObject);
+  return keys[0] !== ITEM_KEY || !isObject(held);
+}
+
+/** Whether an object is `{ item: ... }` around what an array should hold, and not itself an item of the array. */
+export function isItemWrapper(object: JsonObject, item: Shape): boolean {
+  if (!Object.hasOwn(object, ITEM_KEY) || Object.keys(object).length > 1 || declares(item, ITEM_KEY))
+    return false;
+  const takesAnyObject = item.variants.some(
+    ({ types, hasFreeKeys }) => hasFreeKeys && types.includes("object"),
+  );
+  return Array.isArray(object[ITEM_KEY]) || !takesAnyObject;
+}
+
+function declares({ variants }: Shape, key: string): boolean {
+  return variants.some((variant) => variant.declares(key));
+}
 
 /** `"30"` or `"True"`, for a shape that takes the value. */
 export function stringifiedScalar(text: string, shape: Shape): number | boolean | "imprecise" | undefined {

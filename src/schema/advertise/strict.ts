@@ -15,7 +15,6 @@ import {
 import { flatten, hasFreeKeys } from "./flatten.js";
 import { reachable } from "./references.js";
 import type { SchemaRules, Size, StrictRules } from "./rules.js";
-import { sizeOf } from "./size.js";
 
 /** Each of these can declare keys that closing the object would shut out. */
 const DECLARES_ELSEWHERE = ["patternProperties", "if", "dependentSchemas", "unevaluatedProperties"];
@@ -130,4 +129,39 @@ function takesNull(schema: JsonObject | undefined, document: SchemaDocument): bo
       (branch.const ?? null) === null &&
       ((branch.enum as unknown[])?.includes(null) ?? true),
   );
+}
+
+const LONG_ENUM = 250;
+
+/** The size of a document, given all the schemas in it that are sent. */
+export function sizeOf(document: SchemaDocument, schemas: readonly JsonObject[]): Size {
+  const keys = schemas.flatMap((schema) => Object.keys(propertiesOf(schema)));
+  const enums = schemas.map(constantsOf);
+  const longEnums = enums.filter(({ length }) => length > LONG_ENUM);
+  return {
+    optionalKeys: schemas.flatMap(optionalKeys).length,
+    unions: schemas.filter(({ anyOf, type }) => anyOf || Array.isArray(type)).length,
+    keys: keys.length,
+    levels: levelsOf(document),
+    enumValues: enums.flat().length,
+    characters: [...keys, ...document.definitions.keys(), ...enums.flat()].join("").length,
+    longEnumCharacters: Math.max(0, ...longEnums.map((values) => values.join("").length)),
+  };
+}
+
+/** Nobody says whether an array is a level, so it counts as one. A loop counts once. */
+function levelsOf({ root, definitions }: SchemaDocument): number {
+  const known = new Map<JsonObject, number>();
+  function levels(schema: JsonObject | undefined): number {
+    if (!schema || known.has(schema)) return (schema && known.get(schema)) ?? 0;
+    known.set(schema, 0);
+    let most = Math.max(levels(definitions.get(schema.$ref as string)), schema.properties ? 1 : 0);
+    mapChildren(schema, (child, keyword) => {
+      most = Math.max(most, levels(child) + (keyword === "anyOf" ? 0 : 1));
+      return child;
+    });
+    known.set(schema, most);
+    return most;
+  }
+  return levels(root);
 }
