@@ -1,5 +1,6 @@
 // The markup in which models write calls, as sources of regular expressions. Servers parse it into JSON, and
 // what they fail to parse shows up in a value, in the reply or in the reasoning.
+import { anyOf } from "../json/tokens.js";
 
 /** DeepSeek's prefix, whose bars are full-width or ASCII, and a namespace such as MiniMax's. */
 const PREFIX = String.raw`(?:[｜|]DSML[｜|] ?|\w{1,16}:)?`;
@@ -20,8 +21,12 @@ export const PARAMETER_OPENER = [
   String.raw`<\|"\|>, ?([\w.-]{1,64}):`,
 ].join("|");
 
-/** The special tokens that start calls: Kimi, Gemma, DeepSeek, Llama and Mistral. */
-const OPENING_TOKEN = String.raw`<\|tool_calls?(?:_section)?_begin\|>|<\|tool_call\|?>|<[｜|]tool▁calls?▁begin[｜|]>|<\|python_tag\|>|\[TOOL_CALLS\]`;
-
-/** Those, the tokens inside and after a call, and Harmony's. */
-export const SPECIAL_TOKEN = String.raw`${OPENING_TOKEN}|<\|(?:"|tool_call\w{1,24}|start|channel|constrain|message|call|end)\|>|<tool_call\|>|<[｜|]tool▁[a-z▁]{1,16}[｜|]>`;
+/** The special tokens that start, divide and end calls. */
+export const SPECIAL_TOKEN = anyOf(
+  String.raw`<\|tool_call\w{1,24}\|>`, // Kimi: <|tool_call_begin|>
+  String.raw`<\|tool_call\|?>|<tool_call\|>|<\|"\|>`, // Gemma
+  "<[｜|]tool▁[a-z▁]{1,16}[｜|]>", // DeepSeek: <｜tool▁call▁begin｜>
+  String.raw`<\|python_tag\|>`, // Llama
+  String.raw`\[TOOL_CALLS\]`, // Mistral
+  String.raw`<\|(?:start|channel|constrain|message|call|end)\|>`, // gpt-oss
+);

@@ -22,8 +22,16 @@ const LOOSER: Record<string, GateOptions> = {
 const NO_OPTION_HELPS = ["truncated", "interrupted", "too-large"];
 
 /** Where markup puts a tool's name. With no definitions, a name there is taken for a tool's. */
-const NAME_IN_MARKUP =
-  /(?:name="|name>|function=|functions\.|call:|call>\s?|\[TOOL_CALLS\]\s?)([A-Za-z_][\w.-]{0,63})/g;
+const BEFORE_NAME = [
+  'name="',
+  "name>",
+  "function=",
+  "functions\\.",
+  "call:",
+  "call>\\s?",
+  "\\[TOOL_CALLS\\]\\s?",
+];
+const NAME_IN_MARKUP = new RegExp(`(?:${BEFORE_NAME.join("|")})([A-Za-z_][\\w.-]{0,63})`, "g");
 /** Any data may have a name, so one in JSON counts only beside a key for arguments. */
 const NAME_IN_JSON = /name["']\s?:\s?["']([A-Za-z_][\w.-]{0,63})/g;
 const ARGUMENTS_KEY = /["'](?:arguments|args|parameters|input)["']\s?:/;

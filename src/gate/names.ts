@@ -5,9 +5,12 @@ import type { ToolCall } from "../base/types.js";
 /** No tool's name is spelled this long, and folding millions of characters would fill the heap. */
 const LONGEST_SPELLING = 1024;
 const LEGAL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
+const HEADER_WORD = String.raw`\s|commentary|analysis|final|json|code`;
+const HEADER_TOKEN = String.raw`<\|(?:channel|constrain|message)\|>`;
 // gpt-oss leaks the rest of its header into the name: `ls<|channel|>commentary`. Input bounded by LONGEST_SPELLING.
-const HARMONY_SUFFIX =
-  /\s*<\|channel\|>(?:\s|commentary|analysis|final|json|code|<\|(?:channel|constrain|message)\|>)*$/;
+const HARMONY_SUFFIX = /* @__PURE__ */ new RegExp(
+  String.raw`\s*<\|channel\|>(?:${HEADER_WORD}|${HEADER_TOKEN})*$`,
+);
 
 /** The tool that a call names. Whatever a provider put there becomes a string. */
 export function qualifiedName({ name, namespace }: ToolCall): string {

@@ -1,11 +1,19 @@
 // A string in backticks is taken verbatim, so it has no escape for a backtick. What follows one shows the end.
 import { matchesAt } from "./tokens.js";
 
+/** The start of a key in double quotes, the same in single quotes, and a bare key. */
+const DOUBLE_KEY = '"[^"\\n]{0,256}';
+const SINGLE_KEY = "'[^'\\n]{0,256}";
+const BARE_KEY = "[\\w$]{1,256}";
 // What follows a value: the closer, or a comma and the start of the next member.
-const AFTER_MEMBER = /\s*(?:\}|,\s*(?:\}|(?:"[^"\n]{0,256}"|'[^'\n]{0,256}'|[\w$]{1,256})\s*:))/y;
+const AFTER_MEMBER = /* @__PURE__ */ new RegExp(
+  `\\s*(?:\\}|,\\s*(?:\\}|(?:${DOUBLE_KEY}"|${SINGLE_KEY}'|${BARE_KEY})\\s*:))`,
+  "y",
+);
 const AFTER_ITEM = /\s*(?:\]|,\s*(?:[-\d"'`[\]{]|true|false|null|True|False|None))/y;
 // The text runs out before those can tell.
-const UNDECIDED = /\s*(?:,\s*(?:"[^"\n]{0,256}(?:"\s*)?|'[^'\n]{0,256}(?:'\s*)?|[\w$]{1,256}\s*)?)?$/y;
+const KEY_SO_FAR = `${DOUBLE_KEY}(?:"\\s*)?|${SINGLE_KEY}(?:'\\s*)?|${BARE_KEY}\\s*`;
+const UNDECIDED = /* @__PURE__ */ new RegExp(`\\s*(?:,\\s*(?:${KEY_SO_FAR})?)?$`, "y");
 const KEY_BEFORE_NEXT_BACKTICK = /[^`]*?,\s*"[^"\n]{0,256}"\s*:/y;
 // A template literal takes these for escapes, and a verbatim reading for text.
 const ESCAPE_OR_TEXT = /\\[nrt\\$`]/;

@@ -138,3 +138,8 @@ export function countOf(part: string, text: string): number {
   for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + 1)) count++;
   return count;
 }
+
+/** The source of a pattern that matches any of some parts, so that each can have a line and an example. */
+export function anyOf(...parts: string[]): string {
+  return `(?:${parts.join("|")})`;
+}

@@ -35,8 +35,10 @@ export interface Structure {
   readonly prepare: (value: unknown) => unknown;
 }
 
-const INHERITED =
-  /"(?:constructor|toString|toLocaleString|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__)"/;
+/** The keys that every object inherits, each as it stands in JSON text. */
+const INHERITED = /* @__PURE__ */ new RegExp(
+  `"(?:${Object.getOwnPropertyNames(Object.prototype).join("|")})"`,
+);
 
 /** By schema, then by the JSON Schema beside it, then by whether formats are ignored. */
 const cache = new WeakMap<object, WeakMap<object, (CompiledSchema | undefined)[]>>();

@@ -1,10 +1,20 @@
 // Servers write patterns for their own engine, most often Python's.
+import { anyOf } from "../json/tokens.js";
 
 const LEADING_FLAGS = /^(\^?)\(\?([aimsu]+)\)/;
 /** A longer pattern is used as it is or not at all. It is never translated. */
 export const LONGEST_TRANSLATED = 10_000;
 // Input bounded by LONGEST_TRANSLATED.
-const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\\\]])*\]|\(\?P<|\(\?P=\w+\)|\{\d+,?\d*\}|\{,\d*\}?|[{}\]]/gsu;
+const TOKEN = /* @__PURE__ */ new RegExp(
+  anyOf(
+    String.raw`\\[pPu]\{[^}]*\}|\\.`, // \p{L}, \A
+    String.raw`\[(?:\\.|[^\\\]])*\]`, // [a-z]
+    String.raw`\(\?P<|\(\?P=\w+\)`, // Python's named group, and a reference to one
+    String.raw`\{\d+,?\d*\}|\{,\d*\}?`, // {2,5}, {,5}
+    String.raw`[{}\]]`, // a brace or bracket that stands for itself
+  ),
+  "gsu",
+);
 // Not `^` and `$`, which the flag `m` would change.
 const ANCHORS: Record<string, string> = { "\\A": "(?<![^])", "\\Z": "(?![^])", "\\z": "(?![^])" };
 

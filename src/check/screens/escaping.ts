@@ -1,8 +1,15 @@
-import { isEscaped } from "../../json/tokens.js";
+import { anyOf, isEscaped } from "../../json/tokens.js";
 
-// A path, a regex or a formula: text in which a backslash has a meaning of its own.
-const HAS_OWN_BACKSLASHES =
-  /^[A-Za-z]:\\| [A-Z]:\\n[a-z]|^\^|\.[*+]|\(\?|[/[(|^]\\n|\\n[\]|*+?/]{1}(?![ */])/;
+/** A path or a regex: text in which a backslash has a meaning of its own. */
+const HAS_OWN_BACKSLASHES = /* @__PURE__ */ new RegExp(
+  anyOf(
+    String.raw`^[A-Za-z]:\\`, // C:\ at the start
+    String.raw` [A-Z]:\\n[a-z]`, // cd C:\new
+    String.raw`^\^|\.[*+]|\(\?`, // a regex's anchor, wildcard or group
+    String.raw`[/[(|^]\\n`, // \n after a regex's operator
+    String.raw`\\n[\]|*+?/](?![ */])`, // \n before one, unless that starts a list item or a comment
+  ),
+);
 // An empty line, or a break before an item of a list or after a sentence.
 const PROSE_BREAK = /\\n(?:\\n|[-*#] |\d+\. )\S|[.!?:]\\n\p{Lu}/u;
 const LETTERS_OF_JSON = "nrt\"'\\u";

@@ -1,38 +1,69 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this screen's subject
-import { matchesAt, runOf } from "../../json/tokens.js";
+import { anyOf, matchesAt, runOf } from "../../json/tokens.js";
 import { MOST_NAMED, type Sign, type Site, signOf } from "./site.js";
 
 const PLAIN = /* @__PURE__ */ runOf(String.raw`[\n -\ud7ff]`);
+/** What is left of a LaTeX command whose `\t` became a tab: `\times`, `\theta`, `\text`, `\tau` and so on. */
+const AFTER_LOST_T = "imes|he[tr]|rian|ext|ilde|frac|(?:a[un]|op?)[^a-z]";
 /** A tab or a return is a suspect only by the letters after it. */
-const LAYOUT = String.raw`\t+(?!imes|he[tr]|rian|ext|ilde|frac|(?:a[un]|op?)[^a-z])|\r(?![a-z])`;
+const LAYOUT = String.raw`\t+(?!${AFTER_LOST_T})|\r(?![a-z])`;
 /** Passes the characters that are no suspects, in one go, which is far quicker than a search for those that are. */
 const ORDINARY = /* @__PURE__ */ new RegExp(`${PLAIN}(?:(?:${LAYOUT})${PLAIN}){0,1024}`, "y");
+
+/** A backspace that is not one of a run, an erased character, a key by itself, or overstruck text as in `man`. */
+const LONE_BACKSPACE = [
+  String.raw`(?<![\x08_]|\x08 )\x08(?!\x08| \x08)`,
+  String.raw`(?<!^\x08(?=$))`,
+  String.raw`(?!(?<=(.)\x08)\1)`,
+].join("");
+/** After a tab: the rest of `\tau`, `\tan`, `\to` or `\top`, and then the `$` that closes a formula. */
+const SHORT_COMMAND = String.raw`(?=(?:au|an|op?)(?![a-zA-Z])[^$\n]{0,80}\$(?![({\w]))`;
+/** Before that tab: the `$` that opens the formula, and perhaps some of it up to an operator. */
+const FORMULA_SO_FAR = String.raw`(?<=\$(?:[^$\n\t]{0,80}[ =(^_{])?\t)`;
 
 /** Each is matched at a suspect character, and shows that an escape was miswritten or a character was lost. */
 const SIGNS: readonly RegExp[] = [
   // A run of NULs, or one before the text.
   /\0\0|^\0[^\0]/y,
-  // Halves of a `\u` escape, such as `\u0019` for `\u2019`. Terminals and record formats use few of these.
-  /[\x0e-\x19][\da-f]|(?<=\w)[\x13\x14\x18\x19]\w|(?<= )[\x13\x14] |[\x02-\x06](?:\d[\da-f]|[a-f]\d)/iy,
-  // A word boundary, `\begin` or `\beta`. Not a run of backspaces, an erased character or overstruck text.
-  /(?<![\x08_]|\x08 )\x08(?!\x08| \x08)(?<!^\x08(?=$))(?!(?<=(.)\x08)\1)/y,
+  // Halves of a `\u` escape. Terminals and record formats use few of these.
+  /* @__PURE__ */ new RegExp(
+    anyOf(
+      String.raw`[\x0e-\x19][\da-f]`, // \u000e9 for \u00e9
+      String.raw`(?<=\w)[\x13\x14\x18\x19]\w`, // it\u0019s for it\u2019s
+      String.raw`(?<= )[\x13\x14] `, // \u0014 for the dash \u2014
+      String.raw`[\x02-\x06](?:\d[\da-f]|[a-f]\d)`, // \u000430 for \u0430
+    ),
+    "iy",
+  ),
+  // A word boundary, `\begin` or `\beta`.
+  /* @__PURE__ */ new RegExp(LONE_BACKSPACE, "y"),
   // `\frac`, `\forall`. A page break has its own line.
   /\f[a-z]/y,
-  // LaTeX commands that leave no word when their first letter is gone, and short ones inside a formula.
-  /\t(?:imes|heta|herefore|riangle[a-z]*|(?:ext[a-z]{0,6}|ilde|frac)(?=\{))(?![a-zA-Z])/y,
-  /\t(?=(?:au|an|op?)(?![a-zA-Z])[^$\n]{0,80}\$(?![({\w]))(?<=\$(?:[^$\n\t]{0,80}[ =(^_{])?\t)/y,
+  // LaTeX commands that leave no word when their first letter is gone.
+  /\t(?:imes|heta|herefore|riangle[a-z]*)(?![a-zA-Z])/y,
+  /\t(?:ext[a-z]{0,6}|ilde|frac)\{/y,
   /\r(?:ight(?:arrow)?|ho|angle)(?![a-zA-Z])/y,
+  // Short ones leave a word, so they count only inside a formula.
+  /* @__PURE__ */ new RegExp(String.raw`\t${SHORT_COMMAND}${FORMULA_SO_FAR}`, "y"),
   // Half of a surrogate pair.
-  /[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]/y,
+  /[\ud800-\udbff](?![\udc00-\udfff])/y,
+  /(?<![\ud800-\udbff])[\udc00-\udfff]/y,
   // The replacement character, in a word.
   /(?<=\p{L})\ufffd|\ufffd\p{L}/uy,
 ];
 
-/** `\u00e9` written as `\u0000e9`. After a file's name, a NUL is a separator. */
-const NUL_BEFORE_HEX = /(?<![./][\w-]{1,64})\0[89a-f][\da-f]/iy;
-/** A NUL in place of a letter, with a space nearby. `key\0value` has none. */
-const NUL_IN_PROSE =
-  /(?<=\p{L})(?<![./][\w-]{1,64})\0(?=[\p{Ll}\p{Lo}]|[,.]? )(?:(?<= [^\0\n]{1,32}\0)|(?=[^\0\n]{0,32} ))/uy;
+/** After a file's name, a NUL is a separator. */
+const NUL = String.raw`(?<![./][\w-]{1,64})\0`;
+/** `\u00e9` written as `\u0000e9`. */
+const NUL_BEFORE_HEX = /* @__PURE__ */ new RegExp(String.raw`${NUL}[89a-f][\da-f]`, "iy");
+const WORD_GOES_ON = String.raw`(?=[\p{Ll}\p{Lo}]|[,.]? )`;
+/** Prose has a space nearby, and `key\0value` has none. */
+const NEAR_SPACE = anyOf(String.raw`(?<= [^\0\n]{1,32}\0)`, String.raw`(?=[^\0\n]{0,32} )`);
+/** A NUL in place of a letter. */
+const NUL_IN_PROSE = /* @__PURE__ */ new RegExp(
+  String.raw`(?<=\p{L})${NUL}${WORD_GOES_ON}${NEAR_SPACE}`,
+  "uy",
+);
 /** A whole value that is `C:\temp\new` with its backslashes gone. */
 const SWALLOWED_PATH = /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/;
 

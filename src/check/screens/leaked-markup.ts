@@ -1,5 +1,5 @@
 // A server turns a model's call markup into JSON. When that goes wrong, some of the markup ends up inside a value.
-import { countOf, matchesAt } from "../../json/tokens.js";
+import { anyOf, countOf, matchesAt } from "../../json/tokens.js";
 import { isContainer, type JsonObject } from "../../json/value.js";
 import { shapesAt } from "../../schema/shape.js";
 import { CALL_TAG, CLOSER, PARAMETER_OPENER, SPECIAL_TOKEN } from "../markup.js";
@@ -21,11 +21,14 @@ const MORE_MARKUP = /* @__PURE__ */ new RegExp(String.raw`\s{0,64}(?:$|<\/?(?:${
 const NEXT_TAG = /\s{0,64}<([\w-]{1,64})>/y;
 const TOKEN_FIRST = /* @__PURE__ */ new RegExp(`^(?:${SPECIAL_TOKEN})`);
 const OPENER_FIRST = /* @__PURE__ */ new RegExp(`^<(${CALL_TAG})(?:>|=| name=)`);
-// Input bounded by EDGE.
-const MARKUP_LAST = /* @__PURE__ */ new RegExp(
-  `(?:${SPECIAL_TOKEN}|<(?:[\\w]+:)?(?:tool_calls?|function_calls|arg_key|arg_value)>|<function=[\\w.-]+>|<invoke name="[\\w.-]+">)$`,
+const OPENING_TAG = anyOf(
+  String.raw`<(?:\w+:)?(?:tool_calls?|function_calls|arg_key|arg_value)>`, // <minimax:tool_call>
+  String.raw`<function=[\w.-]+>`,
+  String.raw`<invoke name="[\w.-]+">`,
 );
 // Input bounded by EDGE.
+const MARKUP_LAST = /* @__PURE__ */ new RegExp(`(?:${SPECIAL_TOKEN}|${OPENING_TAG})$`);
+// gpt-oss's header for a next call, as in `commentary to=functions.ls {...`. Input bounded by EDGE.
 const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\w.-]+[^"'`\n]*(?:\{.*)?$/;
 
 /** The end of a string and of its object, and perhaps the start of the next. */

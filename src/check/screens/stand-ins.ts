@@ -3,16 +3,22 @@
 import { categoryOf } from "../../base/problem.js";
 import { readJson } from "../../json/arguments.js";
 import { rulesOf } from "../../json/rules.js";
-import { matchesAt, opensContainer } from "../../json/tokens.js";
+import { anyOf, matchesAt, opensContainer } from "../../json/tokens.js";
 import type { JsonType } from "../../schema/node.js";
 import { shapesAt, type Variant } from "../../schema/shape.js";
 import { validatorOf } from "../../schema/validator.js";
 import type { Sign, Site } from "./site.js";
 
-const SELF_LINK = /\[([^[\]]{1,256})\]\((?:(?:https?:\/\/|mailto:)\1|(?=https?:\/\/)\1)\/?\)/;
+/** `[a.md](http://a.md)`, `[a@b.c](mailto:a@b.c)`, or a URL in both places. `\1` is the text in the brackets. */
+const OWN_TARGET = anyOf(String.raw`(?:https?:\/\/|mailto:)\1`, String.raw`(?=https?:\/\/)\1`);
+const SELF_LINK = /* @__PURE__ */ new RegExp(String.raw`\[([^[\]]{1,256})\]\(${OWN_TARGET}\/?\)`);
 
+const UNSPACED_LETTER = String.raw`[\p{sc=Han}\p{sc=Hiragana}]`;
 /** Chinese and Japanese have no spaces. Their prose shows in its punctuation, or in words around a link. */
-const UNSPACED_PROSE = /[，。、：；！？]|\)[\p{sc=Han}\p{sc=Hiragana}]|[\p{sc=Han}\p{sc=Hiragana}]\[https?:/u;
+const UNSPACED_PROSE = /* @__PURE__ */ new RegExp(
+  anyOf("[，。、：；！？]", String.raw`\)${UNSPACED_LETTER}`, String.raw`${UNSPACED_LETTER}\[https?:`),
+  "u",
+);
 
 /** A value that is no prose, in which a name became a Markdown link to itself. */
 export function isAutolink(text: string): boolean {
@@ -20,12 +26,34 @@ export function isAutolink(text: string): boolean {
 }
 
 const ONLY_DOTS = /^(?:\.{3,}|…+)$/;
-const SAYS_LEFT_OUT =
-  /\b(?:rest|remainder) of (?:the )?(?:\w{1,16} )?(?:file|code|function|class|method|content|implementation)s? (?:is |remains? |stays? )?(?:unchanged|omitted|the same|as before|(?:goes )?here)|(?:\.\.\.|…) ?\(?(?:(?:rest|remainder) of (?:the )?(?:file|code)|(?:existing|previous|unchanged|remaining) code)\b/i;
+const ELLIPSIS = String.raw`(?:\.\.\.|…)`;
+const REST_OF = "(?:rest|remainder) of (?:the )?";
+const SOURCE_PART = String.raw`(?:\w{1,16} )?(?:file|code|function|class|method|content|implementation)s?`;
+const IS_LEFT_OUT = "(?:is |remains? |stays? )?(?:unchanged|omitted|the same|as before|(?:goes )?here)";
+const OLD_CODE = anyOf(`${REST_OF}(?:file|code)`, "(?:existing|previous|unchanged|remaining) code");
+const SAYS_LEFT_OUT = /* @__PURE__ */ new RegExp(
+  anyOf(
+    String.raw`\b${REST_OF}${SOURCE_PART} ${IS_LEFT_OUT}`, // rest of the file is unchanged
+    String.raw`${ELLIPSIS} ?\(?${OLD_CODE}\b`, // ... existing code
+  ),
+  "i",
+);
 
-/** What a harness leaves where it shortens a history or masks a secret, and a model then copies. */
-const MARKER =
-  /(?:[[<]|\*{2,3}|(?:\.\.\.|…) ?\()[. …]{0,4}(?:[\w,+]{1,16} ){0,3}(?:truncated|redacted(?:_\w{1,32})?|omitted|elided)(?:[ :]{1,2}[\w,-]{1,16}){0,4}[. …]{0,4}(?:[\]>)](?![([])|\*{2,3})/gi;
+const DOTS = "[. …]{0,4}";
+/** `[`, `<`, `**` or `... (`. */
+const MARKER_START = anyOf("[[<]", String.raw`\*{2,3}`, String.raw`${ELLIPSIS} ?\(`);
+/** A closer, unless a link's target follows it, or stars. */
+const MARKER_END = anyOf(String.raw`[\]>)](?![([])`, String.raw`\*{2,3}`);
+const MARKER_WORD = String.raw`(?:truncated|redacted(?:_\w{1,32})?|omitted|elided)`;
+const [WORDS_BEFORE, WORDS_AFTER] = [
+  String.raw`(?:[\w,+]{1,16} ){0,3}`,
+  String.raw`(?:[ :]{1,2}[\w,-]{1,16}){0,4}`,
+];
+/** What a harness leaves where it shortens a history or masks a secret, such as `[... 200 lines truncated]`. */
+const MARKER = /* @__PURE__ */ new RegExp(
+  `${MARKER_START}${DOTS}${WORDS_BEFORE}${MARKER_WORD}${WORDS_AFTER}${DOTS}${MARKER_END}`,
+  "gi",
+);
 /** Code that writes a marker has it at the end of a literal. A setting whose value is one does too. */
 const ENDS_LITERAL = /[. …]{0,4}(?:\\n){0,2}["'`]/y;
 const STARTS_SETTING = /(?<=(?:[\w"]: ?|\w=)["'])/y;

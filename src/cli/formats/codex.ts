@@ -3,9 +3,11 @@ import * as kit from "../../kit.js";
 import { type CallSite, type FormatReader, type Log, MOST_HELD, type Outcome, outcomeOf } from "../log.js";
 import { isModelItem, itemsTurn } from "./items.js";
 
-/** Only the header of a result tells its outcome. What the command printed comes after it. */
-const EXIT_CODE =
-  /^(?:(?!Output:)[A-Z][\w ]{0,30}: .*\r?\n){0,6}?(?:Exit code:|Process exited with code) (-?\d+)/;
+/** A line of a result's header, such as `Wall time: 2 seconds`. What the command printed comes after `Output:`. */
+const HEADER_LINE = String.raw`(?!Output:)[A-Z][\w ]{0,30}: .*\r?\n`;
+const EXIT_CODE = new RegExp(
+  String.raw`^(?:${HEADER_LINE}){0,6}?(?:Exit code:|Process exited with code) (-?\d+)`,
+);
 
 const REPEATS = new Set<unknown>(["event_msg", "compacted", "item.started", "item.updated"]);
 

@@ -4,12 +4,18 @@ import * as kit from "../../kit.js";
 import { responses } from "../../openai.js";
 import type { LoggedTurn } from "../log.js";
 
-const CLIENT_TYPE =
-  /_output$|^(?:function_result|user_input|mcp_approval_response|item_reference|text|image|audio|video|document)$/;
+/** Besides outputs, these are the types of what a client sends. */
+const CLIENT_TYPES = new Set([
+  ...["function_result", "user_input", "mcp_approval_response", "item_reference"],
+  ...["text", "image", "audio", "video", "document"],
+]);
 
 export function isModelItem({ role, type }: kit.Fields): boolean {
   if (role !== undefined) return role === "assistant";
-  return type === "model_output" || (typeof type === "string" && !CLIENT_TYPE.test(type));
+  return (
+    type === "model_output" ||
+    (typeof type === "string" && !type.endsWith("_output") && !CLIENT_TYPES.has(type))
+  );
 }
 
 export function itemsTurn(items: readonly kit.Fields[]): Pick<LoggedTurn, "turn" | "ownTools"> {

@@ -1,4 +1,5 @@
 // The markup on either side of a tool's name. Each look goes only so far, which keeps the search linear.
+import { anyOf } from "../../json/tokens.js";
 
 /** Nearly every family's tags and prefixes say one of these, or hold the bars of a special token. */
 export const CALL_WORD = "tool|call|func|invoke|action|[|｜‖]";
@@ -9,17 +10,38 @@ const REACH = 400;
 const TAG = String.raw`<[^<>\n]{1,80}>|\[\/?[A-Z_]{3,40}\]`;
 /** What may touch the name: an open tag such as `<invoke name="`, or a quote. */
 const TOUCHING = /(?<=(<(?:[^<>\s][^<>\n]{0,80}[="':._ ])?|["']))/y;
-/** A tag, a word after one, a bracket, a JSON key with or without its value, or a prefix such as `call:`. */
-const PIECE_BEFORE = /* @__PURE__ */ new RegExp(
-  String.raw`(?<=((?:${TAG}|(?<=>)\w{1,20}|[[{]|["']\w{1,40}["'] ?: ?(?:"[\w .:-]{0,80}",|\d{1,9},|\{[^{}]{0,400}\},)?)\s{0,16}|\w{1,40}(?:[:.=(](?=[\w"'])|(?=\[\{))))`,
-  "y",
+const QUOTED_KEY = String.raw`["']\w{1,40}["'] ?: ?`;
+/** A short string, a number or a flat object, and the comma after it. */
+const SIMPLE_VALUE = anyOf(
+  String.raw`"[\w .:-]{0,80}",`,
+  String.raw`\d{1,9},`,
+  String.raw`\{[^{}]{0,400}\},`,
 );
+/** The pieces of markup that white space may follow. */
+const SPACED_PIECE = anyOf(
+  TAG, // <tool_call>, [TOOL_CALLS]
+  String.raw`(?<=>)\w{1,20}`, // the word in <|channel|>commentary
+  "[[{]",
+  `${QUOTED_KEY}${SIMPLE_VALUE}?`, // "name": or "type": "function",
+);
+/** `call:`, `functions.`, `to=` or `print(` before a name, or `functools` before `[{`. */
+const PREFIX = String.raw`\w{1,40}(?:[:.=(](?=[\w"'])|(?=\[\{))`;
+const PIECE_BEFORE = /* @__PURE__ */ new RegExp(String.raw`(?<=(${SPACED_PIECE}\s{0,16}|${PREFIX}))`, "y");
 const CALL_PREFIX = /^(?:call|functions?|tools?|functools|default_api|to)\b/;
-/** As in ReAct's `Action: ls`, or `[Calling tool: ls`. */
-const LABEL =
-  /(?:^|\n)[^\w\n]{0,4}(?:(?:tool|call|calling|action|function|using)[ _]?){1,2}(?:name)?[^\w\n]{1,4}$/i;
-const NAME_KEY =
-  /["'](?:name|action|recipient_name|((?:tool|function)(?:_?name)?))["'] ?: ?\s*["'](?:functions\.)?$/i;
+const LABEL_WORD = "(?:tool|call|calling|action|function|using)[ _]?";
+const MARK = String.raw`[^\w\n]`;
+/** One or two such words that start a line, as in ReAct's `Action: ls`, or `[Calling tool: ls`. */
+const LABEL = /* @__PURE__ */ new RegExp(
+  String.raw`(?:^|\n)${MARK}{0,4}(?:${LABEL_WORD}){1,2}(?:name)?${MARK}{1,4}$`,
+  "i",
+);
+/** The keys whose value is a tool's name. Its one group has those that say so, such as `tool_name`. */
+const NAMING_KEYS = anyOf("name", "action", "recipient_name", "((?:tool|function)(?:_?name)?)");
+/** Such a key, up to where the name starts: `"name": "` or `"recipient_name": "functions.`. */
+const NAME_KEY = /* @__PURE__ */ new RegExp(
+  String.raw`["']${NAMING_KEYS}["'] ?: ?\s*["'](?:functions\.)?$`,
+  "i",
+);
 const ARGUMENTS_KEY = /^(?:\w+_)?(?:arguments|parameters|args|params|input)$/;
 
 /** The markup before a name. */
@@ -86,14 +108,33 @@ export interface Body {
   isCut?: boolean;
 }
 
-/** `{"key":`, `{key:` or `(key=`, or such a bracket with nothing whole in it. Input bounded by REACH. */
-const BRACKET =
-  /^(?:\(\s*\{?|\{)\s*(?:(\\?["'])?([\p{L}\w$.-]+)\\?["']?\s*([:=])|([})])|\\?["']?[\w-]*["']?$)/u;
-/** A key of the call's own object, an attribute, or a tag. */
-const NAMED = /^(?:["']([\w-]+)["']\s*:|([\w-]+)="([^"\n]*)"|<(\/?)([^<>\n]{1,80})>?)/;
-/** What may stand between a name and its arguments. Input bounded by REACH. */
-const FILLER =
-  /^(?:\[[A-Z_]+\]\w*|"[\w-]*\d[\w-]*"|"function"|:\d+|```\w*|[^\p{L}\w{(<"']|["'](?![\w-]+["']\s*:))/u;
+/** `{`, `(` or `({`. */
+const OPENING = String.raw`(?:\(\s*\{?|\{)\s*`;
+const AFTER_OPENING = anyOf(
+  String.raw`(\\?["'])?([\p{L}\w$.-]+)\\?["']?\s*([:=])`, // "key": or key=, with groups for quote, key and sign
+  "([})])", // the closer, at once
+  String.raw`\\?["']?[\w-]*["']?$`, // a key that the text ends in
+);
+// Input bounded by REACH.
+const BRACKET = /* @__PURE__ */ new RegExp(`^${OPENING}${AFTER_OPENING}`, "u");
+const NAMED_PART = anyOf(
+  String.raw`["']([\w-]+)["']\s*:`, // "id":
+  String.raw`([\w-]+)="([^"\n]*)"`, // name="dir"
+  String.raw`<(\/?)([^<>\n]{1,80})>?`, // <parameter>, </name>
+);
+const NAMED = /* @__PURE__ */ new RegExp(`^${NAMED_PART}`);
+/** What may stand between a name and its arguments. */
+const FILLER_PART = anyOf(
+  String.raw`\[[A-Z_]+\]\w*`, // [ARGS], [CALL_ID]a1
+  String.raw`"[\w-]*\d[\w-]*"`, // "call_1"
+  '"function"',
+  String.raw`:\d+`, // the index in functions.ls:0
+  "```\\w*",
+  String.raw`[^\p{L}\w{(<"']`, // punctuation or white space
+  String.raw`["'](?![\w-]+["']\s*:)`, // a quote that opens no key
+);
+// Input bounded by REACH.
+const FILLER = /* @__PURE__ */ new RegExp(`^${FILLER_PART}`, "u");
 const DEFINITION = /^\{\s*"(?:type"\s*:\s*"object"|properties")/;
 /** Harmony writes `commentary json` here, and ReAct `Action Input`. */
 const MOST_WORDS = 2;

@@ -1,5 +1,6 @@
 // Finds a call that a model wrote as text. Each model family has its own markup, and next month brings another, so
 // this looks for what they share: a tool's name, then its arguments, only markup between, and no sentence round it.
+import { anyOf } from "../../json/tokens.js";
 import type { Variant } from "../../schema/shape.js";
 import type { Checker } from "../checker.js";
 import { bodyAfter, CALL_WORD, type Head, headBefore } from "./markup.js";
@@ -10,20 +11,43 @@ const WORD = /[\p{L}\w][\p{L}\w./-]{0,160}/gu;
 const NAMESPACE = /^(?:functions?|tools?|default_api)[._]/;
 const CLOSING_TAG = /<\/[^<>\n]{1,56}>/g;
 const NAMES_CALL_PART = /* @__PURE__ */ new RegExp(`${CALL_WORD}|param|arg`, "i");
-/** A tag or token that can only open calls, with the start of one after it. */
-const WRAPPER =
-  /(?:<[^<>/\n]{0,16}(?:(?:tool|function).?calls?|python_tag)[^<>\n]{0,16}>|\[TOOL_CALLS\])\s*(?:$|[{[<]|[\w.:-]{1,128}\s{0,4}(?:$|[{[(<]))/gi;
+/** A tag or token that can only open calls. */
+const CALLS_OPENER = anyOf(
+  String.raw`<[^<>/\n]{0,16}(?:(?:tool|function).?calls?|python_tag)[^<>\n]{0,16}>`, // <tool_call>, <|python_tag|>
+  String.raw`\[TOOL_CALLS\]`,
+);
+/** The end of the text, a bracket, or a name with either after it. */
+const CALL_START = anyOf("$", "[{[<]", String.raw`[\w.:-]{1,128}\s{0,4}(?:$|[{[(<])`);
+const WRAPPER = /* @__PURE__ */ new RegExp(String.raw`${CALLS_OPENER}\s*${CALL_START}`, "gi");
+const PROSE_ENDING = anyOf(
+  String.raw`[}\]>]\s+[^<>{}[\]"]*[.!?]`, // a sentence after the last bracket
+  "。",
+  String.raw`<\/[^<>]+>[^<>]+`, // words after a closing tag
+);
 // Input bounded by TAIL.
-const PROSE_LAST = /[}\]>]\s+[^<>{}[\]"]*[.!?]$|。$|<\/[^<>]+>[^<>]+$/;
+const PROSE_LAST = /* @__PURE__ */ new RegExp(`${PROSE_ENDING}$`);
 /** A bare call that was cut inside its tool's name. */
 const CUT_NAME = /^\[?\s*\{\s*"name"\s*(?::\s*(?:"([\w./-]*))?)?$/;
-/** After the last bracket of a call that ends the reply. A broken one may have more of its own text there. */
-const NO_PROSE = /^(?:[\s"'}\]);,]|<[^<>\n]{1,40}>|\[\/?[A-Z_]+\]){0,64}$|^[^\s.].{0,2000}[}\]]$/;
+/** A closer, white space, a tag, or a token such as `[/TOOL_CALLS]`. */
+const TRAILING_MARKUP = anyOf(
+  String.raw`[\s"'}\]);,]`,
+  String.raw`<[^<>\n]{1,40}>`,
+  String.raw`\[\/?[A-Z_]+\]`,
+);
+/** A broken call seems to close early, and goes straight on with more of its own text, up to a bracket. */
+const REST_OF_CALL = String.raw`[^\s.].{0,2000}[}\]]`;
+/** What may follow the last bracket of a call that ends the reply. */
+const NO_PROSE = /* @__PURE__ */ new RegExp(`^${TRAILING_MARKUP}{0,64}$|^${REST_OF_CALL}$`);
 const TAIL = 256;
 /** A reply that defines a function of a tool's name is a program, and may end in a call to that function. */
 const DEFINING = ["function", "def", "fn", "func", "const", "let"];
+const HARMONY_ROLE = "assistant(?:commentary|analysis)? ?";
+const HARMONY_RECIPIENT = String.raw`to=(?:functions\.)?([\w.-]{1,128})`;
 /** gpt-oss's header with its special tokens stripped, such as `assistantcommentary to=functions.grep json{`. */
-const HARMONY_CALL = /assistant(?:commentary|analysis)? ?to=(?:functions\.)?([\w.-]{1,128})[^{}\n]{0,32}\{/g;
+const HARMONY_CALL = /* @__PURE__ */ new RegExp(
+  String.raw`${HARMONY_ROLE}${HARMONY_RECIPIENT}[^{}\n]{0,32}\{`,
+  "g",
+);
 
 /** Whether a reply holds a call to one of the gate's tools, outside quotes and fences. */
 export function holdsCall(reply: string, checker: Checker): boolean {

@@ -12,8 +12,11 @@ export interface SchemaDocument {
 
 const SUBSCHEMAS = [...LISTS, ...MAPS, ...SINGLES];
 /** Keywords that only locate things, and older spellings that `modernise` has replaced. */
-const SPENT =
-  /^(?:\$(?:schema|id|defs|ref|vocabulary|(?:dynamic|recursive)?(?:Ref|[aA]nchor))|definitions|additionalItems|dependencies|nullable|~.*)$/;
+const SPENT = new Set([
+  ...["$schema", "$id", "$vocabulary", "$defs", "definitions"],
+  ...["$ref", "$anchor", "$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor"],
+  ...["additionalItems", "dependencies", "nullable"],
+]);
 const KEEPS_BOOLEANS = ["additionalProperties", "unevaluatedProperties", "unevaluatedItems", "items"];
 const KEEPS_NULL = ["const", "default"];
 const TIDIED = /^type$|^(?:min|max)[A-Z]/;
@@ -61,7 +64,12 @@ export function documentOf(source: JsonObject): SchemaDocument {
     if (!isObject(given)) return given === false ? { not: {} } : {};
     const schema: JsonObject = {};
     for (const [keyword, held] of Object.entries(modernise(given))) {
-      if (SPENT.test(keyword) || held === undefined || (held === null && !KEEPS_NULL.includes(keyword)))
+      if (
+        SPENT.has(keyword) ||
+        keyword.startsWith("~") ||
+        held === undefined ||
+        (held === null && !KEEPS_NULL.includes(keyword))
+      )
         continue;
       if (KEEPS_BOOLEANS.includes(keyword) && typeof held === "boolean") schema[keyword] = held;
       else if (SUBSCHEMAS.includes(keyword)) schema[keyword] = mapSubschemas(keyword, held, convert);

@@ -1,9 +1,19 @@
 // llama.cpp turns each pattern into a grammar. It rejects the request over one that lacks an anchor, and at `\d` or
 // `\-` it silently turns off the grammar of every tool.
+import { anyOf } from "../../json/tokens.js";
 import { compilePattern, LONGEST_TRANSLATED } from "../patterns.js";
 
 // Input bounded by LONGEST_TRANSLATED.
-const TOKEN = /\[(?:\\.|[^\\\]])*\]|\\(?:x[\da-f]{2}|u[\da-f]{4}|.)|\(\?<?[\w:=!]|\{\d+,?\d*\}|./gis;
+const TOKEN = /* @__PURE__ */ new RegExp(
+  anyOf(
+    String.raw`\[(?:\\.|[^\\\]])*\]`, // [a-z]
+    String.raw`\\(?:x[\da-f]{2}|u[\da-f]{4}|.)`, // \x41, \u0041, \d
+    String.raw`\(\?<?[\w:=!]`, // (?: or (?<=
+    String.raw`\{\d+,?\d*\}`, // {2,5}
+    ".",
+  ),
+  "gis",
+);
 const CLASSES: Record<string, string> = {
   d: "0-9",
   w: "A-Za-z0-9_",
