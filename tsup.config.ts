@@ -1,4 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { Plugin } from "esbuild";
+import { rollup } from "rollup";
 import { defineConfig } from "tsup";
 
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -10,6 +13,22 @@ export const entries = Object.fromEntries(
     .map((subpath) => subpath.slice(2) || "index")
     .map((name) => [name, `src/${name}.ts`]),
 );
+
+/** TypeBox calls its own modules through namespaces, which esbuild keeps whole. Rollup drops their unused parts. */
+const shakenTypeBox: Plugin = {
+  name: "shaken-typebox",
+  setup(build) {
+    build.onLoad({ filter: /schema[\\/]typebox\.ts$/ }, async ({ path }) => {
+      const resolveId = (id: string) => (id.startsWith("typebox/") ? createRequire(path).resolve(id) : null);
+      const bundle = await rollup({
+        input: path,
+        plugins: [{ name: "resolve", resolveId }],
+        logLevel: "silent",
+      });
+      return { contents: (await bundle.generate({ format: "es" })).output[0].code };
+    });
+  },
+};
 
 export default defineConfig({
   // It comes with `langchain`. As a peer, even an optional one, it makes npm reject older versions of that.
@@ -25,8 +44,8 @@ export default defineConfig({
   clean: true,
   // Subpaths share one copy of the gate, and with it one schema cache, in CommonJS too.
   splitting: true,
-  // TypeBox is ESM-only, and slow to import as loose files.
-  noExternal: ["typebox"],
+  // TypeBox is bundled, since it is ESM-only and slow to import as loose files.
+  esbuildPlugins: [shakenTypeBox],
   async onSuccess() {
     copyFileSync("node_modules/typebox/license", "dist/THIRD-PARTY-LICENSES");
   },

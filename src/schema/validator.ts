@@ -1,7 +1,7 @@
-import { Build, Check } from "typebox/schema";
 import { isContainer, type JsonObject } from "../json/value.js";
 import { IN_PLACE, mapSubschemas, NEVER, type SchemaNode, subschemas, type Validator } from "./node.js";
 import { splitOwnChecks } from "./own-checks.js";
+import { Build, Check } from "./typebox.js";
 
 const validators = new WeakMap<SchemaNode, Validator>();
 const remembering = new WeakMap<SchemaNode, JsonObject>();
