@@ -49,11 +49,13 @@ describe.each(stored)("format $format, $driver, a $round round", (run) => {
       if (requests.length === 0) expect(step).toContain(`${runs.at(-1)} done`);
     }
   });
+});
+
+describe.each(stored.filter(({ round }) => round === "failed"))("format $format, $driver, damaged", (run) => {
+  const steps = stepsOf(run).map((step) => JSON.stringify(step));
 
   // Each field of the notes in turn loses its name, at whatever depth of escaping it stands.
-  test
-    .runIf(run.round === "failed")
-    .each(["failedRounds", "feedback", "call", "replay", "held", "body", "results", "format"])(
+  test.each(["failedRounds", "feedback", "call", "replay", "held", "body", "results", "format"])(
     "with a damaged %s, nothing throws and the cut call does not run",
     async (field) => {
       const key = new RegExp(String.raw`"${field}(\\*":)`, "g");
