@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { createGate } from "toolgate";
 import { expect } from "vitest";
 import { deepFreeze } from "../support/checks.js";
@@ -77,4 +78,22 @@ property(
     return wasRepaired(verdict);
   },
   { runs: 1500, telling: 0.05 },
+);
+
+property(
+  "the shortcut for a value that plainly fits changes no verdict",
+  [fc.oneof(fitting, nearlyFitting)],
+  async ({ schema, value }) => {
+    if (!schema.properties || Object.getPrototypeOf(value ?? 0) !== Object.prototype) return false;
+    const withNumber = { ...schema, properties: { ...schema.properties, number: { type: "number" } } };
+    const text = JSON.stringify({ number: 100, ...value });
+    // A number that does not print as it was written sends a call the long way. This one has the same length.
+    const [short, long] = [
+      await check(withNumber, text),
+      await check(withNumber, text.replace("100", "1e2")),
+    ];
+    expect(long).toEqual(short);
+    return short.action === "run" && short.repairs.length === 0;
+  },
+  { runs: 1000 },
 );
