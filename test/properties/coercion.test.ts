@@ -1,10 +1,10 @@
 import fc from "fast-check";
-import { createGate } from "toolgate";
+import { createGate, defaultScreens } from "toolgate";
 import { expect } from "vitest";
 import { deepFreeze } from "../support/checks.js";
 import { presets } from "./gates.js";
 import { fitting, nearlyFitting } from "./generators/schemas.js";
-import { leaves } from "./generators/values.js";
+import { leaves, text } from "./generators/values.js";
 import { property } from "./property.js";
 
 const check = (schema, input, options = presets.extended) =>
@@ -86,14 +86,29 @@ property(
   async ({ schema, value }) => {
     if (!schema.properties || Object.getPrototypeOf(value ?? 0) !== Object.prototype) return false;
     const withNumber = { ...schema, properties: { ...schema.properties, number: { type: "number" } } };
-    const text = JSON.stringify({ number: 100, ...value });
+    const sent = JSON.stringify({ number: 100, ...value });
     // A number that does not print as it was written sends a call the long way. This one has the same length.
     const [short, long] = [
-      await check(withNumber, text),
-      await check(withNumber, text.replace("100", "1e2")),
+      await check(withNumber, sent),
+      await check(withNumber, sent.replace("100", "1e2")),
     ];
     expect(long).toEqual(short);
     return short.action === "run" && short.repairs.length === 0;
+  },
+  { runs: 1000 },
+);
+
+property(
+  "the screens' first pass changes no verdict",
+  [fc.oneof(text, fc.constantFrom("null", "to=functions.ls", "[1]"), fc.string())],
+  async (sent) => {
+    const schema = { type: "object", properties: { a: { type: ["string", "array", "null"] } } };
+    const quick = await check(schema, { a: sent });
+    // Beside a screen of one's own, every string is looked at.
+    expect(await check(schema, { a: sent }, { screens: [...defaultScreens, () => undefined] })).toEqual(
+      quick,
+    );
+    return quick.action === "refuse";
   },
   { runs: 1000 },
 );
