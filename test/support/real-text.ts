@@ -1,4 +1,4 @@
-// Text that nobody wrote for these tests: the files of the installed packages. Paths and formulas are generated.
+// Text that nobody wrote for these tests: the files of some installed packages. Paths and formulas are generated.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +8,23 @@ import { root } from "./snippets.js";
 const LONGEST = 100_000;
 const digest = (text) => createHash("sha1").update(text).digest("hex");
 
-/** node-gyp, nan and bats are installed only to supply Python, C and shell. */
+/** Only an upgrade of one of these moves the figures. The last three are installed to supply Python, C and shell. */
+const PACKAGES = [
+  ...["zod", "typebox", "ajv", "valibot", "typescript", "fast-check", "postcss", "sucrase", "@babel/parser"],
+  ...["openai", "@anthropic-ai/sdk", "@langchain/core", "@smithy/core", "@openai/agents-core"],
+  ...[
+    "highlight.js",
+    "hono",
+    "langsmith",
+    "yaml",
+    "arktype",
+    "@modelcontextprotocol/sdk",
+    "langchain",
+    "inngest",
+  ],
+  ...["node-gyp", "nan", "bats"],
+];
+
 const LANGUAGES = {
   JavaScript: /\.[cm]?[jt]s$/,
   Python: /\.py$/,
@@ -23,9 +39,12 @@ let names: string[] | undefined;
 /** Distinct installed files whose name matches, in a fixed scattered order. */
 export function installedFiles(count, { named = SOURCE, holds = (_) => true } = {}) {
   const folder = join(root, "node_modules");
-  names ??= readdirSync(folder, { recursive: true, withFileTypes: true })
+  names ??= PACKAGES.flatMap((name) =>
+    readdirSync(join(folder, name), { recursive: true, withFileTypes: true }),
+  )
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name).slice(folder.length))
+    .filter((name) => !name.includes("node_modules"))
     .map((name) => [digest(name), name])
     .sort()
     .map(([, name]) => name);
