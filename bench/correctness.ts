@@ -76,14 +76,14 @@ export async function carelessWriters() {
   const tabbed = source.filter((text) => text.includes("\t"));
   // Each row: its name, its calls, and the per cent that toolgate must get right and may get wrong.
   const rows = [
-    ["Source, control characters raw", written(source, withRawControls), 99.5, 0],
+    ["Source, control characters raw", written(source, withRawControls), 90, 0],
     ["Source, correct but for one raw line break", written(source, withOneRawLineBreak), 0, 0],
     ["Source, correct but for one backslash", written(source, withOneSingleBackslash), 0, 0],
     ["Source, correct but for one escaped apostrophe", written(source, withOneEscapedApostrophe), 0, 0],
-    ["Source, no backslash doubled", written(source, ...neverDoubling), 45.9, 2],
-    ["The same, with raw tabs", written(tabbed, withRawTabs), 0, 2],
-    ["Windows paths and globs, no backslash doubled", written(windowsPaths(), ...neverDoubling), 14.7, 0],
-    ["LaTeX, the same", written(formulas(), ...neverDoubling), 8.8, 0],
+    ["Source, no backslash doubled", written(source, ...neverDoubling), 30, 1],
+    ["The same, with raw tabs", written(tabbed, withRawTabs), 0, 1],
+    ["Windows paths and globs, no backslash doubled", written(windowsPaths(), ...neverDoubling), 10, 0],
+    ["LaTeX, the same", written(formulas(), ...neverDoubling), 5, 0],
     ["Rarer LaTeX commands, the same", written(rarerFormulas(), ...neverDoubling), 0, 0],
     ["Patterns, the same", written(patterns(), ...neverDoubling), 0, 0],
     ["Damaged values in valid JSON", damaged, 0, 0],

@@ -52,7 +52,7 @@ export async function footprint() {
   );
   const ms = (time) => `${time.toFixed(1)} ms`;
   const kb = (bytes) => `${(bytes / 1000).toFixed(2)} KB`;
-  const row = (Measure, figure, holds, Target) => ({ Measure, toolgate: judged(figure, holds), Target });
+  const row = (Measure, figure, holds, Bound) => ({ Measure, toolgate: judged(figure, holds), Bound });
   printTable("Footprint", [
     ...SIZE_TARGETS.map(({ name, entry, bytes }) => {
       const { gzipped } = bundle(entry);

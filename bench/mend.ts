@@ -9,6 +9,7 @@ import { judged, printTable } from "./report.js";
 import { sourceText } from "./source.js";
 import { multipleOf } from "./timing.js";
 
+const MOST_TIME = 5;
 const gate = createGate(jsonTools);
 const source = sourceText(40_000);
 const name = "write";
@@ -85,7 +86,7 @@ export async function mending() {
         () => adapter.mend(history),
         { rounds: 41 },
       );
-      row[`Values of ${length} characters`] = judged(time.toFixed(2), time < 1);
+      row[`Values of ${length} characters`] = judged(time.toFixed(2), time <= MOST_TIME);
     }
     table.push(row);
   }

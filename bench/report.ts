@@ -6,13 +6,13 @@ export function printTable(title, rows) {
   console.log(`\n## ${title}\n\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
 }
 
-/** A figure, marked if it misses its target. A miss also fails the run. */
+/** A figure, marked if it is wrong or beyond its bound. A miss also fails the run. */
 export function judged(figure, holds) {
   if (!holds) misses++;
   return holds ? String(figure) : `${figure} (missed)`;
 }
 
 export function conclude() {
-  console.log(misses === 0 ? "\nEvery target holds." : `\nTargets missed: ${misses}.`);
+  console.log(misses === 0 ? "\nEvery bound holds." : `\nBounds missed: ${misses}.`);
   process.exitCode = misses === 0 ? 0 : 1;
 }
