@@ -111,6 +111,10 @@ const IN_ENGLISH = {
   },
 };
 
+// zod copies its options and sets `async`. The copy is several times quicker if that key is there already.
+const ASYNC_OPTIONS = { ...IN_ENGLISH, async: true };
+const SYNC_OPTIONS = { ...IN_ENGLISH, async: false };
+
 export function runnerOf(schema: StandardSchema): Runner {
   if (!isZod(schema)) {
     const validate: Runner["validate"] = (value) => schema["~standard"].validate(value);
@@ -118,10 +122,10 @@ export function runnerOf(schema: StandardSchema): Runner {
   }
   return {
     // zod's `validate` tries a synchronous parse first, which runs async refinements twice and can leak a rejection.
-    validate: (value) => schema.safeParseAsync(value, IN_ENGLISH),
+    validate: (value) => schema.safeParseAsync(value, ASYNC_OPTIONS),
     validateNow(value) {
       try {
-        return schema.safeParse(value, IN_ENGLISH);
+        return schema.safeParse(value, SYNC_OPTIONS);
       } catch (error) {
         if (/(?:Promise|encountered) during synchronous/.test(String(error))) return Promise.reject(error);
         throw error;

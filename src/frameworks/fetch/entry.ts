@@ -69,7 +69,7 @@ function obstacleIn(path: string, body: kit.Fields | undefined): string | undefi
 }
 
 /** The response as it is. The gate sees it pass, and reports before the client has its end. */
-export async function observed(response: Response, exchange: Exchange): Promise<Response> {
+async function observed(response: Response, exchange: Exchange): Promise<Response> {
   const { entry, readOptions } = exchange;
   if (!response.ok || !response.body || !exchange.body.stream) {
     const completion = kit.strictObject(await response.clone().text());
