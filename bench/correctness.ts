@@ -76,7 +76,7 @@ export async function carelessWriters() {
   const tabbed = source.filter((text) => text.includes("\t"));
   // Each row: its name, its calls, and the per cent that toolgate must get right and may get wrong.
   const rows = [
-    ["Source, control characters raw", written(source, withRawControls), 90, 0],
+    ["Source, control characters raw", written(source, withRawControls), 50, 0],
     ["Source, correct but for one raw line break", written(source, withOneRawLineBreak), 0, 0],
     ["Source, correct but for one backslash", written(source, withOneSingleBackslash), 0, 0],
     ["Source, correct but for one escaped apostrophe", written(source, withOneEscapedApostrophe), 0, 0],

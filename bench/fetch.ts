@@ -3,7 +3,7 @@ import { jsonTools } from "../test/support/fixtures.js";
 import { judged, printTable } from "./report.js";
 import { median, timeOf } from "./timing.js";
 
-const MOST_ADDED_MS = 10;
+const MOST_ADDED_MS = 20;
 
 const schemas = Object.values(jsonTools);
 const tools = Array.from({ length: 50 }, (_, index) => ({

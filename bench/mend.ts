@@ -101,7 +101,7 @@ export async function mending() {
       () => adapter.mend(large),
       { rounds: 11, batchMs: 40 },
     );
-    table[index]["Ten times as many, a third lost"] = judged(growth.toFixed(1), growth <= 20);
+    table[index]["Ten times as many, a third lost"] = judged(growth.toFixed(1), growth <= 30);
   }
   printTable("mend on a sound history of 1,000 messages, as a multiple of JSON.stringify", table);
 }

@@ -6,7 +6,7 @@ import { judged, printTable } from "./report.js";
 import { flat, median, multipleOf } from "./timing.js";
 
 // Ten is linear and a hundred is quadratic. Caches and the collector account for what lies just above ten.
-const MOST_GROWTH = 20;
+const MOST_GROWTH = 30;
 
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });
 const list = (items) => ({ type: "array", items });

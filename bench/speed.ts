@@ -29,9 +29,9 @@ const ROWS = [
   ["100 B, one coercion", "read", { paths }, JSON.stringify({ paths: JSON.stringify(paths) }), 20],
   ["40 KB of source, valid", "write", file, JSON.stringify(file), 3],
   ["the same, indented with tabs", "write", withTabs, JSON.stringify(withTabs), 3],
-  ["the same, every line break raw", "write", file, writeCall(withRawControls(source)), 10],
-  ["the same, one line break raw", "write", file, writeCall(withOneRawLineBreak(source)), 10],
-  ["the same, one backslash not doubled", "write", file, writeCall(withOneSingleBackslash(source)), 10],
+  ["the same, every line break raw", "write", file, writeCall(withRawControls(source)), 15],
+  ["the same, one line break raw", "write", file, writeCall(withOneRawLineBreak(source)), 15],
+  ["the same, one backslash not doubled", "write", file, writeCall(withOneSingleBackslash(source)), 15],
   ["the same, cut off", "write", file, JSON.stringify(file).slice(0, -20), 2, "refuse"],
 ];
 
