@@ -8,15 +8,15 @@ import { turnAt, turnsIn } from "../frameworks/scripted.js";
 import { chatWire } from "../providers/wires/chat.js";
 import { jsonLines } from "../support/fixtures.js";
 import { loopback } from "../support/loopback.js";
-import { ROUNDS, stepsOf } from "./steps.js";
+import { RELEASES, ROUNDS, stepsOf } from "./steps.js";
 
 const drivers = [...aiSdkDrivers, ...langchainDrivers, ...langgraphDrivers, ...agentsDrivers];
-const stored = [1, 2].flatMap((format) =>
-  jsonLines(`stored/format-${format}/steps.jsonl`).map((line) => ({ format, ...line })),
+const stored = RELEASES.flatMap((release) =>
+  jsonLines(`stored/${release}/steps.jsonl`).map((line) => ({ release, ...line })),
 );
 
 /** Resumes with a model that goes on in its script from wherever the history has got to. */
-async function resume({ format, driver, round }, saved) {
+async function resume({ release, driver, round }, saved) {
   const { script, options } = ROUNDS[round];
   const { url, requests } = await loopback(({ messages, stream }, count) => {
     const turns = turnsIn(messages);
@@ -25,7 +25,7 @@ async function resume({ format, driver, round }, saved) {
     return chatWire[stream ? "streamed" : "whole"]({ ...turn, id: `resumed_${count}` });
   });
   const ran = [];
-  const migration = format === 1 && driver.startsWith("LangChain") && { resumeFormat1: true };
+  const migration = release === "format-1" && driver.startsWith("LangChain") && { resumeFormat1: true };
   const agent = drivers
     .find(({ name }) => name === driver)
     .create({ url, ran, options: { ...options, ...migration } });
@@ -34,7 +34,7 @@ async function resume({ format, driver, round }, saved) {
   return { text, ran, requests };
 }
 
-describe.each(stored)("format $format, $driver, a $round round", (run) => {
+describe.each(stored)("$release, $driver, a $round round", (run) => {
   const steps = stepsOf(run).map((step) => JSON.stringify(step));
   const { runs } = ROUNDS[run.round];
 
@@ -51,7 +51,7 @@ describe.each(stored)("format $format, $driver, a $round round", (run) => {
   });
 });
 
-describe.each(stored.filter(({ round }) => round === "failed"))("format $format, $driver, damaged", (run) => {
+describe.each(stored.filter(({ round }) => round === "failed"))("$release, $driver, damaged", (run) => {
   const steps = stepsOf(run).map((step) => JSON.stringify(step));
 
   // Each field of the notes in turn loses its name, at whatever depth of escaping it stands.

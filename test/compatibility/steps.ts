@@ -1,6 +1,9 @@
 // The runs whose every step is kept in `fixtures/stored`, and how to go on from one.
 import { CUT_TURN, READ, WHOLE } from "../frameworks/scripted.js";
 
+/** The folders of `fixtures/stored`. 0.3.0 writes format 2 too. */
+export const RELEASES = ["format-1", "format-2", "0.3.0"];
+
 const RETRY = { calls: [WHOLE] };
 
 /** `runs` is what the whole run should have run. The first release knew a lost call only by such a reason. */

@@ -1,5 +1,5 @@
-// Writes what a release stores into `fixtures/stored/format-N`. Run it once, on the build of that release:
-//   RELEASE_DIST=path/to/dist FORMAT=N npx vitest run --config test/compatibility/vitest.config.ts stored.record
+// Writes what a release stores into `fixtures/stored/VERSION`. Run it once, on the build of that release:
+//   RELEASE_DIST=path/to/dist RELEASE=VERSION npx vitest run --config test/compatibility/vitest.config.ts stored.record
 import { appendFileSync, mkdirSync } from "node:fs";
 import { Agent, Runner } from "@openai/agents-core";
 import { runRound } from "toolgate";
@@ -7,18 +7,18 @@ import { gateAgent } from "toolgate/openai-agents";
 import { expect, test } from "vitest";
 import { aiSdkDrivers } from "../frameworks/drivers/ai-sdk.js";
 import { langchainDrivers } from "../frameworks/drivers/langchain.js";
+import { langgraphDrivers } from "../frameworks/drivers/langgraph.js";
 import { chatModelAt, toolsFor } from "../frameworks/drivers/openai-agents.js";
 import { scriptedModel } from "../frameworks/scripted.js";
 import { gate, turnFrom } from "../providers/exchange.js";
 import { wireModes } from "../providers/wires/index.js";
 import { ROUNDS } from "./steps.js";
 
-const format = Number(process.env.FORMAT);
-const graphDrivers = format > 1 ? (await import("../frameworks/drivers/langgraph.js")).langgraphDrivers : [];
+const folder = `fixtures/stored/${process.env.RELEASE}`;
 
 function record(file, line) {
-  mkdirSync(`fixtures/stored/format-${format}`, { recursive: true });
-  appendFileSync(`fixtures/stored/format-${format}/${file}.jsonl`, `${JSON.stringify(line)}\n`);
+  mkdirSync(folder, { recursive: true });
+  appendFileSync(`${folder}/${file}.jsonl`, `${JSON.stringify(line)}\n`);
 }
 
 test.each(Object.entries(ROUNDS))("every step of a %s round", async (round, { script, options, runs }) => {
@@ -27,15 +27,13 @@ test.each(Object.entries(ROUNDS))("every step of a %s round", async (round, { sc
     aiSdkDrivers[0],
     aiSdkDrivers[3],
     ...langchainDrivers.slice(0, 2),
-    ...graphDrivers.slice(0, 1),
+    ...langgraphDrivers.slice(0, 1),
   ]) {
     const { url } = await scriptedModel({ go: script });
     const { saved } = await create({ url, options, ran: [] }).start("go");
     record("steps", { driver: name, round, saved: JSON.parse(saved) });
   }
 
-  // The first release let such a run end, so it left nothing to resume.
-  if (format === 1 && round === "lost") return;
   // A run's state can be had only where it ends, so each request in turn is made to end it.
   const saved = [];
   for (let requests = 1; requests <= script.length; requests++) {
@@ -53,7 +51,7 @@ test.each(Object.entries(ROUNDS))("every step of a %s round", async (round, { sc
   record("steps", { driver: "OpenAI Agents, whole", round, saved });
 });
 
-test.runIf(format > 1).each(wireModes)("turns of $name, $mode", async ({ wire, mode }) => {
+test.each(wireModes)("turns of $name, $mode", async ({ wire, mode }) => {
   const read = { id: "call_1", name: "read", text: '{"paths":"a.txt"}' };
   const cut = { id: "call_2", name: "run", text: '{"command":"rm', closed: { command: "rm" } };
   for (const script of [
