@@ -14,7 +14,7 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, escaped);
 }
 
-/** The same, shortened in the middle to fit a column. */
+/** Printable text, shortened in the middle to fit a column. */
 export function fitted(text: string, width: number): string {
   const characters = [...printable(text)];
   const head = width >> 1;

@@ -5,7 +5,7 @@ import * as kit from "../kit.js";
 
 /** A `type` or a key such as `tool_use`, `toolCalls`, `function_call` or `tool-invocation`. */
 const CALL_WORD = /^(?:custom_)?(?:tool|function)[_-]?(?:call|use|invocation)s?$/i;
-/** The same word as a key or a tag, inside text. */
+/** A word for a call as a key or a tag, inside text. */
 const CALL_WORD_IN_TEXT = /["<](?:tool|function)_?(?:call|use)/i;
 const STARTS_AS_DATA = /^(?:[[{<]|data:|event:)/;
 const NAME_KEYS = ["name", "tool", "tool_name", "toolName", "function_name", "toolCallId"];

@@ -37,6 +37,9 @@ export interface RunOptions<Call extends Run = Run> {
  * denial, abort or thrown error is a result with `ok: false` and text for the model.
  *
  * @param handlers A handler for each tool, or one function for tools that are found at run time.
+ * @example
+ * const round = await gate.checkRound(turn, { failedRounds: 0 });
+ * const results = await runRound(round, { read_file: ({ path }) => readFile(path, "utf8") });
  */
 export function runRound<Call extends Run>(
   round: Round<Call>,
@@ -170,7 +173,12 @@ export interface Content<Block = unknown> {
   readonly blocks: readonly Block[];
 }
 
-/** Marks provider blocks, such as images, for an adapter's `reply` to pass on as they are and not as JSON text. */
+/**
+ * Marks a handler's output as the provider's own blocks, such as images. They are sent as they are, and not as JSON text.
+ *
+ * @example
+ * const screenshot = async () => content([{ type: "image", source: { type: "url", url: await capture() } }]);
+ */
 export function content<Block>(blocks: readonly Block[]): Content<Block> {
   if (!Array.isArray(blocks))
     throw new TypeError("toolgate: content() takes an array of the provider's blocks.");

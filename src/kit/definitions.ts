@@ -31,7 +31,7 @@ export interface Dialect extends Naming {
   parts?: PartWriters;
   /** What it rejects in a schema. */
   schemas?: SchemaRules;
-  /** The same for its strict form, if it has one. */
+  /** What the provider rejects in a strict schema, if it has a strict form. */
   strict?: StrictRules;
 }
 

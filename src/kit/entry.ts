@@ -54,7 +54,7 @@ export interface DecidedCall {
   name: string;
   namespace: string | undefined;
   arguments: JsonObject;
-  /** The same as JSON text. */
+  /** The arguments as JSON text. */
   text: string;
   /** It repeats an earlier call or is past the limit on calls, and should be left out of the history if the framework allows. */
   isSurplus: boolean;
@@ -64,9 +64,9 @@ export interface DecidedCall {
 
 interface Conversation {
   failedRounds: number;
-  /** As `failureCount` gives it. */
+  /** How many user messages the application appended to the request. `failureCount` gives it. */
   reminders?: number;
-  /** As `failureCount` gives them. */
+  /** The tools with an open offer of a `_confirm` token. `failureCount` gives them. */
   offers?: readonly string[] | undefined;
   model: string | undefined;
   /** The ids of earlier calls, for a framework that takes an id that comes again for the same call. */
@@ -80,7 +80,7 @@ const MOST_WARNINGS = 1000;
 
 /** Decides a framework's turns. It holds only options: the tools and the count come with each turn. */
 export class Entry {
-  /** If so, change nothing. */
+  /** The mode is `"observe"`, so the entry must change nothing. */
   readonly isObserving: boolean;
   /** The finish reason to report for a stream that ended without one. */
   readonly missingReason: null | undefined;

@@ -23,7 +23,7 @@ export function storedArguments(verdict: Verdict): JsonObject {
   return verdict.action === "refuse" && hasLongKey(verdict.replay) ? {} : wellFormed(verdict.replay);
 }
 
-/** The same as JSON text. Text that needs no change stays as the model wrote it. */
+/** The arguments to store, as JSON text. Text that needs no change stays as the model wrote it. */
 export function storedText(sent: unknown, verdict: Verdict, stored = storedArguments(verdict)): string {
   const isWorthReading = verdict.action !== "refuse" || verdict.error.category !== "too-large";
   const isIntact = typeof sent === "string" && isWorthReading && sameJson(stored, strictObject(sent));

@@ -4,7 +4,7 @@ import { IN_PLACE, type SchemaNode, subschemas } from "./node.js";
 
 /** Levels of subschemas. A `$ref` is one, so a chain of definitions counts. */
 export const MOST_LEVELS = 400;
-/** The same, of subschemas that apply to one value. */
+/** The deepest nesting of subschemas that apply to one value. */
 const MOST_LEVELS_IN_PLACE = 64;
 /** Subschemas that are merged for one value, by `allOf` and `$ref`. */
 const MOST_MERGED = 256;

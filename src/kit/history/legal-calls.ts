@@ -10,7 +10,7 @@ import type { Draft } from "./draft.js";
 import type { HistoryForm, Identity } from "./form.js";
 import type { StoredTurn } from "./outline.js";
 
-/** As `reply` writes it. */
+/** Made legal in the way that `reply` writes a call. */
 const NO_NAME = "_";
 
 export type LegalCall = Pick<Answer, "id" | "name" | "arguments">;

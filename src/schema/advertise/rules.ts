@@ -35,7 +35,7 @@ export interface Size {
   longEnumCharacters: number;
 }
 
-/** The same for a provider's strict form, in which every object is closed. */
+/** What a provider rejects in its strict form, in which every object is closed. */
 export interface StrictRules extends SchemaRules {
   /** Every key must be required, so an optional one takes null. */
   requiresEveryKey?: boolean;
