@@ -87,7 +87,7 @@ function combine(choices: SchemaNode[][][]): SchemaNode[][] {
 /** One branch of a shape: its types, members and keys. Finer rules, such as bounds, are the validator's. */
 export class Variant {
   readonly types: JsonType[];
-  /** The types as bit flags, since each value of each call is looked up here. */
+  /** The types as a table, since each value of each call is looked up here. */
   readonly #takes: Record<JsonType, boolean>;
   /** The only values allowed, if the schema lists them. */
   readonly members: unknown[] | undefined;

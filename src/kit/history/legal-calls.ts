@@ -10,7 +10,7 @@ import type { Draft } from "./draft.js";
 import type { HistoryForm, Identity } from "./form.js";
 import type { StoredTurn } from "./outline.js";
 
-/** Made legal in the way that `reply` writes a call. */
+/** The name for a call that has none, which `reply` uses too. */
 const NO_NAME = "_";
 
 export type LegalCall = Pick<Answer, "id" | "name" | "arguments">;
