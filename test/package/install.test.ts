@@ -87,11 +87,11 @@ describe.each([
       "node_modules/toolgate/examples/logs",
       "--json",
     );
-    expect(JSON.parse(printed)).toMatchObject({ files: 6, unreadLines: 0, lostCalls: 2 });
+    expect(JSON.parse(printed)).toMatchObject({ files: 7, unreadLines: 0, lostCalls: 2 });
   });
 
   test.runIf(source === "npm pack")("has the manual and source maps", () => {
-    for (const file of ["docs/api.md", "dist/index.js.map"])
+    for (const file of ["docs/api.md", "CHANGELOG.md", "dist/index.js.map"])
       expect(existsSync(join(app, "node_modules/toolgate", file)), file).toBe(true);
   });
 
