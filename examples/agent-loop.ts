@@ -13,6 +13,7 @@ import { askPerson, showPreview, showResult, showRound } from "./terminal.js";
 import { Workspace } from "./workspace.js";
 
 const DEFAULT_TASK = "Read notes.txt, do what it says, and tell me when you are done.";
+const MOST_TURNS = 25;
 const READ_ONLY = ["list_files", "read_files"];
 
 const gate = createGate({
@@ -55,6 +56,7 @@ async function runAgent(
     { onPreview: showPreview, signal: person.signal },
   );
 
+  let turns = 0;
   for await (const { turn, round, run } of steps) {
     showRound(turn, round);
     const replies = await run(
@@ -72,6 +74,10 @@ async function runAgent(
     for (const [index, call] of round.calls.entries()) showResult(call, results[index]?.content);
     if (round.action === "done") console.log(`  model: ${turn.text}`);
     if (round.notice) console.log(`  ${round.notice}`);
+    if (++turns === MOST_TURNS && round.action !== "done") {
+      console.log(`  The model did not finish in ${MOST_TURNS} turns.`);
+      break;
+    }
   }
 }
 
