@@ -15,7 +15,7 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 const CORE = `const { createGate } = await import("toolgate");
   const { z } = await import("zod");
   const gate = createGate({ run: z.object({ command: z.string() }) });
-  return ['{"command":"ls",}', '{"command":1}'].map((text) => gate.checkSync({ name: "run", arguments: text }).action).join();`;
+  return ['{"command":"ls",}', '{"command":true}'].map((text) => gate.checkSync({ name: "run", arguments: text }).action).join();`;
 const AI_SDK =
   'return (await import("toolgate/ai-sdk")).gateAiSdk({ model: { specificationVersion: "v1" }, tools: {} });';
 const AGENTS = `const { Agent } = await import("@openai/agents");
