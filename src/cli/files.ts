@@ -1,6 +1,6 @@
 // Finds the logs at some paths, and opens them.
-import { createReadStream, type Dirent, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { createReadStream, type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 
@@ -11,14 +11,15 @@ const LOG_NAME = /\.(?:jsonl?|ndjson|log)(?:[.-]|$)/i;
 export type OnSkip = (path: string, why: string) => void;
 
 /** The files at a path. Links inside a folder are not followed, since they lead to paths that were not given. */
-export function filesAt(path: string, onSkip: OnSkip): string[] {
+export function filesAt(path: string, onSkip: OnSkip, root: string = path): string[] {
   if (!statSync(path).isDirectory()) return [path];
   const filesOf = (entry: Dirent): string[] => {
     const inner = join(path, entry.name);
     const isLog = LOG_NAME.test(entry.name);
     try {
-      if (entry.isDirectory() || (entry.isFile() && isLog)) return filesAt(inner, onSkip);
-      if (entry.isSymbolicLink() && isLog) onSkip(inner, "it is a link. Give its path to read it");
+      if (entry.isDirectory() || (entry.isFile() && isLog)) return filesAt(inner, onSkip, root);
+      if (entry.isSymbolicLink() && (isLog || leadsToOtherFolder(inner, root)))
+        onSkip(inner, "it is a link. Give its path to read it");
     } catch (error) {
       onSkip(inner, reasonOf(error));
     }
@@ -27,6 +28,13 @@ export function filesAt(path: string, onSkip: OnSkip): string[] {
   return readdirSync(path, { withFileTypes: true })
     .sort((left, right) => (left.name < right.name ? -1 : 1))
     .flatMap(filesOf);
+}
+
+/** Whether a link leads to a folder that the search of `root` does not come to anyway. */
+function leadsToOtherFolder(link: string, root: string): boolean {
+  if (!statSync(link, { throwIfNoEntry: false })?.isDirectory()) return false;
+  const [target, searched] = [link, root].map((path) => join(realpathSync(path), sep)) as [string, string];
+  return !target.startsWith(searched);
 }
 
 /** A file's text, in pieces. It throws if the file cannot be read. */

@@ -55,7 +55,7 @@ test("a folder is searched for logs, and no link is followed out of it", async (
   expect(await reportOn(folder)).toMatchObject({
     files: 3,
     turns: 2,
-    unreadFiles: [join(folder, "empty.json")],
+    unreadFiles: [join(folder, "link"), join(folder, "empty.json")],
   });
 });
 

@@ -140,6 +140,18 @@ describe("beside a sound log", () => {
     symlinkSync(fileWith(cut), join(folder, "latest.jsonl"));
     expect((await reportOn(folder)).unreadFiles).toEqual([join(folder, "latest.jsonl")]);
   });
+
+  test("a link to a folder gets no all-clear, unless that folder is searched anyway", async () => {
+    const folder = folderWith("README.md", "Logs.");
+    symlinkSync(folder, join(folder, "here"));
+    symlinkSync(join(folder, "gone"), join(folder, "broken"));
+    expect((await toolgate("replay", folder, "--check")).status).toBe(0);
+    symlinkSync(dirname(fileWith(cut)), join(folder, "archive"));
+    expect(await toolgate("replay", folder, "--check")).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/archive.*it is a link/),
+    });
+  });
 });
 
 test("the files that the report advises for --tools are taken", async () => {
