@@ -78,7 +78,8 @@ describe("Claude Code", () => {
 
   test("forty records of 6.6 MB go through a 256 MB heap", { timeout: 120_000 }, () => {
     const file = fileWith("");
-    const content = "é→ ".repeat(1_100_000);
+    // One character beyond Latin-1 makes the whole text take two bytes a character in memory.
+    const content = `→${"words ".repeat(1_100_000)}`;
     for (let at = 0; at < 40; at++)
       appendFileSync(file, jsonLines([claude(`m${at}`, use(`c${at}`, { content }))]));
     const args = ["--max-old-space-size=256", "--import", "tsx", "src/cli/main.ts", "replay", file];
