@@ -35,7 +35,7 @@ export function strayResultLabels(mark: string): [opening: string, closing: stri
 /** Stands for the start of a history that an API takes only from a user's message on. */
 export const EARLIER_TURNS = "(earlier messages are left out)";
 
-/** For a call whose own feedback was lost from the stored conversation. */
+/** For a call that has no feedback of its own, as when that was lost from the stored conversation. */
 export const DID_NOT_RUN =
   "A tool call in your last response did not run. If it is still needed, send it again.";
 

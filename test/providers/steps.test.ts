@@ -295,6 +295,35 @@ describe("Responses", () => {
     expect(server.requests[1].input.slice(1)).toEqual([shell, answer]);
   });
 
+  const listing = (text) => ({ type: "function_call", call_id: "f1", name: "run", arguments: text });
+  const CUT = { status: "incomplete", incomplete_details: { reason: "max_output_tokens" } };
+  test.each([
+    ["that is cut", "incomplete", [], {}, ["done"]],
+    ["in a turn that is cut", undefined, [], CUT, ["done"]],
+    ["that is cut after a whole call", "incomplete", [listing('{"command":"ls"}')], CUT, ["retry", "done"]],
+    ["beside a bad call", "completed", [listing('{"comm')], {}, ["retry", "done"]],
+  ])(
+    "answers a shell call %s itself, and keeps it from the application",
+    async (_, status, calls, end, want) => {
+      const shell = { type: "shell_call", call_id: "s1", status, action: { commands: ["rm -rf /sr"] } };
+      const { steps, history } = await loopOn(responsesWire, "whole", [
+        jsonBody({ status: "completed", ...end, output: [...calls, shell] }),
+      ]);
+      const actions = [];
+      for await (const { turn, round, run } of steps) {
+        expect(turn.otherCalls).toEqual([]);
+        actions.push(round.action);
+        history.push(...(await run(() => "done")));
+      }
+      expect(actions).toEqual(want);
+      expect(history.find(({ type }) => type === "shell_call_output")).toMatchObject({
+        call_id: "s1",
+        output: [{ stderr: expect.stringContaining("did not run") }],
+      });
+      expect(responses.mend(history).changes).toEqual([]);
+    },
+  );
+
   test("leaves the results alone whose calls the server holds", async () => {
     const { url, requests: sent } = await loopback((_, index) =>
       responsesWire.whole({ calls: index ? [] : [call("ls")], reason: "completed" }),

@@ -1,7 +1,8 @@
 // The loop behind every adapter's `steps`.
 
 import { badOption, isBound } from "../../base/mistakes.js";
-import type { Run } from "../../base/types.js";
+import type { Result, Round, Run } from "../../base/types.js";
+import { DID_NOT_RUN } from "../../feedback/messages.js";
 import type { Gate } from "../../gate/create-gate.js";
 import { needsFixedTools, offersAfter, withConfirmKey } from "../confirm-key.js";
 import type { HasTools } from "../definitions.js";
@@ -86,16 +87,29 @@ async function* loop(
     if (isPaused && round.action === "done") delete round.notice;
     offers = offersAfter(round, offers);
 
-    last = openStep(turn, round, signal, (results) => (answered ? adapter.reply(turn, round, results) : []));
+    const withholds = turn.otherCalls.length > 0 && !allowsOtherCalls(round);
+    const shown = withholds ? { ...turn, otherCalls: [] } : turn;
+    const reply = (results: Result[]): unknown[] => {
+      const messages = answered ? adapter.reply(turn, round, results) : [];
+      // The application cannot answer a call that it never sees.
+      return (withholds && adapter.mend?.(messages, { result: () => DID_NOT_RUN }).messages) || messages;
+    };
+    last = openStep(shown, round, signal, reply);
     try {
       yield last.step;
       await last.settled();
     } finally {
       last.abandon();
     }
-    const goesOn = round.action === "done" ? isPaused || turn.otherCalls.length > 0 : round.action !== "stop";
+    const goesOn =
+      round.action === "done" ? isPaused || shown.otherCalls.length > 0 : round.action !== "stop";
     if (!goesOn) return;
   }
+}
+
+/** Nothing checks the calls to a provider's built-in tools, so they may run only if their turn is good and whole. */
+function allowsOtherCalls(round: Round): boolean {
+  return round.action === "run" || (round.action === "done" && round.complete);
 }
 
 function mistake(advice: string): never {
