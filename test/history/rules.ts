@@ -137,7 +137,8 @@ export function accepted(name, history) {
   let hasSeenUser = false;
   for (const { said, replies } of turns) {
     const own = said.filter(({ is }) => is === "call");
-    checkCalls(api, own);
+    // Where a result may come late, an earlier call that still waits for one counts as part of this turn.
+    checkCalls(api, [...calls.filter(({ answer }) => api.isLoose && !answer), ...own]);
     assert(!api.rejectsLoneThought || said.at(-1) !== THOUGHT, "something must follow reasoning");
     assert(!api.needsUserFirst || hasSeenUser || own.length === 0, "a user's turn must come before calls");
     hasSeenUser ||= replies.length > 0;
@@ -149,7 +150,9 @@ export function accepted(name, history) {
       api.isLoose || results.every((one) => placed.includes(one)),
       "results must directly follow their turn",
     );
-    for (const one of results.toSorted((left, right) => !left.id - !right.id)) {
+    // A result with a call's id chooses first, and one with an id that no call has chooses last.
+    const rank = ({ id }) => (knownIds.has(id) ? 0 : id ? 2 : 1);
+    for (const one of results.toSorted((left, right) => rank(left) - rank(right))) {
       const fits = (sent) =>
         one.id && (sent.id || knownIds.has(one.id)) ? sent.id === one.id : !api.ids && sent.name === one.name;
       const waiting = (api.isLoose ? calls : own).filter((sent) => !sent.answer && fits(sent));
