@@ -63,6 +63,17 @@ describe("pairing", () => {
     ]);
   });
 
+  test("in Responses, a late result under a reused id stays if only one call waits for it", () => {
+    const late = [fn("call_0"), GO, fn("call_1"), out("call_0", "late"), out("call_1")];
+    for (const output of ["early", "late"])
+      expect(codesOf(responses.mend([GO, fn("call_0"), out("call_0", output), ...late]))).toEqual([]);
+    expect(codesOf(responses.mend([GO, fn("call_0"), GO, ...late]))).toEqual([
+      "missing-result",
+      "missing-result",
+      "stray-result",
+    ]);
+  });
+
   test("with blank ids, each output stays with its call beside a tool search", () => {
     const search = { type: "tool_search_call", call_id: "", execution: "client", arguments: {} };
     const found = { type: "tool_search_output", call_id: "", execution: "client", tools: [] };

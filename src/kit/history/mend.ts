@@ -20,7 +20,7 @@ export function mendHistory<Message>(
   const draft = new Draft(form, messages);
   const outline = outlineOf(form, messages, options.serverHeld === true);
   const pending = options.pending ? turnAtEnd(outline) : undefined;
-  pair(outline, pending);
+  pair(outline, pending, !form.results.comeFirst && !form.results.areTogether);
   const mender = new Mender(dialect, form, outline, draft, options, pending);
   for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, draft));
   for (const result of outline.results) if (!result.call) mender.keepStray(result);

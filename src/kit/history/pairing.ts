@@ -26,8 +26,15 @@ const GROUPINGS: [KeyOf, KeyOf][] = [
   [withoutId(byKind), byKind],
 ];
 
-/** Sets `call` on each result that surely has one, and `repeats` and `isCopy` on those that come again. */
-export function pair({ turns, results }: Outline, pending: StoredTurn | undefined): void {
+/**
+ * Sets `call` on each result that surely has one, and `repeats` and `isCopy` on those that come again.
+ * `takesLateResults` says that the API accepts a result anywhere after its call.
+ */
+export function pair(
+  { turns, results }: Outline,
+  pending: StoredTurn | undefined,
+  takesLateResults: boolean,
+): void {
   const pairing = new Pairing(turns, pending);
   let next = 0;
   for (const [at, turn] of turns.entries()) {
@@ -37,7 +44,7 @@ export function pair({ turns, results }: Outline, pending: StoredTurn | undefine
       if ((results[next] as ResultPart).index > turn.end) following.push(results[next] as ResultPart);
     pairing.pairNear(turn, following);
   }
-  if (results.some(({ call }) => !call)) pairing.pairFar(results);
+  if (results.some(({ call }) => !call)) pairing.pairFar(results, takesLateResults);
 }
 
 class Pairing {
@@ -107,35 +114,40 @@ class Pairing {
   }
 
   /** Settles the results that are not with their turn. Only an id that is plainly one call's own reaches that far. */
-  pairFar(results: readonly ResultPart[]): void {
+  pairFar(results: readonly ResultPart[], takesLateResults: boolean): void {
     const mayReuseIds = this.calls.some((call) => (this.callsWithIdOf(call)?.length ?? 0) > 1);
     const latest = new Map<string | undefined, CallPart>();
+    /** The ids that came again while an earlier call with that id had no result. */
+    const contested = new Set<string | undefined>();
     const earlierAnswers = new Map<string, CallPart>();
     let next = 0;
     for (const result of results) {
-      for (; next < this.calls.length && (this.calls[next] as CallPart).index < result.index; next++)
-        latest.set(byId(this.calls[next] as CallPart), this.calls[next] as CallPart);
+      for (; next < this.calls.length && (this.calls[next] as CallPart).index < result.index; next++) {
+        const call = this.calls[next] as CallPart;
+        if (latest.get(byId(call))?.results.length === 0) contested.add(byId(call));
+        latest.set(byId(call), call);
+      }
       if (!result.call) {
         const earlier = result.key === undefined ? undefined : latest.get(byId(result));
         const copied = earlierAnswers.get(textOf(result));
         const [only, rival] = this.callsWithIdOf(result) ?? [];
+        // Where the API takes a late result as it stands, it is enough that only one call waits for that id.
+        const isAwaited = takesLateResults && !contested.has(byId(result));
         // Another process may have stored it before its call. But a counter's id could be that of a call that is gone.
         const mayComeFirst = !result.mayBeHeld && !mayReuseIds && !COUNTER.test(`${result.key}`);
         if (earlier?.results[0]?.isRunning) join(earlier, result);
+        else if (earlier && isAwaited && this.mayJoin(earlier, result)) join(earlier, result);
         else if (copied) Object.assign(result, { repeats: copied, isCopy: true });
         else if (earlier?.results.length && fits(earlier, result)) result.repeats = earlier;
-        else if (
-          only &&
-          !rival &&
-          this.isOpen(only) &&
-          this.isOpen(result) &&
-          fits(only, result) &&
-          (earlier || mayComeFirst)
-        )
+        else if (only && !rival && this.mayJoin(only, result) && (earlier || mayComeFirst))
           join(only, result);
       }
       if (result.call) earlierAnswers.set(textOf(result), result.call);
     }
+  }
+
+  private mayJoin(call: CallPart, result: ResultPart): boolean {
+    return this.isOpen(call) && this.isOpen(result) && fits(call, result);
   }
 
   private isOpen(one: CallPart | ResultPart): boolean {
