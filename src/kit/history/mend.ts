@@ -20,7 +20,7 @@ export function mendHistory<Message>(
   const draft = new Draft(form, messages);
   const outline = outlineOf(form, messages, options.serverHeld === true);
   const pending = options.pending ? turnAtEnd(outline) : undefined;
-  pair(outline, pending, !form.results.comeFirst && !form.results.areTogether);
+  pair(outline, pending, takesLateResults(form));
   const mender = new Mender(dialect, form, outline, draft, options, pending);
   for (const turn of outline.turns) mender.answer(turn, makeLegal(turn, dialect, form, draft));
   for (const result of outline.results) if (!result.call) mender.keepStray(result);
@@ -80,11 +80,10 @@ class Mender {
 
   private isMisplaced({ results, turn }: CallPart): boolean {
     const result = results[0];
-    const { comeFirst, areTogether } = this.form.results;
     return (
       result !== undefined &&
       !result.isAdjacent &&
-      Boolean(comeFirst || areTogether || result.index < turn.start)
+      (!takesLateResults(this.form) || result.index < turn.start)
     );
   }
 
@@ -138,6 +137,11 @@ function markFor({ part }: ResultPart): string {
   let mark = digest(text);
   while (text.includes(mark)) mark = digest(mark);
   return mark;
+}
+
+/** Whether the API accepts a result anywhere after its call. */
+function takesLateResults({ results }: HistoryForm): boolean {
+  return !results.comeFirst && !results.areTogether;
 }
 
 function isHeld({ mayBeHeld, repeats }: ResultPart): boolean {
