@@ -324,6 +324,22 @@ describe("Responses", () => {
     },
   );
 
+  test.each([
+    [{ type: "computer_call", call_id: "c1", action: { type: "screenshot" } }, []],
+    [
+      { type: "mcp_approval_request", id: "m1", name: "drop", arguments: "{}" },
+      [{ type: "mcp_approval_request" }, { type: "mcp_approval_response", approve: false }],
+    ],
+  ])(
+    "in a cut turn, a call that takes no text as its answer is removed or denied: %j",
+    async (item, stored) => {
+      const { steps } = await loopOn(responsesWire, "whole", [jsonBody({ ...CUT, output: [item] })]);
+      const { turn, run } = (await steps.next()).value;
+      expect(turn.otherCalls).toEqual([]);
+      expect(await run({})).toMatchObject(stored);
+    },
+  );
+
   test("leaves the results alone whose calls the server holds", async () => {
     const { url, requests: sent } = await loopback((_, index) =>
       responsesWire.whole({ calls: index ? [] : [call("ls")], reason: "completed" }),
