@@ -1,18 +1,46 @@
 // All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
 export { tokenSentWith } from "./check/verdict.js";
 export { EARLIER_TURNS, NO_REPLY, NoAnswer, ToolError } from "./feedback/messages.js";
-export type { Adapter } from "./kit/adapter.js";
-export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/answers.js";
-export { CallDeltas } from "./kit/call-deltas.js";
-export { withConfirmKey } from "./kit/confirm-key.js";
+export type { Adapter } from "./kit/adapters/adapter.js";
+export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/adapters/answers.js";
+export { CallDeltas } from "./kit/adapters/call-deltas.js";
 export {
   type DefinedTool,
   type Dialect,
   definedTools,
   type HasTools,
   type SchemaRules,
-} from "./kit/definitions.js";
-export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entry.js";
+} from "./kit/adapters/definitions.js";
+export { FinishReasons } from "./kit/adapters/finish-reasons.js";
+export { append, extend, ownCopy } from "./kit/adapters/growing.js";
+export type { PreviewEvent } from "./kit/adapters/live-calls.js";
+export type { RenameOptions } from "./kit/adapters/naming.js";
+export {
+  type Assembler,
+  assembleTurn,
+  type Events,
+  type StreamOptions,
+  type StreamReport,
+} from "./kit/adapters/stream.js";
+export {
+  factsOfError,
+  type ProviderTurn,
+  type ReadOptions,
+  type TurnFacts,
+  toCall,
+  toTurn,
+} from "./kit/adapters/turn.js";
+export { withConfirmKey } from "./kit/confirm-key.js";
+export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entries/entry.js";
+export {
+  failureCount,
+  type HeldCall,
+  NOT_RUN,
+  type Note,
+  noteOf,
+  notRunNote,
+  readNote,
+} from "./kit/entries/notes.js";
 export {
   type Fields,
   fieldsOf,
@@ -27,8 +55,6 @@ export {
   tokenCount,
   wrongShape,
 } from "./kit/fields.js";
-export { FinishReasons } from "./kit/finish-reasons.js";
-export { append, extend, ownCopy } from "./kit/growing.js";
 export {
   eachMessage,
   type HistoryChange,
@@ -38,17 +64,6 @@ export {
   type MendOptions,
 } from "./kit/history/form.js";
 export { mendHistory } from "./kit/history/mend.js";
-export type { PreviewEvent } from "./kit/live-calls.js";
-export type { RenameOptions } from "./kit/naming.js";
-export {
-  failureCount,
-  type HeldCall,
-  NOT_RUN,
-  type Note,
-  noteOf,
-  notRunNote,
-  readNote,
-} from "./kit/notes.js";
 export { dataUrl, type Image, type PartWriters, portableContent, resultText } from "./kit/output.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export { readOptionsOf } from "./kit/steps/request.js";
@@ -64,19 +79,4 @@ export type {
   Steps,
   StepsOptions,
 } from "./kit/steps/types.js";
-export {
-  type Assembler,
-  assembleTurn,
-  type Events,
-  type StreamOptions,
-  type StreamReport,
-} from "./kit/stream.js";
-export {
-  factsOfError,
-  type ProviderTurn,
-  type ReadOptions,
-  type TurnFacts,
-  toCall,
-  toTurn,
-} from "./kit/turn.js";
 export { inputJsonSchema } from "./schema/standard.js";

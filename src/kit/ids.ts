@@ -1,6 +1,6 @@
 import { digest } from "../base/digest.js";
 import type { ToolCall } from "../base/types.js";
-import type { Dialect } from "./definitions.js";
+import type { Dialect } from "./adapters/definitions.js";
 import { resultText } from "./output.js";
 
 /**

@@ -3,8 +3,8 @@
 import type { Round, ToolCall, Verdict } from "../base/types.js";
 import { advertisedName } from "../gate/names.js";
 import { isContainer, type JsonObject, sameJson } from "../json/value.js";
+import { type Naming, PLAIN_NAME } from "./adapters/naming.js";
 import { strictObject } from "./fields.js";
-import { type Naming, PLAIN_NAME } from "./naming.js";
 
 const LONE_SURROGATE = /\p{Cs}/gu;
 /** A key that a refused call made up is not worth more of the history than this. */

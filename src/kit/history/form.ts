@@ -1,4 +1,4 @@
-import type { Answer } from "../answers.js";
+import type { Answer } from "../adapters/answers.js";
 import type { Fields } from "../fields.js";
 
 /** One change that `mend` made. It holds no text of the conversation, so it is safe to log. */

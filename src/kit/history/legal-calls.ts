@@ -1,7 +1,7 @@
 import { advertisedName } from "../../gate/names.js";
 import { parseArguments } from "../../gate/parse-arguments.js";
-import type { Answer } from "../answers.js";
-import type { Dialect } from "../definitions.js";
+import type { Answer } from "../adapters/answers.js";
+import type { Dialect } from "../adapters/definitions.js";
 import { isFields, nonEmpty, strictObject } from "../fields.js";
 import { mendedIds } from "../ids.js";
 import { resultText } from "../output.js";

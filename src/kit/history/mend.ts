@@ -1,6 +1,6 @@
 import { digest } from "../../base/digest.js";
 import { strayResultLabels, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
-import type { Dialect } from "../definitions.js";
+import type { Dialect } from "../adapters/definitions.js";
 import { nonEmpty, wrongShape } from "../fields.js";
 import { resultText } from "../output.js";
 import { Draft } from "./draft.js";

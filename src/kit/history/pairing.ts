@@ -1,7 +1,7 @@
 // Finds each result's call. A wrong pair tells the model that a call succeeded which may never have run, so in doubt
 // there is no pair: the call's outcome is then unknown, and the result is kept as labelled text.
 import { advertisedName } from "../../gate/names.js";
-import { PLAIN_NAME } from "../naming.js";
+import { PLAIN_NAME } from "../adapters/naming.js";
 import { resultText } from "../output.js";
 import type { CallPart, Located, Outline, ResultPart, StoredTurn } from "./outline.js";
 

@@ -1,10 +1,10 @@
 // One request to the model, from its history to its turn.
-import type { Adapter } from "../adapter.js";
-import type { HasTools } from "../definitions.js";
-import { EventSource, type Events } from "../event-source.js";
+import type { Adapter } from "../adapters/adapter.js";
+import type { HasTools } from "../adapters/definitions.js";
+import { EventSource, type Events } from "../adapters/event-source.js";
+import type { ProviderTurn, ReadOptions } from "../adapters/turn.js";
 import { type Fields, fieldsOf, tokenCount } from "../fields.js";
 import { parseErrorReason } from "../server-errors.js";
-import type { ProviderTurn, ReadOptions } from "../turn.js";
 import type { RequestFacts, RequestForm, Send, StepsOptions } from "./types.js";
 
 export type AnyTurn = ProviderTurn<unknown, unknown>;

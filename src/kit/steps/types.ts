@@ -1,8 +1,8 @@
 import type { Round, Run } from "../../base/types.js";
 import type { Handler, Handlers, RunOptions } from "../../gate/run-round.js";
+import type { StreamOptions } from "../adapters/stream.js";
+import type { ProviderTurn } from "../adapters/turn.js";
 import type { Fields } from "../fields.js";
-import type { StreamOptions } from "../stream.js";
-import type { ProviderTurn } from "../turn.js";
 
 /** One turn of the model, checked and not yet run. */
 export interface Step<Call extends Run, ModelTurn, Message> {

@@ -1,6 +1,6 @@
-import { textOf } from "../gate/early-stop.js";
-import { grown } from "../json/growing-text.js";
-import { type Scanner, silentScanner } from "../json/scanner.js";
+import { textOf } from "../../gate/early-stop.js";
+import { grown } from "../../json/growing-text.js";
+import { type Scanner, silentScanner } from "../../json/scanner.js";
 
 /**
  * One call's arguments as their deltas arrive. Some servers send all the text so far as each delta. That is

@@ -1,4 +1,4 @@
-import { wrongShape } from "./fields.js";
+import { wrongShape } from "../fields.js";
 
 /** A provider's raw stream, or its events as they were recorded. */
 export type Events<Event> = AsyncIterable<Event> | Iterable<Event>;

@@ -1,9 +1,9 @@
 // A verdict kept in memory would not survive a pause, so an entry writes a failed round into the conversation.
 
-import type { Round } from "../base/types.js";
-import { DID_NOT_RUN } from "../feedback/messages.js";
-import { fieldsOf, nonEmpty } from "./fields.js";
-import { isJson } from "./stored-calls.js";
+import type { Round } from "../../base/types.js";
+import { DID_NOT_RUN } from "../../feedback/messages.js";
+import { fieldsOf, nonEmpty } from "../fields.js";
+import { isJson } from "../stored-calls.js";
 
 /** The name under which a call that may not run is stored. No real tool has it, so whoever reads the call runs nothing. */
 export const NOT_RUN = "toolgate_not_run";

@@ -1,6 +1,6 @@
-import type { Finish } from "../base/types.js";
-import { kindOfReason } from "../gate/finish.js";
-import { parseErrorReason } from "./server-errors.js";
+import type { Finish } from "../../base/types.js";
+import { kindOfReason } from "../../gate/finish.js";
+import { parseErrorReason } from "../server-errors.js";
 
 /** Collects what a response says of its end, for the gate to judge under its own options. */
 export class FinishReasons {

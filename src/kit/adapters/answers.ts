@@ -1,11 +1,11 @@
-import type { Result, Round, ToolCall, Turn, Verdict } from "../base/types.js";
-import { distinctCalls } from "../gate/repeats.js";
-import { sameJson } from "../json/value.js";
+import type { Result, Round, ToolCall, Turn, Verdict } from "../../base/types.js";
+import { distinctCalls } from "../../gate/repeats.js";
+import { sameJson } from "../../json/value.js";
+import { fieldsOf, wrongShape } from "../fields.js";
+import { mendedIds } from "../ids.js";
+import { type Image, partsIn } from "../output.js";
+import { storedArguments, storedCount, storedName, storedText, wellFormed } from "../stored-calls.js";
 import type { Dialect } from "./definitions.js";
-import { fieldsOf, wrongShape } from "./fields.js";
-import { mendedIds } from "./ids.js";
-import { type Image, partsIn } from "./output.js";
-import { storedArguments, storedCount, storedName, storedText, wellFormed } from "./stored-calls.js";
 
 /** A call as it should stand in the history, with its result. What needs no patch is as the model sent it. */
 export interface Answer {

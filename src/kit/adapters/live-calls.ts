@@ -1,7 +1,7 @@
-import type { ToolCall } from "../base/types.js";
-import { type TurnWatch, textOf } from "../gate/early-stop.js";
-import { grown } from "../json/growing-text.js";
-import { type Change, createPreview, type Preview } from "../json/preview.js";
+import type { ToolCall } from "../../base/types.js";
+import { type TurnWatch, textOf } from "../../gate/early-stop.js";
+import { grown } from "../../json/growing-text.js";
+import { type Change, createPreview, type Preview } from "../../json/preview.js";
 
 /** What `onPreview` gets when a call starts, and each time that its arguments grow. */
 export interface PreviewEvent {

@@ -1,8 +1,8 @@
-import { badOption } from "../base/mistakes.js";
-import type { Round, Run, ToolCall, Turn, Verdict } from "../base/types.js";
-import { REPEATED } from "../feedback/messages.js";
-import { createGate, type Gate } from "../gate/create-gate.js";
-import { qualifiedName } from "../gate/names.js";
+import { badOption } from "../../base/mistakes.js";
+import type { Round, Run, ToolCall, Turn, Verdict } from "../../base/types.js";
+import { REPEATED } from "../../feedback/messages.js";
+import { createGate, type Gate } from "../../gate/create-gate.js";
+import { qualifiedName } from "../../gate/names.js";
 import {
   choice,
   type GateOptions,
@@ -10,13 +10,12 @@ import {
   settingsOf,
   TOOL_OPTIONS,
   type ToolOptions,
-} from "../gate/options.js";
-import { distinctCalls } from "../gate/repeats.js";
-import type { Schema, ToolSpec } from "../gate/tools.js";
-import { isObject, type JsonObject } from "../json/value.js";
-import { needsFixedTools, offersAfter } from "./confirm-key.js";
-import { mendedIds } from "./ids.js";
-import { type Note, noteOf } from "./notes.js";
+} from "../../gate/options.js";
+import { distinctCalls } from "../../gate/repeats.js";
+import type { Schema, ToolSpec } from "../../gate/tools.js";
+import { isObject, type JsonObject } from "../../json/value.js";
+import { needsFixedTools, offersAfter } from "../confirm-key.js";
+import { mendedIds } from "../ids.js";
 import {
   splitName,
   storedArguments,
@@ -24,7 +23,8 @@ import {
   storedName,
   storedText,
   wellFormed,
-} from "./stored-calls.js";
+} from "../stored-calls.js";
+import { type Note, noteOf } from "./notes.js";
 
 /** Options of every framework entry point: the gate's own, and a few more. */
 export interface FrameworkOptions extends GateOptions {

@@ -1,12 +1,12 @@
-import type { ToolCall } from "../base/types.js";
-import type { WatchingGate } from "../gate/create-gate.js";
-import { kindOfReason } from "../gate/finish.js";
+import type { ToolCall } from "../../base/types.js";
+import type { WatchingGate } from "../../gate/create-gate.js";
+import { kindOfReason } from "../../gate/finish.js";
+import { type Fields, isFields, wrongShape } from "../fields.js";
+import { parseErrorReason } from "../server-errors.js";
 import type { Dialect, HasTools } from "./definitions.js";
 import { EventSource, type Events, failing } from "./event-source.js";
-import { type Fields, isFields, wrongShape } from "./fields.js";
 import { FinishReasons } from "./finish-reasons.js";
 import { LiveCalls, type PreviewEvent } from "./live-calls.js";
-import { parseErrorReason } from "./server-errors.js";
 import { type ProviderTurn, type ReadOptions, type TurnFacts, toTurn } from "./turn.js";
 
 export type { Events };

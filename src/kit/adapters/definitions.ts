@@ -1,12 +1,11 @@
-import { advertisedName } from "../gate/names.js";
-import type { ToolInfo } from "../gate/tools.js";
-import { advertise } from "../schema/advertise/advertise.js";
-import type { SchemaRules, StrictRules } from "../schema/advertise/rules.js";
-import { StrictBudget } from "../schema/advertise/strict.js";
-import { wrongShape } from "./fields.js";
+import { advertisedName } from "../../gate/names.js";
+import type { ToolInfo } from "../../gate/tools.js";
+import { advertise } from "../../schema/advertise/advertise.js";
+import type { SchemaRules, StrictRules } from "../../schema/advertise/rules.js";
+import { StrictBudget } from "../../schema/advertise/strict.js";
+import { wrongShape } from "../fields.js";
+import type { PartWriters } from "../output.js";
 import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
-
-import type { PartWriters } from "./output.js";
 
 export type { SchemaRules };
 

@@ -1,7 +1,7 @@
-import type { ToolCall } from "../base/types.js";
-import { textOf } from "../gate/early-stop.js";
+import type { ToolCall } from "../../base/types.js";
+import { textOf } from "../../gate/early-stop.js";
+import { nonEmpty } from "../fields.js";
 import { ArgumentPieces } from "./argument-pieces.js";
-import { nonEmpty } from "./fields.js";
 import type { StreamReport } from "./stream.js";
 import { toCall } from "./turn.js";
 

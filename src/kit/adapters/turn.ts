@@ -1,7 +1,7 @@
-import type { ToolCall, Turn } from "../base/types.js";
-import { nonEmpty } from "./fields.js";
+import type { ToolCall, Turn } from "../../base/types.js";
+import { nonEmpty } from "../fields.js";
+import { parseErrorReason } from "../server-errors.js";
 import { acceptedNames, type Naming, type RenameOptions } from "./naming.js";
-import { parseErrorReason } from "./server-errors.js";
 
 /** Options of an adapter's `read`. */
 export interface ReadOptions extends RenameOptions {

@@ -1,6 +1,6 @@
-import type { Result, Round } from "../base/types.js";
+import type { Result, Round } from "../../base/types.js";
+import type { Mended, MendOptions } from "../history/form.js";
 import type { HasTools } from "./definitions.js";
-import type { Mended, MendOptions } from "./history/form.js";
 import type { RenameOptions } from "./naming.js";
 import type { Events, StreamOptions } from "./stream.js";
 import type { ProviderTurn, ReadOptions } from "./turn.js";

@@ -1,6 +1,6 @@
 // Building a message from a stream's fragments.
-import { grown } from "../json/growing-text.js";
-import { type Fields, nonEmpty } from "./fields.js";
+import { grown } from "../../json/growing-text.js";
+import { type Fields, nonEmpty } from "../fields.js";
 
 /** Adds a fragment to a text field. However many there are, time and memory stay linear. */
 export function append(target: Fields, key: string, fragment: unknown): void {
