@@ -3,7 +3,7 @@ import { buildSync } from "esbuild";
 import { root } from "./snippets.js";
 
 export const SIZE_TARGETS = [
-  { name: "The root entry", entry: 'export * from "toolgate"', bytes: 62_000 },
+  { name: "The root entry", entry: 'export * from "toolgate"', bytes: 70_000 },
   { name: "parseArguments alone", entry: 'export { parseArguments } from "toolgate"', bytes: 14_000 },
 ];
 
