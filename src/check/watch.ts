@@ -11,51 +11,51 @@ import { CONFIRM_KEY } from "./screens/confirmation.js";
 
 /** Follows a call's text as it streams, to see when no further text could make the call run. */
 export class CallWatch {
-  readonly #reader: Reader;
-  #length = 0;
-  #start = "";
-  #undeclared: Problem | undefined = undefined;
-  readonly #policy: Policy;
+  private readonly reader: Reader;
+  private length = 0;
+  private start = "";
+  private undeclared: Problem | undefined = undefined;
+  private readonly policy: Policy;
 
   constructor(policy: Policy) {
-    this.#policy = policy;
-    this.#reader = new Reader(policy, false, {
+    this.policy = policy;
+    this.reader = new Reader(policy, false, {
       mostSpaces: policy.limits.whitespace,
-      onValue: (place) => this.#checkKey(place),
+      onValue: (place) => this.checkKey(place),
     });
   }
 
   push(piece: string): void {
-    this.#length += piece.length;
-    if (this.#start.length < LONGEST_GUESS) this.#start += piece.slice(0, LONGEST_GUESS);
-    if (this.#policy.schema && this.#length <= this.#policy.limits.length) this.#reader.push(piece);
+    this.length += piece.length;
+    if (this.start.length < LONGEST_GUESS) this.start += piece.slice(0, LONGEST_GUESS);
+    if (this.policy.schema && this.length <= this.policy.limits.length) this.reader.push(piece);
   }
 
   get isRunaway(): boolean {
-    return this.#reader.scannerProblem()?.code === "too-much-whitespace";
+    return this.reader.scannerProblem()?.code === "too-much-whitespace";
   }
 
   get isWhole(): boolean {
-    return this.#reader.isWhole;
+    return this.reader.isWhole;
   }
 
   /** Why the call is lost for certain, if it is. */
   get cause(): Problem | undefined {
-    const { limits, fallback } = this.#policy;
-    if (this.#length > limits.length) return problem("too-long");
-    const stopped = this.#reader.scannerProblem();
+    const { limits, fallback } = this.policy;
+    if (this.length > limits.length) return problem("too-long");
+    const stopped = this.reader.scannerProblem();
     if (stopped && categoryOf(stopped) === "too-large") return stopped;
     // Only the whole text shows what the fallback makes of it.
-    if (fallback && this.#length <= LONGEST_GUESS) return undefined;
-    return this.#reader.noted ?? this.#undeclared ?? (stopped && withTrueCause(stopped, this.#start));
+    if (fallback && this.length <= LONGEST_GUESS) return undefined;
+    return this.reader.noted ?? this.undeclared ?? (stopped && withTrueCause(stopped, this.start));
   }
 
-  #checkKey(place: Place): void {
-    const shape = this.#policy.schema?.structure?.shape;
+  private checkKey(place: Place): void {
+    const shape = this.policy.schema?.structure?.shape;
     // `prepare` may drop any key.
-    const refusesKeys = this.#policy.refusesUnknownKeys && this.#policy.preparers.length === 0;
+    const refusesKeys = this.policy.refusesUnknownKeys && this.policy.preparers.length === 0;
     if (shape && refusesKeys && typeof place?.key === "string")
-      this.#undeclared ??= hopelessKey(shape, pathOf(place), this.#policy);
+      this.undeclared ??= hopelessKey(shape, pathOf(place), this.policy);
   }
 }
 

@@ -12,28 +12,28 @@ import type { Checker } from "./checker.js";
 
 /** Follows the calls of one streamed turn. */
 export class TurnWatch {
-  readonly #calls = new Map<number, CallWatch>();
-  readonly #checker: Checker;
+  private readonly calls = new Map<number, CallWatch>();
+  private readonly checker: Checker;
 
   constructor(checker: Checker) {
-    this.#checker = checker;
+    this.checker = checker;
   }
 
   /** Takes more of a call's text, and says whether nothing of the turn can run any more. A blank name is not known yet. */
   isLostAfter(index: number, call: ToolCall, delta: string): boolean {
-    const { policy: gatePolicy, runsSiblings } = this.#checker.settings;
+    const { policy: gatePolicy, runsSiblings } = this.checker.settings;
     if (index >= gatePolicy.limits.calls) return true;
     if (call.name === "") return false;
-    let watch = this.#calls.get(index);
+    let watch = this.calls.get(index);
     if (!watch) {
-      const { isKnown, policy } = this.#checker.contextOf(call, index, {
+      const { isKnown, policy } = this.checker.contextOf(call, index, {
         ending: STOPPED,
         callCount: index + 1,
         isSync: true,
       });
       if (!isKnown && !runsSiblings) return true;
       watch = new CallWatch(policy);
-      this.#calls.set(index, watch);
+      this.calls.set(index, watch);
     }
     watch.push(delta);
     // Where siblings run, a later call still could.

@@ -53,13 +53,13 @@ interface NameIndex {
 
 /** The names of a gate's tools, and which of them a call means. */
 export class ToolNames {
-  #index: NameIndex | undefined;
+  private index: NameIndex | undefined;
 
   constructor(readonly all: readonly string[]) {}
 
   /** The tool that has this name, or is advertised under it. */
   find(sent: string): Spelling | undefined {
-    return this.#indexed().exact.get(sent);
+    return this.indexed().exact.get(sent);
   }
 
   /** The one tool whose name differs only in white space, a `functions.` prefix, case, separators or a channel. */
@@ -69,21 +69,21 @@ export class ToolNames {
     if (HARMONY_SUFFIX.test(sent))
       return this.find(sent.replace(HARMONY_SUFFIX, "")) ?? this.find(unprefixed.replace(HARMONY_SUFFIX, ""));
     const [first, ...others] = [sent, unprefixed].flatMap(
-      (one) => this.#indexed().folded.get(fold(one)) ?? [],
+      (one) => this.indexed().folded.get(fold(one)) ?? [],
     );
     return others.every(({ name }) => name === first?.name) ? first : undefined;
   }
 
   /** Built on first use: most calls have a tool's own name, and never come here. */
-  #indexed(): NameIndex {
-    if (this.#index) return this.#index;
+  private indexed(): NameIndex {
+    if (this.index) return this.index;
     const exact = new Map(this.all.map((name) => [name, { name, shown: name }]));
     for (const name of this.all)
       for (const shown of spellingsOf(name)) if (!exact.has(shown)) exact.set(shown, { name, shown });
     const folded = new Map<string, Spelling[]>();
     for (const [shown, spelling] of exact)
       folded.set(fold(shown), [...(folded.get(fold(shown)) ?? []), spelling]);
-    this.#index = { exact, folded };
-    return this.#index;
+    this.index = { exact, folded };
+    return this.index;
   }
 }

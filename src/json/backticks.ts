@@ -26,15 +26,15 @@ const IN_TEMPLATE = -1;
 /** Follows the template literals that are nested in one backtick string. */
 export class BacktickString {
   /** Each level is a nested template literal, or a placeholder with the count of braces open outside it. */
-  readonly #nesting: number[] = [];
-  #braces = 0;
-  #followsDollar = false;
-  readonly #afterValue: RegExp;
-  readonly #isInArray: boolean;
+  private readonly nesting: number[] = [];
+  private braces = 0;
+  private followsDollar = false;
+  private readonly afterValue: RegExp;
+  private readonly isInArray: boolean;
 
   constructor(isInArray: boolean) {
-    this.#isInArray = isInArray;
-    this.#afterValue = isInArray ? AFTER_ITEM : AFTER_MEMBER;
+    this.isInArray = isInArray;
+    this.afterValue = isInArray ? AFTER_ITEM : AFTER_MEMBER;
   }
 
   /**
@@ -43,11 +43,11 @@ export class BacktickString {
    */
   read(text: string, from: number, isLastPiece: boolean): { end: number; closed: boolean } {
     for (let at = from; at < text.length; at++) {
-      if (text[at] === "`" && this.#nesting.length === 0) {
-        if (matchesAt(this.#afterValue, text, at + 1)) return { end: at, closed: true };
+      if (text[at] === "`" && this.nesting.length === 0) {
+        if (matchesAt(this.afterValue, text, at + 1)) return { end: at, closed: true };
         if (!isLastPiece && matchesAt(UNDECIDED, text, at + 1)) return { end: at, closed: false };
       }
-      this.#step(text[at]);
+      this.step(text[at]);
     }
     return { end: text.length, closed: false };
   }
@@ -61,29 +61,29 @@ export class BacktickString {
     for (let at = 0; at < body.length; at++) {
       // After a lone backtick or `${`, the real end looks nested, and the values after it would be swallowed.
       // Only inside the braces of the string's own code is there another explanation for what follows.
-      const couldEnd = text[at] === "`" && matchesAt(this.#afterValue, text, at + 1);
+      const couldEnd = text[at] === "`" && matchesAt(this.afterValue, text, at + 1);
       if (
         couldEnd &&
-        (this.#isInArray || this.#braces <= 0 || matchesAt(KEY_BEFORE_NEXT_BACKTICK, text, at + 1))
+        (this.isInArray || this.braces <= 0 || matchesAt(KEY_BEFORE_NEXT_BACKTICK, text, at + 1))
       )
         return true;
-      this.#step(text[at]);
+      this.step(text[at]);
     }
-    const stopsInsideCode = this.#braces !== 0 && body.includes("`");
+    const stopsInsideCode = this.braces !== 0 && body.includes("`");
     return stopsInsideCode;
   }
 
-  #step(character: string | undefined): void {
-    const nesting = this.#nesting;
+  private step(character: string | undefined): void {
+    const nesting = this.nesting;
     if (character === "{") {
-      if (this.#followsDollar) nesting.push(Math.max(0, this.#braces));
-      this.#braces++;
+      if (this.followsDollar) nesting.push(Math.max(0, this.braces));
+      this.braces++;
     } else if (character === "}") {
-      if (nesting.at(-1) === Math.max(0, --this.#braces)) nesting.pop();
+      if (nesting.at(-1) === Math.max(0, --this.braces)) nesting.pop();
     } else if (character === "`") {
       if (nesting.at(-1) === IN_TEMPLATE) nesting.pop();
       else nesting.push(IN_TEMPLATE);
     }
-    this.#followsDollar = character === "$";
+    this.followsDollar = character === "$";
   }
 }

@@ -31,16 +31,16 @@ export class Builder {
   /** The place of the value in hand or, between members, of their container. */
   place: Place = undefined;
   depth = 0;
-  #open: OpenContainer | undefined = undefined;
+  private open: OpenContainer | undefined = undefined;
 
   /** The innermost container that is not closed yet. */
   get container(): Container | undefined {
-    return this.#open?.container;
+    return this.open?.container;
   }
 
   /** The key under which that container stands. */
   get containerKey(): string | number | undefined {
-    return this.#open?.place?.key;
+    return this.open?.place?.key;
   }
 
   /** Whether the key in hand has a value already. */
@@ -55,21 +55,21 @@ export class Builder {
 
   startMember(key: string | number): void {
     const isRepeated = typeof key === "string" && owns(this.container as JsonObject, key);
-    this.place = { parent: this.#open?.place, key, depth: this.depth, isRepeated };
+    this.place = { parent: this.open?.place, key, depth: this.depth, isRepeated };
   }
 
   endMember(): void {
-    this.place = this.#open?.place;
+    this.place = this.open?.place;
   }
 
   enter(isArray: boolean): void {
-    this.#open = { container: isArray ? [] : {}, place: this.place, parent: this.#open };
+    this.open = { container: isArray ? [] : {}, place: this.place, parent: this.open };
     this.depth++;
   }
 
   leave(): Container {
-    const { container, place, parent } = this.#open as OpenContainer;
-    this.#open = parent;
+    const { container, place, parent } = this.open as OpenContainer;
+    this.open = parent;
     this.place = place;
     this.depth--;
     return container;
@@ -93,7 +93,7 @@ export class Builder {
   snapshot(unfinished: unknown): unknown {
     let value = unfinished;
     let { place } = this;
-    for (let open = this.#open; open; open = open.parent) {
+    for (let open = this.open; open; open = open.parent) {
       const { container } = open;
       // Not a spread, whose copy is slow to add a key to and slow to copy again.
       const copy = (

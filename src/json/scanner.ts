@@ -63,56 +63,56 @@ export class Scanner {
   /** Why it stopped, if it has. Further text is ignored. */
   stopped: { code: ProblemCode; position: number } | undefined = undefined;
 
-  #expected: Expected = "payload";
+  private expected: Expected = "payload";
   /** For each open container, whether it is an array. A list and not recursion, so no depth overflows the stack. */
-  readonly #containers: boolean[] = [];
+  private readonly containers: boolean[] = [];
   /** The position of the piece in hand. */
-  #offset = 0;
+  private offset = 0;
   /** The end of the last piece, where only the next one can tell what it means. */
-  #undecided = "";
-  #isLastPiece = false;
+  private undecided = "";
+  private isLastPiece = false;
 
-  #token: Token | undefined = undefined;
-  #tokenText = "";
-  #tokenStart = 0;
-  #quote = "";
-  #backticks: BacktickString | undefined = undefined;
-  #fence = "";
+  private token: Token | undefined = undefined;
+  private tokenText = "";
+  private tokenStart = 0;
+  private quote = "";
+  private backticks: BacktickString | undefined = undefined;
+  private fence = "";
   /** The position of a comma that no member has followed yet, or -1. */
-  #comma = -1;
-  #followsNumber = false;
-  #followsObject = false;
-  #spaces = 0;
-  readonly #listener: Listener;
-  readonly #mostSpaces: number;
+  private comma = -1;
+  private followsNumber = false;
+  private followsObject = false;
+  private spaces = 0;
+  private readonly listener: Listener;
+  private readonly mostSpaces: number;
 
   /** @param mostSpaces The longest run of white space that may stand between tokens. */
   constructor(listener: Listener, mostSpaces = Infinity) {
-    this.#listener = listener;
-    this.#mostSpaces = mostSpaces;
+    this.listener = listener;
+    this.mostSpaces = mostSpaces;
   }
 
   /** Whether the text so far ends where an outermost object does. */
   get isAfterObject(): boolean {
-    return this.#expected === "end" && this.#followsObject && !this.stopped;
+    return this.expected === "end" && this.followsObject && !this.stopped;
   }
 
   push(piece: string): void {
-    if (this.#isPlainStringText(piece)) {
-      this.#listener.stringText(piece, true);
-      this.#offset += piece.length;
-    } else if (this.#undecided === "") this.#scan(piece);
+    if (this.isPlainStringText(piece)) {
+      this.listener.stringText(piece, true);
+      this.offset += piece.length;
+    } else if (this.undecided === "") this.scan(piece);
     // White space cannot show whether a backtick was the last, and scanning it again each time would be quadratic.
-    else if (this.#token === "backticks" && isBlank(piece)) this.#undecided += piece;
-    else this.#scan(this.#undecided + piece);
+    else if (this.token === "backticks" && isBlank(piece)) this.undecided += piece;
+    else this.scan(this.undecided + piece);
   }
 
   /** Takes the last piece. Text that is not whole by its end was cut. */
   end(piece = ""): void {
-    this.#isLastPiece = true;
-    this.#scan(this.#undecided + piece);
-    const isWhole = this.#expected === "nothing" || (this.#expected === "end" && !this.#fence);
-    if (!isWhole) this.stop("cut-text", this.#offset);
+    this.isLastPiece = true;
+    this.scan(this.undecided + piece);
+    const isWhole = this.expected === "nothing" || (this.expected === "end" && !this.fence);
+    if (!isWhole) this.stop("cut-text", this.offset);
   }
 
   /** A listener may call this too. The first reason stands. */
@@ -121,246 +121,246 @@ export class Scanner {
   }
 
   /** Most of a stream's deltas are a few characters from the middle of a string. */
-  #isPlainStringText(piece: string): boolean {
-    const isInString = this.#token === "quoted" && this.#undecided === "" && !this.stopped;
-    return isInString && piece !== "" && plainEnd(piece, this.#quote, 0) === piece.length;
+  private isPlainStringText(piece: string): boolean {
+    const isInString = this.token === "quoted" && this.undecided === "" && !this.stopped;
+    return isInString && piece !== "" && plainEnd(piece, this.quote, 0) === piece.length;
   }
 
-  #scan(piece: string): void {
+  private scan(piece: string): void {
     // Half of a surrogate pair waits for the other, since together they may be a letter.
-    const isSplit = !this.#isLastPiece && piece !== "" && isHighSurrogate(piece.charCodeAt(piece.length - 1));
+    const isSplit = !this.isLastPiece && piece !== "" && isHighSurrogate(piece.charCodeAt(piece.length - 1));
     const text = isSplit ? piece.slice(0, -1) : piece;
     let at = 0;
     while (!this.stopped) {
-      if (this.#token) {
-        at = this.#readToken(text, at);
-        if (this.#token) break;
+      if (this.token) {
+        at = this.readToken(text, at);
+        if (this.token) break;
       } else {
-        at = this.#skipSpace(text, at);
+        at = this.skipSpace(text, at);
         if (at === text.length || this.stopped) break;
-        at = this.#readMark(text, at);
+        at = this.readMark(text, at);
       }
     }
-    this.#undecided = at === piece.length || this.stopped ? "" : piece.slice(at);
-    this.#offset += at;
+    this.undecided = at === piece.length || this.stopped ? "" : piece.slice(at);
+    this.offset += at;
   }
 
-  #skipSpace(text: string, from: number): number {
+  private skipSpace(text: string, from: number): number {
     const end = spaceEnd(text, from);
-    this.#spaces += end - from;
-    if (this.#spaces > this.#mostSpaces) this.stop("too-much-whitespace", this.#offset + end - this.#spaces);
-    if (end < text.length) this.#spaces = 0;
+    this.spaces += end - from;
+    if (this.spaces > this.mostSpaces) this.stop("too-much-whitespace", this.offset + end - this.spaces);
+    if (end < text.length) this.spaces = 0;
     return end;
   }
 
   /** Reads a punctuation mark, or starts a token. Gives the index to go on from. */
-  #readMark(text: string, at: number): number {
+  private readMark(text: string, at: number): number {
     const mark = text[at] as string;
-    switch (this.#expected) {
+    switch (this.expected) {
       case "payload":
-        return startsFence(mark) && !this.#fence
-          ? this.#startFence("fence", mark, at)
-          : this.#startValue(text, at);
+        return startsFence(mark) && !this.fence
+          ? this.startFence("fence", mark, at)
+          : this.startValue(text, at);
       case "value":
-        return this.#startValue(text, at);
+        return this.startValue(text, at);
       case "item":
-        return mark === "]" ? this.#close(at) : this.#startValue(text, at);
+        return mark === "]" ? this.close(at) : this.startValue(text, at);
       case "key":
-        return mark === "}" ? this.#close(at) : this.#startKey(text, at);
+        return mark === "}" ? this.close(at) : this.startKey(text, at);
       case "colon":
-        if (mark !== ":") return this.#stopAt("expected-colon", at);
-        this.#expected = "value";
+        if (mark !== ":") return this.stopAt("expected-colon", at);
+        this.expected = "value";
         return at + 1;
       case "comma":
-        return this.#readAfterMember(mark, at);
+        return this.readAfterMember(mark, at);
       case "end":
         // Faulty stream assembly puts `{}` before an object, or repeats it.
-        if (mark === "{" && this.#followsObject) return this.#startValue(text, at);
-        return mark === this.#fence[0]
-          ? this.#startFence("closing-fence", mark, at)
-          : this.#stopAt("expected-end", at);
+        if (mark === "{" && this.followsObject) return this.startValue(text, at);
+        return mark === this.fence[0]
+          ? this.startFence("closing-fence", mark, at)
+          : this.stopAt("expected-end", at);
       case "nothing":
-        return this.#stopAt("expected-end", at);
+        return this.stopAt("expected-end", at);
     }
   }
 
-  #readAfterMember(mark: string, at: number): number {
-    const isInArray = this.#isInArray;
-    if (mark === (isInArray ? "]" : "}")) return this.#close(at);
+  private readAfterMember(mark: string, at: number): number {
+    const isInArray = this.isInArray;
+    if (mark === (isInArray ? "]" : "}")) return this.close(at);
     if (mark !== ",") {
-      const isExpression = this.#followsNumber && /[-+*/^%_a-z]/i.test(mark);
-      return this.#stopAt(isExpression ? "expected-numeral" : "expected-comma", at);
+      const isExpression = this.followsNumber && /[-+*/^%_a-z]/i.test(mark);
+      return this.stopAt(isExpression ? "expected-numeral" : "expected-comma", at);
     }
-    this.#comma = this.#offset + at;
-    this.#expected = isInArray ? "item" : "key";
-    this.#listener.comma();
+    this.comma = this.offset + at;
+    this.expected = isInArray ? "item" : "key";
+    this.listener.comma();
     return at + 1;
   }
 
-  #startKey(text: string, at: number): number {
+  private startKey(text: string, at: number): number {
     const mark = text[at] as string;
-    this.#comma = -1;
-    if (mark === '"' || mark === "'") return this.#startString(mark, at);
-    return startsWord(text, at) ? this.#startToken("word", at) : this.#stopAt("expected-key", at);
+    this.comma = -1;
+    if (mark === '"' || mark === "'") return this.startString(mark, at);
+    return startsWord(text, at) ? this.startToken("word", at) : this.stopAt("expected-key", at);
   }
 
-  #startValue(text: string, at: number): number {
+  private startValue(text: string, at: number): number {
     const mark = text[at] as string;
-    this.#comma = -1;
-    this.#expected = "value";
-    this.#listener.valueStart(this.#offset + at);
+    this.comma = -1;
+    this.expected = "value";
+    this.listener.valueStart(this.offset + at);
     if (mark === "{" || mark === "[") {
-      this.#containers.push(mark === "[");
-      this.#expected = mark === "[" ? "item" : "key";
-      this.#listener.open(mark === "[", this.#offset + at);
+      this.containers.push(mark === "[");
+      this.expected = mark === "[" ? "item" : "key";
+      this.listener.open(mark === "[", this.offset + at);
       return at + 1;
     }
-    if (mark === '"' || mark === "'" || (mark === "`" && this.#containers.length > 0))
-      return this.#startString(mark, at);
-    if (startsNumeral(mark)) return this.#startToken("numeral", at);
-    return startsWord(text, at) ? this.#startToken("word", at) : this.#stopAt("expected-value", at);
+    if (mark === '"' || mark === "'" || (mark === "`" && this.containers.length > 0))
+      return this.startString(mark, at);
+    if (startsNumeral(mark)) return this.startToken("numeral", at);
+    return startsWord(text, at) ? this.startToken("word", at) : this.stopAt("expected-value", at);
   }
 
-  #close(at: number): number {
-    if (this.#comma !== -1) this.#listener.dialect("trailing-comma", this.#comma);
-    this.#comma = -1;
-    const wasArray = this.#containers.pop();
-    this.#endValue();
-    this.#followsObject = !wasArray;
-    this.#listener.close(this.#offset + at);
+  private close(at: number): number {
+    if (this.comma !== -1) this.listener.dialect("trailing-comma", this.comma);
+    this.comma = -1;
+    const wasArray = this.containers.pop();
+    this.endValue();
+    this.followsObject = !wasArray;
+    this.listener.close(this.offset + at);
     return at + 1;
   }
 
-  #endValue(): void {
-    this.#expected = this.#containers.length > 0 ? "comma" : "end";
-    this.#followsNumber = false;
-    this.#followsObject = false;
+  private endValue(): void {
+    this.expected = this.containers.length > 0 ? "comma" : "end";
+    this.followsNumber = false;
+    this.followsObject = false;
   }
 
-  #startString(quote: string, at: number): number {
-    const position = this.#offset + at;
-    this.#quote = quote;
-    this.#token = quote === "`" ? "backticks" : "quoted";
-    if (quote === "`") this.#backticks = new BacktickString(this.#isInArray);
-    if (quote !== '"') this.#listener.dialect(quote === "`" ? "backtick-string" : "python-literal", position);
-    this.#listener.stringStart(quote, this.#expected === "key", position);
+  private startString(quote: string, at: number): number {
+    const position = this.offset + at;
+    this.quote = quote;
+    this.token = quote === "`" ? "backticks" : "quoted";
+    if (quote === "`") this.backticks = new BacktickString(this.isInArray);
+    if (quote !== '"') this.listener.dialect(quote === "`" ? "backtick-string" : "python-literal", position);
+    this.listener.stringStart(quote, this.expected === "key", position);
     return at + 1;
   }
 
-  #startFence(token: Token, character: string, at: number): number {
-    this.#quote = character;
-    return this.#startToken(token, at);
+  private startFence(token: Token, character: string, at: number): number {
+    this.quote = character;
+    return this.startToken(token, at);
   }
 
-  #startToken(token: Token, at: number): number {
-    this.#token = token;
-    this.#tokenText = "";
-    this.#tokenStart = this.#offset + at;
+  private startToken(token: Token, at: number): number {
+    this.token = token;
+    this.tokenText = "";
+    this.tokenStart = this.offset + at;
     return at;
   }
 
   /** Reads on in the open token, and ends it if its end is in this piece. */
-  #readToken(text: string, from: number): number {
-    switch (this.#token) {
+  private readToken(text: string, from: number): number {
+    switch (this.token) {
       case "quoted": {
-        const plain = plainEnd(text, this.#quote, from);
-        if (plain === text.length || (plain >= 0 && text[plain] === this.#quote))
-          return this.#readString(text, from, plain, plain < text.length, true);
-        const quote = closingQuote(text, this.#quote, from);
-        const end = quote === -1 && !this.#isLastPiece ? wholeEscapesEnd(text, from) : quote;
-        return this.#readString(text, from, end === -1 ? text.length : end, quote !== -1);
+        const plain = plainEnd(text, this.quote, from);
+        if (plain === text.length || (plain >= 0 && text[plain] === this.quote))
+          return this.readString(text, from, plain, plain < text.length, true);
+        const quote = closingQuote(text, this.quote, from);
+        const end = quote === -1 && !this.isLastPiece ? wholeEscapesEnd(text, from) : quote;
+        return this.readString(text, from, end === -1 ? text.length : end, quote !== -1);
       }
       case "backticks": {
-        const { end, closed } = (this.#backticks as BacktickString).read(text, from, this.#isLastPiece);
-        return this.#readString(text, from, end, closed);
+        const { end, closed } = (this.backticks as BacktickString).read(text, from, this.isLastPiece);
+        return this.readString(text, from, end, closed);
       }
       case "numeral":
-        return this.#readRun(text, from, numeralEnd(text, from));
+        return this.readRun(text, from, numeralEnd(text, from));
       case "word":
-        return this.#readRun(text, from, wordEnd(text, from));
+        return this.readRun(text, from, wordEnd(text, from));
       case "language":
-        return this.#readRun(text, from, languageEnd(text, from));
+        return this.readRun(text, from, languageEnd(text, from));
       default:
-        return this.#readRun(text, from, runEnd(text, from, this.#quote));
+        return this.readRun(text, from, runEnd(text, from, this.quote));
     }
   }
 
-  #readString(text: string, from: number, end: number, isClosed: boolean, isPlain = false): number {
-    if (end > from) this.#listener.stringText(text.slice(from, end), isPlain);
+  private readString(text: string, from: number, end: number, isClosed: boolean, isPlain = false): number {
+    if (end > from) this.listener.stringText(text.slice(from, end), isPlain);
     if (!isClosed || this.stopped) return end;
-    this.#token = undefined;
-    if (this.#expected === "key") this.#expected = "colon";
-    else this.#endValue();
-    this.#listener.stringEnd();
+    this.token = undefined;
+    if (this.expected === "key") this.expected = "colon";
+    else this.endValue();
+    this.listener.stringEnd();
     return end + 1;
   }
 
   /** Reads a token that has no closing mark, so that only the next character shows its end. */
-  #readRun(text: string, from: number, end: number): number {
-    this.#tokenText += text.slice(from, end);
+  private readRun(text: string, from: number, end: number): number {
+    this.tokenText += text.slice(from, end);
     const isAtEnd = end === text.length;
-    if (isAtEnd && !this.#isLastPiece) return end;
-    const token = this.#token;
-    const tokenText = this.#tokenText;
-    this.#token = undefined;
-    if (token === "numeral") this.#endNumeral(tokenText, isAtEnd);
-    else if (token === "word") this.#endWord(tokenText, isAtEnd);
-    else if (token === "closing-fence") this.#endClosingFence(tokenText, isAtEnd);
-    else if (token === "fence" && this.#endFence(tokenText, isAtEnd))
-      return this.#readToken(text, this.#startToken("language", end));
+    if (isAtEnd && !this.isLastPiece) return end;
+    const token = this.token;
+    const tokenText = this.tokenText;
+    this.token = undefined;
+    if (token === "numeral") this.endNumeral(tokenText, isAtEnd);
+    else if (token === "word") this.endWord(tokenText, isAtEnd);
+    else if (token === "closing-fence") this.endClosingFence(tokenText, isAtEnd);
+    else if (token === "fence" && this.endFence(tokenText, isAtEnd))
+      return this.readToken(text, this.startToken("language", end));
     return end;
   }
 
-  #endNumeral(numeral: string, isAtEnd: boolean): void {
+  private endNumeral(numeral: string, isAtEnd: boolean): void {
     if (JSON_NUMBER.test(numeral)) {
-      this.#endValue();
-      this.#followsNumber = true;
-      this.#listener.number(numeral, this.#tokenStart);
+      this.endValue();
+      this.followsNumber = true;
+      this.listener.number(numeral, this.tokenStart);
     } else {
-      this.#stopInToken(isAtEnd && JSON_NUMBER.test(`${numeral}0`));
+      this.stopInToken(isAtEnd && JSON_NUMBER.test(`${numeral}0`));
     }
   }
 
-  #endWord(word: string, isAtEnd: boolean): void {
+  private endWord(word: string, isAtEnd: boolean): void {
     const value = LITERALS.get(word);
-    if (this.#expected === "key") {
-      this.#expected = "colon";
-      this.#listener.dialect("bare-key", this.#tokenStart);
-      this.#listener.bareKey(word);
+    if (this.expected === "key") {
+      this.expected = "colon";
+      this.listener.dialect("bare-key", this.tokenStart);
+      this.listener.bareKey(word);
     } else if (value === undefined) {
-      this.#stopInToken(isAtEnd && [...LITERALS.keys()].some((literal) => literal.startsWith(word)));
+      this.stopInToken(isAtEnd && [...LITERALS.keys()].some((literal) => literal.startsWith(word)));
     } else {
-      if (word !== String(value)) this.#listener.dialect("python-literal", this.#tokenStart);
-      this.#endValue();
-      if (!this.stopped) this.#listener.literal(value);
+      if (word !== String(value)) this.listener.dialect("python-literal", this.tokenStart);
+      this.endValue();
+      if (!this.stopped) this.listener.literal(value);
     }
   }
 
-  #endFence(fence: string, isAtEnd: boolean): boolean {
-    this.#fence = fence;
-    if (fence.length < SHORTEST_FENCE) this.#stopInToken(isAtEnd);
-    else this.#listener.dialect("code-fence", this.#tokenStart);
+  private endFence(fence: string, isAtEnd: boolean): boolean {
+    this.fence = fence;
+    if (fence.length < SHORTEST_FENCE) this.stopInToken(isAtEnd);
+    else this.listener.dialect("code-fence", this.tokenStart);
     return !this.stopped;
   }
 
-  #endClosingFence(fence: string, isAtEnd: boolean): void {
-    if (fence.length >= this.#fence.length) this.#expected = "nothing";
-    else this.stop(isAtEnd ? "cut-text" : "expected-end", this.#tokenStart + fence.length);
+  private endClosingFence(fence: string, isAtEnd: boolean): void {
+    if (fence.length >= this.fence.length) this.expected = "nothing";
+    else this.stop(isAtEnd ? "cut-text" : "expected-end", this.tokenStart + fence.length);
   }
 
   /** A token that is no value was cut if the text ends where more could have made it one. */
-  #stopInToken(isCut: boolean): void {
-    if (isCut) this.stop("cut-text", this.#tokenStart + this.#tokenText.length);
-    else this.stop("expected-value", this.#tokenStart);
+  private stopInToken(isCut: boolean): void {
+    if (isCut) this.stop("cut-text", this.tokenStart + this.tokenText.length);
+    else this.stop("expected-value", this.tokenStart);
   }
 
-  #stopAt(code: ProblemCode, at: number): number {
-    this.stop(code, this.#offset + at);
+  private stopAt(code: ProblemCode, at: number): number {
+    this.stop(code, this.offset + at);
     return at;
   }
 
-  get #isInArray(): boolean {
-    return this.#containers[this.#containers.length - 1] === true;
+  private get isInArray(): boolean {
+    return this.containers[this.containers.length - 1] === true;
   }
 }
 

@@ -16,15 +16,15 @@ export function typeOf(value: unknown): JsonType {
 
 /** Hands out one shape for each set of nodes, so that a recursive schema makes a finite graph. */
 export class Shapes {
-  readonly #ids = new Map<SchemaNode, number>();
-  readonly #shapes = new Map<string, Shape>();
+  private readonly ids = new Map<SchemaNode, number>();
+  private readonly shapes = new Map<string, Shape>();
 
   of(nodes: readonly SchemaNode[]): Shape {
     const distinct = [...new Set(nodes)];
-    for (const node of distinct) if (!this.#ids.has(node)) this.#ids.set(node, this.#ids.size);
-    const id = distinct.map((node) => this.#ids.get(node)).join();
-    const shape = this.#shapes.get(id) ?? new Shape(distinct, this);
-    this.#shapes.set(id, shape);
+    for (const node of distinct) if (!this.ids.has(node)) this.ids.set(node, this.ids.size);
+    const id = distinct.map((node) => this.ids.get(node)).join();
+    const shape = this.shapes.get(id) ?? new Shape(distinct, this);
+    this.shapes.set(id, shape);
     return shape;
   }
 }
@@ -88,30 +88,30 @@ function combine(choices: SchemaNode[][][]): SchemaNode[][] {
 export class Variant {
   readonly types: JsonType[];
   /** The types as a table, since each value of each call is looked up here. */
-  readonly #takes: Record<JsonType, boolean>;
+  private readonly takes: Record<JsonType, boolean>;
   /** The only values allowed, if the schema lists them. */
   readonly members: unknown[] | undefined;
-  readonly #scalarMembers: Set<unknown> | undefined;
+  private readonly scalarMembers: Set<unknown> | undefined;
   readonly required: readonly string[];
   /** The declared keys. Each one's shape is filled in on first use, since the schema may be recursive. */
-  readonly #declared = new Map<string, Shape | undefined>();
+  private readonly declared = new Map<string, Shape | undefined>();
   /** The schema itself refuses undeclared keys. */
   readonly isClosed: boolean;
   /** Undeclared keys are expected. */
   readonly hasFreeKeys: boolean;
   /** The schema lists its keys, lists none, and says nothing of others. At the top, that is a tool without parameters. */
   readonly hasNoParameters: boolean;
-  readonly #patterns = new Map<string, RegExp>();
-  readonly #items: Shape[] = [];
-  readonly #tupleLength: number;
-  #otherKeys: Shape | undefined;
-  readonly #shapes: Shapes;
+  private readonly patterns = new Map<string, RegExp>();
+  private readonly items: Shape[] = [];
+  private readonly tupleLength: number;
+  private otherKeys: Shape | undefined;
+  private readonly shapes: Shapes;
 
   constructor(
     readonly parts: readonly SchemaNode[],
     shapes: Shapes,
   ) {
-    this.#shapes = shapes;
+    this.shapes = shapes;
     let types = ALL_TYPES;
     let members: unknown[] | undefined;
     for (const { type, enum: listed } of parts) {
@@ -119,40 +119,40 @@ export class Variant {
       if (listed) members = members ? commonMembers(members, listed) : listed;
     }
     this.types = members ? commonTypes(types, members.map(typeOf)) : types;
-    this.#takes = Object.fromEntries(
+    this.takes = Object.fromEntries(
       [...ALL_TYPES, "integer" as const].map((type) => [type, this.types.includes(type)]),
     ) as Record<JsonType, boolean>;
     this.members = members;
-    this.#scalarMembers = members && new Set(members);
+    this.scalarMembers = members && new Set(members);
     this.required = [...new Set(parts.flatMap((part) => part.required ?? []))];
-    this.#tupleLength = Math.max(0, ...parts.map((part) => part.prefixItems?.length ?? 0));
+    this.tupleLength = Math.max(0, ...parts.map((part) => part.prefixItems?.length ?? 0));
 
     const declaring = [...parts, ...parts.flatMap(conditionalParts)];
     for (const { properties = {}, patternProperties = {} } of declaring) {
-      for (const key of Object.keys(properties)) this.#declared.set(key, undefined);
+      for (const key of Object.keys(properties)) this.declared.set(key, undefined);
       for (const source of Object.keys(patternProperties)) {
         // Pattern comes from the tool's schema.
-        this.#patterns.set(source, new RegExp(source, "u"));
+        this.patterns.set(source, new RegExp(source, "u"));
       }
     }
     const others = subschemasOfAll(parts, ["additionalProperties", "unevaluatedProperties"]);
     this.isClosed = others.includes(NEVER);
     const hasHint = (hint: Hint): boolean => parts.some((part) => hints.get(part) === hint);
-    const takesAnyObject = this.#declared.size === 0 && !hasHint("strips-keys");
+    const takesAnyObject = this.declared.size === 0 && !hasHint("strips-keys");
     this.hasFreeKeys =
-      this.#patterns.size > 0 ||
+      this.patterns.size > 0 ||
       (!this.isClosed && (others.length > 0 || takesAnyObject || hasHint("keeps-keys")));
-    const saysMore = this.#patterns.size > 0 || others.length > 0 || hasHint("keeps-keys");
-    this.hasNoParameters = this.#declared.size === 0 && !saysMore && parts.some((part) => part.properties);
-    for (const key of this.required) this.#declared.set(key, undefined);
+    const saysMore = this.patterns.size > 0 || others.length > 0 || hasHint("keeps-keys");
+    this.hasNoParameters = this.declared.size === 0 && !saysMore && parts.some((part) => part.properties);
+    for (const key of this.required) this.declared.set(key, undefined);
   }
 
   /** Whether the value has a type that fits and, if members are listed, is one of them. */
   admits(value: unknown): boolean {
     const { members } = this;
-    const takes = this.#takes;
+    const takes = this.takes;
     if (members)
-      return isContainer(value) ? includesJson(members, value) : this.#scalarMembers?.has(value) === true;
+      return isContainer(value) ? includesJson(members, value) : this.scalarMembers?.has(value) === true;
     if (typeof value === "string") return takes.string;
     if (typeof value === "boolean") return takes.boolean;
     // A number that overflowed counts as whole: it is a fault, and not a reason to try another branch.
@@ -162,54 +162,54 @@ export class Variant {
   }
 
   get keys(): string[] {
-    return [...this.#declared.keys()];
+    return [...this.declared.keys()];
   }
 
   declares(key: string): boolean {
-    return this.#declared.has(key);
+    return this.declared.has(key);
   }
 
   /** Whether none of these keys needs a rule to place it. */
   expects(keys: readonly string[]): boolean {
-    return this.hasFreeKeys || keys.every((key) => this.#declared.has(key));
+    return this.hasFreeKeys || keys.every((key) => this.declared.has(key));
   }
 
   /** The shape of a key's value. */
   property(key: string): Shape {
-    return this.#declared.get(key) ?? this.#findProperty(key);
+    return this.declared.get(key) ?? this.findProperty(key);
   }
 
-  #findProperty(key: string): Shape {
-    const isDeclared = this.#declared.has(key);
-    const isLikeAnyOther = !isDeclared && this.#patterns.size === 0;
-    if (isLikeAnyOther && this.#otherKeys) return this.#otherKeys;
+  private findProperty(key: string): Shape {
+    const isDeclared = this.declared.has(key);
+    const isLikeAnyOther = !isDeclared && this.patterns.size === 0;
+    if (isLikeAnyOther && this.otherKeys) return this.otherKeys;
     const nodes = this.parts.flatMap(
       ({ properties, patternProperties, additionalProperties }): SchemaNode[] => {
         const named = Object.entries(patternProperties ?? {})
-          .filter(([source]) => this.#patterns.get(source)?.test(key))
+          .filter(([source]) => this.patterns.get(source)?.test(key))
           .map(([, node]) => node);
         if (properties && Object.hasOwn(properties, key)) named.push(properties[key] as SchemaNode);
         return named.length > 0 || !additionalProperties ? named : [additionalProperties];
       },
     );
-    const shape = this.#shapes.of(
+    const shape = this.shapes.of(
       nodes.length > 0 || isDeclared ? nodes : subschemasOfAll(this.parts, ["unevaluatedProperties"]),
     );
-    if (isDeclared) this.#declared.set(key, shape);
-    if (isLikeAnyOther) this.#otherKeys = shape;
+    if (isDeclared) this.declared.set(key, shape);
+    if (isLikeAnyOther) this.otherKeys = shape;
     return shape;
   }
 
   /** The shape of an array's item. */
   item(index: number): Shape {
-    const slot = Math.min(index, this.#tupleLength);
-    this.#items[slot] ??= this.#findItem(slot);
-    return this.#items[slot];
+    const slot = Math.min(index, this.tupleLength);
+    this.items[slot] ??= this.findItem(slot);
+    return this.items[slot];
   }
 
-  #findItem(slot: number): Shape {
+  private findItem(slot: number): Shape {
     const nodes = this.parts.map((part) => part.prefixItems?.[slot] ?? part.items);
-    return this.#shapes.of(nodes.filter((node) => node !== undefined));
+    return this.shapes.of(nodes.filter((node) => node !== undefined));
   }
 }
 

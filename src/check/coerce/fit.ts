@@ -33,7 +33,7 @@ export class Fit {
   gateErrors = 0;
   isChanged = false;
   /** Made on first use and no larger than needed, since most fits hold one note or none. */
-  #notes: FitNote[] | undefined = undefined;
+  private notes: FitNote[] | undefined = undefined;
 
   constructor(public value: unknown) {}
 
@@ -47,13 +47,13 @@ export class Fit {
   }
 
   refuse(found: Problem): this {
-    if (this.gateErrors++ < MOST_PROBLEMS) this.#note(found);
+    if (this.gateErrors++ < MOST_PROBLEMS) this.note(found);
     return this;
   }
 
   repair(kind: RepairKind, path: Path = []): this {
     this.isChanged = true;
-    this.#note({ kind, path });
+    this.note({ kind, path });
     return this;
   }
 
@@ -61,12 +61,12 @@ export class Fit {
   layer(reading: Reading): this {
     this.repair("stringified-json");
     for (const { kind, path } of reading.repairs) this.repair(kind, path);
-    if (reading.numerals) for (const lost of impreciseNumerals(reading)) this.#note({ lost });
+    if (reading.numerals) for (const lost of impreciseNumerals(reading)) this.note({ lost });
     return this;
   }
 
   keepAsText(numeral: Numeral | undefined): this {
-    if (numeral?.imprecise) this.#note({ keptAsText: numeral });
+    if (numeral?.imprecise) this.note({ keptAsText: numeral });
     return this.repair("number-to-string");
   }
 
@@ -76,13 +76,13 @@ export class Fit {
     this.schemaErrors += inner.schemaErrors;
     this.gateErrors += inner.gateErrors;
     this.isChanged ||= inner.isChanged;
-    if (inner.#notes) this.#note({ key, inner });
+    if (inner.notes) this.note({ key, inner });
     return this;
   }
 
-  #note(note: FitNote): void {
-    if (this.#notes) this.#notes.push(note);
-    else this.#notes = [note];
+  private note(note: FitNote): void {
+    if (this.notes) this.notes.push(note);
+    else this.notes = [note];
   }
 
   /** What reading and fitting came to, together. */
@@ -90,7 +90,7 @@ export class Fit {
     const lost =
       reading.numerals && new Map(impreciseNumerals(reading).map((one) => [one, one.imprecise as Problem]));
     const report: Report = { repairs: reading.repairs.slice(), problems: [], lost };
-    this.#collect(report, []);
+    this.collect(report, []);
     return {
       repairs: report.repairs,
       problems: report.problems,
@@ -98,12 +98,12 @@ export class Fit {
     };
   }
 
-  #collect(report: Report, at: Path): void {
+  private collect(report: Report, at: Path): void {
     const { repairs, problems } = report;
-    for (const note of this.#notes ?? []) {
+    for (const note of this.notes ?? []) {
       if ("inner" in note) {
         if (note.key !== undefined) at.push(note.key);
-        note.inner.#collect(report, at);
+        note.inner.collect(report, at);
         if (note.key !== undefined) at.pop();
       } else if ("kind" in note) {
         logRepair(repairs, note.kind, () => [...at, ...note.path]);

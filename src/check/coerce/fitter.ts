@@ -28,42 +28,42 @@ export class Fitter {
   /** The schema errors of every branch that was tried. A library reports about as many issues. */
   errorsInAllBranches = 0;
   /** Each branch of a recursive union visits the same members, so without this the time is exponential. */
-  #unions: Map<Shape, { asItem: Fits; asProperty: Fits }> | undefined;
-  readonly #rules: Policy;
-  readonly #structure: Structure;
+  private unions: Map<Shape, { asItem: Fits; asProperty: Fits }> | undefined;
+  private readonly rules: Policy;
+  private readonly structure: Structure;
 
   constructor(rules: Policy, structure: Structure) {
-    this.#rules = rules;
-    this.#structure = structure;
+    this.rules = rules;
+    this.structure = structure;
   }
 
   /** @param outerKey The wrapper that has been taken off already, which may come once more. */
   fitRoot(object: JsonObject, source: Source, outerKey?: string): Fit | undefined {
-    const { shape } = this.#structure;
+    const { shape } = this.structure;
     this.metUnion ||= !shape.sole;
-    const direct = this.#fitVariants(shape, object, source, true);
-    if (!direct || direct.isClean || !this.#rules.allowed.has("wrapper")) return direct;
+    const direct = this.fitVariants(shape, object, source, true);
+    if (!direct || direct.isClean || !this.rules.allowed.has("wrapper")) return direct;
     const key = wrapperKey(object, branchesFor(shape, object));
     if (key === undefined || key !== (outerKey ?? key)) return direct;
     const held = object[key];
-    const layer = typeof held === "string" ? this.#openLayer(held, { source, holder: object, key }) : source;
+    const layer = typeof held === "string" ? this.openLayer(held, { source, holder: object, key }) : source;
     if (!(layer instanceof Source)) return layer ? unreadable(object, layer) : direct;
     const inner = layer === source ? held : layer.reading.value;
     if (!isObject(inner)) return direct;
-    const fit = outerKey ? this.#fitVariants(shape, inner, layer, true) : this.fitRoot(inner, layer, key);
+    const fit = outerKey ? this.fitVariants(shape, inner, layer, true) : this.fitRoot(inner, layer, key);
     // With no schema to have the last word, the key may be a parameter that the schema forgot.
-    if (fit?.schemaErrors && !this.#rules.enforcesSchema) return direct;
+    if (fit?.schemaErrors && !this.rules.enforcesSchema) return direct;
     const unwrapped = new Fit(fittedValue(fit, inner)).repair("wrapper");
     return (layer === source ? unwrapped : unwrapped.layer(layer.reading)).include(fit);
   }
 
-  #fit(shape: Shape, value: unknown, origin: Origin, mayWrap: boolean): Fit | undefined {
+  private fit(shape: Shape, value: unknown, origin: Origin, mayWrap: boolean): Fit | undefined {
     if (shape.isOpen) return undefined;
     this.metUnion ||= !shape.sole && shape.wantsContainer;
     if (Array.isArray(value) && mayWrap && !shape.wantsContainer)
-      return this.#fitOnlyItem(shape, value, origin);
-    if (isContainer(value)) return this.#fitContainer(shape, value, origin, mayWrap);
-    if (this.#accepts(shape, value)) {
+      return this.fitOnlyItem(shape, value, origin);
+    if (isContainer(value)) return this.fitContainer(shape, value, origin, mayWrap);
+    if (this.accepts(shape, value)) {
       // Another parser has been over parsed input, and may have rounded this one already.
       const mayBeRounded =
         !origin.source.reading.isText && Number.isInteger(value) && !Number.isSafeInteger(value);
@@ -72,22 +72,22 @@ export class Fitter {
         : undefined;
     }
     if (typeof value === "string" && shape.wantsContainer) {
-      const layer = this.#openLayer(value, origin);
-      if (layer instanceof Source) return this.#fitLayer(shape, value, layer, origin, mayWrap);
+      const layer = this.openLayer(value, origin);
+      if (layer instanceof Source) return this.fitLayer(shape, value, layer, origin, mayWrap);
       if (layer) return unreadable(value, layer);
     }
-    const proposals = this.#scalarProposals(shape, value, origin);
-    if (mayWrap) this.#withWrapped(proposals, shape, value, origin);
-    return proposed(proposals, value) ?? this.#mismatch(new Fit(value));
+    const proposals = this.scalarProposals(shape, value, origin);
+    if (mayWrap) this.withWrapped(proposals, shape, value, origin);
+    return proposed(proposals, value) ?? this.mismatch(new Fit(value));
   }
 
   /** Where only a scalar fits, a list of one scalar stands for it. */
-  #fitOnlyItem(shape: Shape, list: unknown[], { source }: Origin): Fit {
+  private fitOnlyItem(shape: Shape, list: unknown[], { source }: Origin): Fit {
     const [item] = list;
     const isOneScalar = list.length === 1 && item !== null && !isContainer(item);
-    if (!isOneScalar || shape.isPreprocessed || !this.#rules.allowed.has("one-item-list"))
-      return this.#mismatch(new Fit(list));
-    const fit = this.#fit(shape, item, { source, holder: list, key: 0 }, false);
+    if (!isOneScalar || shape.isPreprocessed || !this.rules.allowed.has("one-item-list"))
+      return this.mismatch(new Fit(list));
+    const fit = this.fit(shape, item, { source, holder: list, key: 0 }, false);
     return fit?.schemaErrors
       ? new Fit(list).mismatch()
       : new Fit(fittedValue(fit, item)).repair("one-item-list").include(fit);
@@ -97,14 +97,14 @@ export class Fitter {
    * In a union, a bound or pattern may be what sends a value to another branch. Only an exact schema is trusted
    * with that: a library's pattern may be stricter than the library, and a value it accepts must stay untouched.
    */
-  #accepts(shape: Shape, scalar: unknown): boolean {
+  private accepts(shape: Shape, scalar: unknown): boolean {
     if (!shape.admits(scalar)) return false;
-    if (!this.#structure.isExact || shape.variants.length === 1 || typeof scalar !== "string") return true;
+    if (!this.structure.isExact || shape.variants.length === 1 || typeof scalar !== "string") return true;
     return shape.nodes.every((node) => validatorOf(node)(scalar));
   }
 
-  #scalarProposals(shape: Shape, value: unknown, { source, holder, key }: Origin): Fit[] {
-    const { allowed } = this.#rules;
+  private scalarProposals(shape: Shape, value: unknown, { source, holder, key }: Origin): Fit[] {
+    const { allowed } = this.rules;
     const proposals: Fit[] = [];
     if (typeof value === "string") {
       const scalar = allowed.has("stringified-scalar") ? stringifiedScalar(value, shape) : undefined;
@@ -122,20 +122,20 @@ export class Fitter {
   }
 
   /** Adds to `proposals` each way in which the value stands for an array. */
-  #withWrapped(proposals: Fit[], shape: Shape, value: unknown, origin: Origin): Fit[] {
+  private withWrapped(proposals: Fit[], shape: Shape, value: unknown, origin: Origin): Fit[] {
     // The schema's own code may split "a b", which it could not do with ["a b"].
     if (!shape.wantsContainer || shape.isPreprocessed) return proposals;
-    const { allowed } = this.#rules;
+    const { allowed } = this.rules;
     for (const variant of shape.variants) {
       if (!variant.types.includes("array")) continue;
       const itemShape = variant.item(0);
       if (isObject(value) && allowed.has("wrapper") && isItemWrapper(value, itemShape)) {
         const held = value[ITEM_KEY];
-        const fit = this.#fit(shape, held, { source: origin.source, holder: value, key: ITEM_KEY }, true);
+        const fit = this.fit(shape, held, { source: origin.source, holder: value, key: ITEM_KEY }, true);
         if (!fit?.schemaErrors)
           proposals.push(new Fit(fittedValue(fit, held)).repair("wrapper").include(fit));
       } else if (allowed.has("single-value") && isSingleValue(value, itemShape)) {
-        const item = this.#fit(itemShape, value, origin, false);
+        const item = this.fit(itemShape, value, origin, false);
         if (!item?.schemaErrors)
           proposals.push(new Fit([fittedValue(item, value)]).repair("single-value").include(item, 0));
       }
@@ -144,51 +144,51 @@ export class Fitter {
   }
 
   /** Reads text as stringified JSON. Gives nothing for text that is no JSON at all, which may be a single value. */
-  #openLayer(text: string, { source, holder, key }: Origin): Source | Problem | undefined {
-    if (!this.#rules.allowed.has("stringified-json") || !opensContainer(text)) return undefined;
+  private openLayer(text: string, { source, holder, key }: Origin): Source | Problem | undefined {
+    if (!this.rules.allowed.has("stringified-json") || !opensContainer(text)) return undefined;
     const layer = source.open(text, holder, key);
     return layer instanceof Source || (layer && categoryOf(layer) !== "syntax") ? layer : undefined;
   }
 
-  #fitLayer(shape: Shape, text: string, layer: Source, origin: Origin, mayWrap: boolean): Fit {
+  private fitLayer(shape: Shape, text: string, layer: Source, origin: Origin, mayWrap: boolean): Fit {
     const content = layer.reading.value as Holder;
     if (!layer.reading.numerals && fitsPlainly(shape, content)) return new Fit(content).layer(layer.reading);
-    const fit = this.#fitContainer(shape, content, { ...origin, source: layer }, mayWrap);
+    const fit = this.fitContainer(shape, content, { ...origin, source: layer }, mayWrap);
     if (fit?.schemaErrors && !shape.admits(content)) return new Fit(text).mismatch();
     return new Fit(fittedValue(fit, content)).layer(layer.reading).include(fit);
   }
 
-  #fitContainer(shape: Shape, value: Holder, origin: Origin, mayWrap: boolean): Fit | undefined {
-    const known = shape.variants.length > 1 ? this.#fitsOf(shape, mayWrap) : undefined;
+  private fitContainer(shape: Shape, value: Holder, origin: Origin, mayWrap: boolean): Fit | undefined {
+    const known = shape.variants.length > 1 ? this.fitsOf(shape, mayWrap) : undefined;
     if (known?.has(value)) return known.get(value);
-    let fit = this.#fitVariants(shape, value, origin.source, false);
+    let fit = this.fitVariants(shape, value, origin.source, false);
     if (fit?.schemaErrors && mayWrap && !Array.isArray(value))
-      fit = proposed(this.#withWrapped([], shape, value, origin), value) ?? fit;
+      fit = proposed(this.withWrapped([], shape, value, origin), value) ?? fit;
     known?.set(value, fit);
     return fit;
   }
 
-  #fitsOf(union: Shape, mayWrap: boolean): Fits {
-    this.#unions ??= new Map();
-    const fits = this.#unions.get(union) ?? { asItem: new Map(), asProperty: new Map() };
-    this.#unions.set(union, fits);
+  private fitsOf(union: Shape, mayWrap: boolean): Fits {
+    this.unions ??= new Map();
+    const fits = this.unions.get(union) ?? { asItem: new Map(), asProperty: new Map() };
+    this.unions.set(union, fits);
     return mayWrap ? fits.asProperty : fits.asItem;
   }
 
-  #fitVariants(shape: Shape, value: Holder, source: Source, isTop: boolean): Fit | undefined {
+  private fitVariants(shape: Shape, value: Holder, source: Source, isTop: boolean): Fit | undefined {
     const candidates = branchesFor(shape, value);
-    if (candidates.length === 0) return this.#mismatch(new Fit(value));
+    if (candidates.length === 0) return this.mismatch(new Fit(value));
     const fitBranch = (variant: Variant): Fit | undefined =>
       Array.isArray(value)
-        ? this.#fitItems(variant, value, source)
-        : this.#fitKeys(variant, value, source, isTop);
-    return chosenFit(chooseBranch(candidates, value, this.#structure, fitBranch), value);
+        ? this.fitItems(variant, value, source)
+        : this.fitKeys(variant, value, source, isTop);
+    return chosenFit(chooseBranch(candidates, value, this.structure, fitBranch), value);
   }
 
-  #fitItems(variant: Variant, items: unknown[], source: Source): Fit | undefined {
+  private fitItems(variant: Variant, items: unknown[], source: Source): Fit | undefined {
     let fit: Fit | undefined;
     for (let key = 0; key < items.length; key++) {
-      const inner = this.#fit(variant.item(key), items[key], { source, holder: items, key }, false);
+      const inner = this.fit(variant.item(key), items[key], { source, holder: items, key }, false);
       if (!inner) continue;
       fit ??= new Fit([...items]);
       (fit.include(inner, key).value as unknown[])[key] = inner.value;
@@ -196,16 +196,16 @@ export class Fitter {
     return fit;
   }
 
-  #fitKeys(variant: Variant, object: JsonObject, source: Source, isTop: boolean): Fit | undefined {
+  private fitKeys(variant: Variant, object: JsonObject, source: Source, isTop: boolean): Fit | undefined {
     const keys = Object.keys(object);
     const isExpected = variant.expects(keys) && !(isTop && variant.hasNoParameters && isEmptyKey(object, ""));
-    const arranged = isExpected ? undefined : this.#arrange(variant, object, keys, source, isTop);
+    const arranged = isExpected ? undefined : this.arrange(variant, object, keys, source, isTop);
     let fit = arranged?.fit;
     for (const key of arranged ? [...arranged.origins.keys()] : keys) {
       const sentKey = arranged?.origins.get(key) ?? key;
       const value = object[sentKey];
-      const inner = this.#fit(variant.property(key), value, { source, holder: object, key: sentKey }, true);
-      const isDropped = this.#standsForAbsent(variant, key, value, inner);
+      const inner = this.fit(variant.property(key), value, { source, holder: object, key: sentKey }, true);
+      const isDropped = this.standsForAbsent(variant, key, value, inner);
       if (!inner && !isDropped) continue;
       if (!fit || fit.value === object) fit = new Fit({ ...object }).include(fit);
       if (isDropped) delete (fit.repair("null-optional", [key]).value as JsonObject)[key];
@@ -213,12 +213,12 @@ export class Fitter {
     }
     for (const key of variant.required) {
       if (owns(fittedValue(fit, object) as JsonObject, key)) continue;
-      fit = this.#mismatch(fit ?? new Fit(object));
+      fit = this.mismatch(fit ?? new Fit(object));
     }
     return fit;
   }
 
-  #arrange(
+  private arrange(
     variant: Variant,
     holder: JsonObject,
     keys: readonly string[],
@@ -229,20 +229,20 @@ export class Fitter {
       variant,
       holder,
       keys,
-      isTop ? this.#rules.aliases : undefined,
-      this.#rules,
+      isTop ? this.rules.aliases : undefined,
+      this.rules,
       (key, target) => {
         const value = holder[key];
         // Fitting a container here and again below would be exponential in the depth.
         if (isContainer(value)) return undefined;
-        return this.#fit(variant.property(target), value, { source, holder, key }, true);
+        return this.fit(variant.property(target), value, { source, holder, key }, true);
       },
     );
   }
 
   /** Whether an optional key holds null, or `""` for a number or a boolean, and its schema rejects that. */
-  #standsForAbsent(variant: Variant, key: string, value: unknown, fit: Fit | undefined): boolean {
-    const { allowed, isStrict } = this.#rules;
+  private standsForAbsent(variant: Variant, key: string, value: unknown, fit: Fit | undefined): boolean {
+    const { allowed, isStrict } = this.rules;
     if (value !== null && value !== "") return false;
     if (!allowed.has("null-optional") && !(isStrict && value === null)) return false;
     if (!variant.declares(key) || variant.required.includes(key)) return false;
@@ -250,11 +250,11 @@ export class Fitter {
     // Anywhere else, `""` may be a filter that was lost, and without its filter a call acts on everything.
     if (value === "" && (shape.wantsContainer || shape.wants("string") || shape.isPreprocessed)) return false;
     return (
-      fit !== undefined || !shape.nodes.every((node) => validatorOf(node)(this.#structure.prepare(value)))
+      fit !== undefined || !shape.nodes.every((node) => validatorOf(node)(this.structure.prepare(value)))
     );
   }
 
-  #mismatch(fit: Fit): Fit {
+  private mismatch(fit: Fit): Fit {
     this.errorsInAllBranches++;
     return fit.mismatch();
   }

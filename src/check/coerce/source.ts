@@ -12,11 +12,11 @@ export type Holder = JsonObject | unknown[];
 
 /** Where values came from: the call's arguments, or a layer of stringified JSON inside them. */
 export class Source {
-  #nested: Map<Holder, Map<string | number, Source | Problem>> | undefined;
-  readonly #rules: Rules;
-  readonly #layer: number;
+  private nested: Map<Holder, Map<string | number, Source | Problem>> | undefined;
+  private readonly rules: Rules;
+  private readonly layer: number;
   /** All layers share the limit on values, or many small texts could each claim all of it. */
-  readonly #total: { values: number };
+  private readonly total: { values: number };
 
   constructor(
     readonly reading: Reading,
@@ -24,9 +24,9 @@ export class Source {
     layer = 0,
     total = { values: reading.size },
   ) {
-    this.#rules = rules;
-    this.#layer = layer;
-    this.#total = total;
+    this.rules = rules;
+    this.layer = layer;
+    this.total = total;
   }
 
   /** A number that does not print as it was written. */
@@ -42,23 +42,23 @@ export class Source {
 
   /** Reads a string as one more layer. Each string is read once, however many branches ask. */
   open(text: string, holder: Holder, key: string | number): Source | Problem | undefined {
-    if (this.#layer >= MOST_LAYERS) return undefined;
+    if (this.layer >= MOST_LAYERS) return undefined;
 
-    this.#nested ??= new Map();
-    const opened = this.#nested.get(holder) ?? new Map<string | number, Source | Problem>();
-    this.#nested.set(holder, opened);
-    const layer = opened.get(key) ?? this.#read(text);
+    this.nested ??= new Map();
+    const opened = this.nested.get(holder) ?? new Map<string | number, Source | Problem>();
+    this.nested.set(holder, opened);
+    const layer = opened.get(key) ?? this.read(text);
     opened.set(key, layer);
     return layer;
   }
 
-  #read(text: string): Source | Problem {
-    const { allowed, limits } = this.#rules;
+  private read(text: string): Source | Problem {
+    const { allowed, limits } = this.rules;
     // The string itself was counted as one value, which its content replaces.
-    const values = limits.values - this.#total.values + 1;
+    const values = limits.values - this.total.values + 1;
     const reading = readNested(text, { allowed, limits: { ...limits, values } });
     if (!reading.ok) return reading;
-    this.#total.values += reading.size - 1;
-    return new Source(reading, this.#rules, this.#layer + 1, this.#total);
+    this.total.values += reading.size - 1;
+    return new Source(reading, this.rules, this.layer + 1, this.total);
   }
 }

@@ -95,64 +95,64 @@ function strayJsonClosers(text: string, tail: string): string | undefined {
 
 /** The tags of one value. What takes a pass over the text is worked out once. */
 class Tags {
-  readonly #isUnopened = new Map<string, boolean>();
-  #lastCloser: number | undefined;
+  private readonly isUnopened = new Map<string, boolean>();
+  private lastCloser: number | undefined;
   /** The last code fence that `isInFence` has looked at. */
-  #fence = { start: 0, end: 0 };
-  readonly #text: string;
-  readonly #site: Site;
+  private fence = { start: 0, end: 0 };
+  private readonly text: string;
+  private readonly site: Site;
 
   constructor(text: string, site: Site) {
-    this.#text = text;
-    this.#site = site;
+    this.text = text;
+    this.site = site;
   }
 
   /** A document that has such an element closes it, and goes on after it or starts with it. */
   swallows(key: string, start: number, end: number): boolean {
-    const text = this.#text;
-    if (!this.#isToolKey(key)) return false;
-    this.#lastCloser ??= lastMatchEnd(text, VALUE_CLOSER);
+    const text = this.text;
+    if (!this.isToolKey(key)) return false;
+    this.lastCloser ??= lastMatchEnd(text, VALUE_CLOSER);
     const isInCode = /["'`]/.test(text.charAt(start - 1));
-    if (this.#lastCloser <= end) return !isInCode;
-    return start > 0 && !this.#isGiven(key) && matchesAt(MORE_MARKUP, text, this.#lastCloser);
+    if (this.lastCloser <= end) return !isInCode;
+    return start > 0 && !this.isGiven(key) && matchesAt(MORE_MARKUP, text, this.lastCloser);
   }
 
   /** Source code that names a closer has a quote after it. */
   isStrayCloser(name: string, end: number): boolean {
-    const text = this.#text;
+    const text = this.text;
     if (!matchesAt(MORE_MARKUP, text, end) && this.keyAt(end) === undefined) return false;
-    if (this.#isUnopened.size >= MOST_NAMES) return false;
-    const isUnopened = this.#isUnopened.get(name) ?? closesUnopened(text, name);
-    this.#isUnopened.set(name, isUnopened);
+    if (this.isUnopened.size >= MOST_NAMES) return false;
+    const isUnopened = this.isUnopened.get(name) ?? closesUnopened(text, name);
+    this.isUnopened.set(name, isUnopened);
     return isUnopened;
   }
 
   /** Whether a place is inside a code fence that closes. Places must be asked about in order. */
   isInFence(at: number): boolean {
-    while (this.#fence.end <= at) {
-      const start = this.#text.indexOf(FENCE, this.#fence.end);
-      const closer = start === -1 ? -1 : this.#text.indexOf(`\n${FENCE}`, start);
-      this.#fence =
+    while (this.fence.end <= at) {
+      const start = this.text.indexOf(FENCE, this.fence.end);
+      const closer = start === -1 ? -1 : this.text.indexOf(`\n${FENCE}`, start);
+      this.fence =
         closer === -1 ? { start: Infinity, end: Infinity } : { start, end: closer + 1 + FENCE.length };
     }
-    return this.#fence.start < at;
+    return this.fence.start < at;
   }
 
   /** The tool's key that the next tag is named for, if it is. */
   keyAt(at: number): string | undefined {
     NEXT_TAG.lastIndex = at;
-    const name = NEXT_TAG.exec(this.#text)?.[1];
-    return name !== undefined && this.#isToolKey(name) ? name : undefined;
+    const name = NEXT_TAG.exec(this.text)?.[1];
+    return name !== undefined && this.isToolKey(name) ? name : undefined;
   }
 
-  #isToolKey(key: string): boolean {
-    const { shape, path } = this.#site;
+  private isToolKey(key: string): boolean {
+    const { shape, path } = this.site;
     const shapes = shape ? [shape, ...shapesAt(shape, path.slice(0, -1))] : [];
     return shapes.some(({ variants }) => variants.some((variant) => variant.declares(key)));
   }
 
-  #isGiven(key: string): boolean {
-    const { root, path } = this.#site;
+  private isGiven(key: string): boolean {
+    const { root, path } = this.site;
     const holder = path.slice(0, -1).reduce<unknown>((inner, step) => (inner as JsonObject)[step], root);
     return [root, holder].some((object) => isContainer(object) && Object.hasOwn(object, key));
   }

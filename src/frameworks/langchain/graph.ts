@@ -61,20 +61,20 @@ export function gateGraph<Tool extends object>(
 class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
   lc_namespace = ["toolgate"];
 
-  // Truly private, since LangChain unwraps any runnable that has a field named `bound`.
-  readonly #bound: Runnable;
-  readonly #model: ChatModel;
-  readonly #entry: kit.Entry;
-  readonly #tools: readonly object[];
-  readonly #options: object | undefined;
+  // LangChain unwraps any runnable that has a field named `bound`, so these avoid its names.
+  private readonly withTools: Runnable;
+  private readonly chatModel: ChatModel;
+  private readonly entry: kit.Entry;
+  private readonly tools: readonly object[];
+  private readonly options: object | undefined;
 
   constructor(model: ChatModel, entry: kit.Entry, tools: readonly object[], options: object | undefined) {
     super();
-    this.#bound = model.bindTools?.([...tools] as never[], options as never) as Runnable;
-    this.#model = model;
-    this.#entry = entry;
-    this.#tools = tools;
-    this.#options = options;
+    this.withTools = model.bindTools?.([...tools] as never[], options as never) as Runnable;
+    this.chatModel = model;
+    this.entry = entry;
+    this.tools = tools;
+    this.options = options;
   }
 
   /** By this and the next, `createReactAgent` and `createAgent` know a chat model, and then call `bindTools`. */
@@ -87,23 +87,23 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
   }
 
   get profile(): unknown {
-    return kit.fieldsOf(this.#model).profile;
+    return kit.fieldsOf(this.chatModel).profile;
   }
 
   bindTools(tools: readonly object[], options?: object): GatedModel {
     const own = tools.filter((tool) => kit.fieldsOf(tool).name !== kit.NOT_RUN);
-    if (own.length === tools.length && !this.#entry.isObserving)
+    if (own.length === tools.length && !this.entry.isObserving)
       throw new TypeError(
         "toolgate: use gateGraph's model with its tools, one of which answers refused calls, and without gateMiddleware.",
       );
     const given = Object.entries(options ?? {}).filter(([, value]) => value !== undefined);
-    return new GatedModel(this.#model, this.#entry, own, { ...this.#options, ...Object.fromEntries(given) });
+    return new GatedModel(this.chatModel, this.entry, own, { ...this.options, ...Object.fromEntries(given) });
   }
 
   /** That request offers none of the tools, so it has nothing to check. */
   withStructuredOutput(...args: unknown[]): Runnable {
     const structured = (
-      this.#model as { withStructuredOutput(...args: unknown[]): Runnable }
+      this.chatModel as { withStructuredOutput(...args: unknown[]): Runnable }
     ).withStructuredOutput(...args);
     return RunnableLambda.from((input: BaseLanguageModelInput) => restored(messagesOf(input))).pipe(
       structured,
@@ -112,20 +112,20 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
 
   async invoke(input: BaseLanguageModelInput, config?: RunnableConfig): Promise<AIMessage> {
     const messages = messagesOf(input);
-    const call = new ModelCall(this.#entry, messages, {
-      tools: this.#tools,
-      model: this.#model,
-      toolChoice: kit.fieldsOf(config).tool_choice ?? kit.fieldsOf(this.#options).tool_choice,
+    const call = new ModelCall(this.entry, messages, {
+      tools: this.tools,
+      model: this.chatModel,
+      toolChoice: kit.fieldsOf(config).tool_choice ?? kit.fieldsOf(this.options).tool_choice,
     });
     if (call.notice) return call.notice;
     const ensured = ensureConfig(config);
     const listening = { ...ensured, callbacks: call.listener.joinedTo(ensured) };
     const bound = call.offers
-      ? (this.#model.bindTools?.(
-          advertising(this.#tools, call.offers) as never[],
-          this.#options as never,
+      ? (this.chatModel.bindTools?.(
+          advertising(this.tools, call.offers) as never[],
+          this.options as never,
         ) as Runnable)
-      : this.#bound;
+      : this.withTools;
     let message: unknown;
     try {
       message = await bound.invoke(restored(messages), listening);

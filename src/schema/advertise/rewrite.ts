@@ -30,18 +30,18 @@ export function rewrite(document: SchemaDocument, rules: StrictRules): SchemaDoc
 
 class Rewriter {
   hasWidened = false;
-  #source: SchemaDocument = { root: {}, definitions: new Map() };
-  readonly #rules: StrictRules;
-  readonly #avoidsNegation: boolean;
+  private source: SchemaDocument = { root: {}, definitions: new Map() };
+  private readonly rules: StrictRules;
+  private readonly avoidsNegation: boolean;
 
   /** @param avoidsNegation Something is widened, so no keyword may stay that would turn that into narrowing. */
   constructor(rules: StrictRules, avoidsNegation: boolean) {
-    this.#rules = rules;
-    this.#avoidsNegation = avoidsNegation;
+    this.rules = rules;
+    this.avoidsNegation = avoidsNegation;
   }
 
   document(given: SchemaDocument): SchemaDocument & { rootNote: string } {
-    const rules = this.#rules;
+    const rules = this.rules;
     const widen = (): void => {
       this.hasWidened = true;
     };
@@ -52,19 +52,19 @@ class Rewriter {
     };
     if (rules.inlinesReferences) source = inlined(source, widen);
     if (rules.needsLoopExit) source = withLoopExits(source, widen);
-    this.#source = source;
+    this.source = source;
 
     const dropped: JsonObject = alternatives.length > 0 ? { anyOf: alternatives.map(outlineOf) } : {};
-    const root = this.#withoutRejected(this.#withLegalKeys(source.root, dropped), dropped, true);
+    const root = this.withoutRejected(this.withLegalKeys(source.root, dropped), dropped, true);
     const definitions = new Map(
-      Array.from(source.definitions, ([name, schema]) => [name, this.#node(schema)]),
+      Array.from(source.definitions, ([name, schema]) => [name, this.node(schema)]),
     );
     return { root, definitions, rootNote: noteOf(dropped) };
   }
 
   /** The root must then stay open, for the keys that only its description has. */
-  #withLegalKeys(root: JsonObject, dropped: JsonObject): JsonObject {
-    const isLegal = (key: string): boolean => this.#rules.rootKeys?.test(key) ?? true;
+  private withLegalKeys(root: JsonObject, dropped: JsonObject): JsonObject {
+    const isLegal = (key: string): boolean => this.rules.rootKeys?.test(key) ?? true;
     const entries = Object.entries(propertiesOf(withRequiredDeclared(root)));
     if (entries.every(([key]) => isLegal(key))) return root;
     this.hasWidened = true;
@@ -75,26 +75,26 @@ class Rewriter {
     return { ...open, properties, required: requiredOf(root).filter(isLegal) };
   }
 
-  #node(given: JsonObject): JsonObject {
+  private node(given: JsonObject): JsonObject {
     const dropped: JsonObject = {};
-    const schema = this.#withoutRejected(this.#respelled(given), dropped, false);
+    const schema = this.withoutRejected(this.respelled(given), dropped, false);
     const description = [schema.description, noteOf(dropped)].filter(Boolean).join(" ");
     return description ? { ...schema, description } : schema;
   }
 
   /** The same meaning, or a little more, in keywords that the provider keeps. */
-  #respelled(given: JsonObject): JsonObject {
+  private respelled(given: JsonObject): JsonObject {
     let schema = { ...given };
     const lacks = (keyword: string): boolean =>
-      keyword in schema && this.#rules.keywords?.includes(keyword) === false;
+      keyword in schema && this.rules.keywords?.includes(keyword) === false;
     if (lacks("allOf")) {
       const [only, ...others] = childrenOf(schema, "allOf");
       const { allOf: _, ...own } = schema;
       const isWrapper =
         others.length === 0 && Object.keys(own).every((key) => key === "description" || key === "default");
-      const { flat, alternatives } = flatten(schema, this.#source);
+      const { flat, alternatives } = flatten(schema, this.source);
       this.hasWidened ||= !isWrapper;
-      if (isWrapper) return this.#respelled({ ...only, ...own });
+      if (isWrapper) return this.respelled({ ...only, ...own });
       // Flattening is for objects. Any other `allOf` goes into the description.
       if (flat.type === "object" && alternatives.length === 0) schema = flat;
     }
@@ -102,19 +102,19 @@ class Rewriter {
       const { const: value, ...rest } = schema;
       schema = { ...rest, enum: [value] };
     }
-    if ("oneOf" in schema && !("anyOf" in schema) && (lacks("oneOf") || this.#avoidsNegation)) {
+    if ("oneOf" in schema && !("anyOf" in schema) && (lacks("oneOf") || this.avoidsNegation)) {
       const { oneOf, ...rest } = schema;
       this.hasWidened = true;
       schema = { ...rest, anyOf: oneOf };
     }
-    const { rejectsTypesBesideEnum, needsTypeInBranches } = this.#rules;
+    const { rejectsTypesBesideEnum, needsTypeInBranches } = this.rules;
     if (rejectsTypesBesideEnum && schema.enum && Array.isArray(schema.type)) delete schema.type;
     else if (needsTypeInBranches) schema = withTypeOfEnum(schema);
     return needsTypeInBranches ? withTypeInBranches(schema) : schema;
   }
 
   /** Moves what the provider rejects into `dropped`, and rewrites the subschemas of the rest. */
-  #withoutRejected(given: JsonObject, dropped: JsonObject, isRoot: boolean): JsonObject {
+  private withoutRejected(given: JsonObject, dropped: JsonObject, isRoot: boolean): JsonObject {
     const schema = withRequiredDeclared(given);
     const drop = (keyword: string): void => {
       if (!(keyword in schema)) return;
@@ -122,22 +122,22 @@ class Rewriter {
       delete schema[keyword];
       this.hasWidened ||= !["description", "default", "examples", ...NOT_WORTH_SAYING].includes(keyword);
     };
-    this.#rewriteItems(schema, drop);
-    const { mostInGrammar } = this.#rules;
+    this.rewriteItems(schema, drop);
+    const { mostInGrammar } = this.rules;
     if (mostInGrammar && typeof schema.pattern === "string") {
       const plain = plainPattern(schema.pattern, mostInGrammar);
       if (plain) schema.pattern = plain;
       else drop("pattern");
     }
     for (const [keyword, held] of Object.entries(schema))
-      if (this.#rejects(keyword, held, schema, isRoot)) drop(keyword);
+      if (this.rejects(keyword, held, schema, isRoot)) drop(keyword);
     // Without the patterns, it would apply to the keys that they matched.
     if ("patternProperties" in dropped) drop("additionalProperties");
-    return mapChildren(schema, (child) => this.#node(child));
+    return mapChildren(schema, (child) => this.node(child));
   }
 
-  #rewriteItems(schema: JsonObject, drop: (keyword: string) => void): void {
-    const { needsItems, keywords } = this.#rules;
+  private rewriteItems(schema: JsonObject, drop: (keyword: string) => void): void {
+    const { needsItems, keywords } = this.rules;
     const tuple = childrenOf(schema, "prefixItems");
     const isClosed = schema.items === false;
     const others = isClosed ? [] : [typeof schema.items === "object" ? (schema.items as JsonObject) : {}];
@@ -152,22 +152,22 @@ class Rewriter {
     if (needsItems && [schema.type].flat().includes("array")) schema.items ??= {};
   }
 
-  #rejects(keyword: string, held: unknown, schema: JsonObject, isRoot: boolean): boolean {
-    const { rootKeywords, keywords, formats, mostMinItems = Infinity, needsTypeInBranches } = this.#rules;
+  private rejects(keyword: string, held: unknown, schema: JsonObject, isRoot: boolean): boolean {
+    const { rootKeywords, keywords, formats, mostMinItems = Infinity, needsTypeInBranches } = this.rules;
     if ((isRoot ? (rootKeywords ?? keywords) : keywords)?.includes(keyword) === false) return true;
     if (isRoot && NEVER_AT_ROOT.includes(keyword)) return true;
-    if (this.#avoidsNegation && (keyword === "oneOf" || NEGATING.includes(keyword))) return true;
+    if (this.avoidsNegation && (keyword === "oneOf" || NEGATING.includes(keyword))) return true;
     if (keyword === "anyOf") return needsTypeInBranches === true && "type" in schema;
     if (keyword === "format") return formats?.includes(held as string) === false;
-    if (keyword === "pattern") return this.#rejectsPattern(held as string);
+    if (keyword === "pattern") return this.rejectsPattern(held as string);
     if (keyword === "patternProperties")
-      return Object.keys(held as JsonObject).some((source) => this.#rejectsPattern(source));
-    if (COUNTS.includes(keyword) && (held as number) > (this.#rules.mostInGrammar ?? Infinity)) return true;
+      return Object.keys(held as JsonObject).some((source) => this.rejectsPattern(source));
+    if (COUNTS.includes(keyword) && (held as number) > (this.rules.mostInGrammar ?? Infinity)) return true;
     return keyword === "minItems" && (held as number) > mostMinItems;
   }
 
-  #rejectsPattern(source: string): boolean {
-    return this.#rules.badPatterns?.test(source) ?? false;
+  private rejectsPattern(source: string): boolean {
+    return this.rules.badPatterns?.test(source) ?? false;
   }
 }
 

@@ -41,20 +41,20 @@ export function mayBeStrict(document: SchemaDocument, { rootKeys }: SchemaRules)
 
 /** What is left of a provider's limits on the strict tools of one request. */
 export class StrictBudget {
-  #left: NonNullable<StrictRules["most"]>;
+  private left: NonNullable<StrictRules["most"]>;
 
   constructor(readonly rules: StrictRules) {
-    this.#left = rules.most ?? { tools: Infinity, optionalKeys: Infinity, unions: Infinity };
+    this.left = rules.most ?? { tools: Infinity, optionalKeys: Infinity, unions: Infinity };
   }
 
   /** The strict form of a rewritten document, if it has one and there is room for it. */
   take(document: SchemaDocument): SchemaDocument | undefined {
     const { rules } = this;
-    const left = this.#left;
+    const left = this.left;
     const { names, hasLoop } = reachable(document.root, document.definitions);
     const used = [...document.definitions].filter(([name]) => names.has(name));
     const schemas = [document.root, ...used.map(([, schema]) => schema)].flatMap(descendants);
-    if ((hasLoop && rules.rejectsRecursion) || !schemas.every((schema) => this.#canSay(schema, document)))
+    if ((hasLoop && rules.rejectsRecursion) || !schemas.every((schema) => this.canSay(schema, document)))
       return undefined;
     const size = sizeOf(document, schemas);
     if (Object.entries(rules.mostInOne ?? {}).some(([measure, most]) => size[measure as keyof Size] > most))
@@ -65,14 +65,14 @@ export class StrictBudget {
       unions: left.unions - size.unions,
     };
     if (Object.values(after).some((count) => count < 0)) return undefined;
-    this.#left = after;
+    this.left = after;
     return {
-      root: this.#closed(document.root),
-      definitions: new Map(used.map(([name, schema]) => [name, this.#closed(schema)])),
+      root: this.closed(document.root),
+      definitions: new Map(used.map(([name, schema]) => [name, this.closed(schema)])),
     };
   }
 
-  #canSay(schema: JsonObject, document: SchemaDocument): boolean {
+  private canSay(schema: JsonObject, document: SchemaDocument): boolean {
     if (!SAYS_TYPE.some((keyword) => keyword in schema)) return false;
     if (constantsOf(schema).some((value) => this.rules.rejectsConstant?.(value))) return false;
     const isEmpty = Object.keys(propertiesOf(schema)).length === 0;
@@ -87,8 +87,8 @@ export class StrictBudget {
     return !objects.flatMap(optionalKeys).some((key) => nullable.includes(key));
   }
 
-  #closed(given: JsonObject): JsonObject {
-    const schema = mapChildren(given, (child) => this.#closed(child));
+  private closed(given: JsonObject): JsonObject {
+    const schema = mapChildren(given, (child) => this.closed(child));
     if (schema.default === null) delete schema.default;
     if (schema.$ref !== undefined && Object.keys(schema).length > 1) {
       const { $ref, description } = schema;
