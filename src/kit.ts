@@ -65,6 +65,7 @@ export {
 } from "./kit/history/form.js";
 export { mendHistory } from "./kit/history/mend.js";
 export { dataUrl, type Image, type PartWriters, portableContent, resultText } from "./kit/output.js";
+export { outputCapOf } from "./kit/output-cap.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export { readOptionsOf } from "./kit/steps/request.js";
 export { stepsOf } from "./kit/steps/steps.js";

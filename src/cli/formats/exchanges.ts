@@ -35,23 +35,6 @@ function adapterFor(response: kit.Fields): Pick<kit.Adapter, "read"> | undefined
   return kit.isFields(message) && "done" in response ? ollama : undefined;
 }
 
-function capOf(request: kit.Fields): number | undefined {
-  const holders = ["config", "generationConfig", "generation_config", "inferenceConfig", "options"].map(
-    (key) => kit.fieldsOf(request[key]),
-  );
-  const keys = [
-    "max_tokens",
-    "max_completion_tokens",
-    "max_output_tokens",
-    "maxOutputTokens",
-    "maxTokens",
-    "num_predict",
-  ];
-  return [request, ...holders]
-    .flatMap((holder) => keys.map((key) => holder[key]))
-    .find((cap) => typeof cap === "number");
-}
-
 export function exchanges(log: Log): FormatReader {
   return {
     take(record, line) {
@@ -72,7 +55,7 @@ export function exchanges(log: Log): FormatReader {
       );
       if (!adapter) return true;
       const toolChoice = request.tool_choice as kit.ReadOptions["toolChoice"];
-      const turn = adapter.read(response as never, { maxOutputTokens: capOf(request), toolChoice });
+      const turn = adapter.read(response as never, { maxOutputTokens: kit.outputCapOf(request), toolChoice });
       log.passOver(given);
       log.addWhole(response, {
         turn,

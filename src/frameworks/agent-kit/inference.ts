@@ -60,11 +60,9 @@ export class Inference {
   read(agent: Owner, raw = "{}"): kit.ProviderTurn<unknown> {
     const model = kit.fieldsOf(this.model ?? agent.model ?? this.run.defaultModel);
     const given = kit.fieldsOf(kit.fieldsOf(model.options).defaultParameters);
-    const cap =
-      given.max_completion_tokens ?? given.max_tokens ?? kit.fieldsOf(given.generationConfig).maxOutputTokens;
     const response = JSON.parse(raw);
     const adapter = response.content !== undefined ? messages : response.choices ? chat : gemini;
-    return adapter.read(response, { maxOutputTokens: kit.tokenCount(cap), toolChoice: agent.tool_choice });
+    return adapter.read(response, { maxOutputTokens: kit.outputCapOf(given), toolChoice: agent.tool_choice });
   }
 
   private schemaOf({ name, mcp, parameters }: kit.Fields): object | undefined {

@@ -32,10 +32,10 @@ export class Exchange {
   }
 
   get readOptions(): kit.StreamOptions<object> {
-    const { max_completion_tokens, max_tokens, tool_choice, function_call } = this.body;
+    const { tool_choice, function_call } = this.body;
     return {
       ...kit.readOptionsOf({
-        maxOutputTokens: max_completion_tokens ?? max_tokens,
+        maxOutputTokens: kit.outputCapOf(this.body),
         toolChoice: tool_choice ?? function_call,
       }),
       requireFinishReason: this.entry.missingReason === null,

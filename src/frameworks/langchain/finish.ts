@@ -118,15 +118,6 @@ export class RequestListener {
       ...heard.generationInfo,
       ...message.response_metadata,
     };
-    const { max_completion_tokens, max_output_tokens, max_tokens, inferenceConfig, options } =
-      heard.parameters;
-    const cap = kit.tokenCount(
-      max_completion_tokens ??
-        max_output_tokens ??
-        max_tokens ??
-        kit.fieldsOf(inferenceConfig).maxTokens ??
-        kit.fieldsOf(options).num_predict,
-    );
     return {
       finishReason: reasonIn(metadata) ?? (mustHaveReason(message, heard) ? missingReason : undefined),
       rawFinishReason: kit.nonEmpty(metadata.native_finish_reason),
@@ -134,7 +125,7 @@ export class RequestListener {
       reasoningTokens: kit.tokenCount(
         kit.fieldsOf(kit.fieldsOf(message.usage_metadata).output_token_details).reasoning,
       ),
-      maxOutputTokens: cap,
+      maxOutputTokens: kit.outputCapOf(heard.parameters),
     };
   }
 }

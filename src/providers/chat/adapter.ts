@@ -44,7 +44,7 @@ const REQUEST: kit.RequestForm = {
   history: "messages",
   factsOf: (request) => ({
     model: request.model,
-    maxOutputTokens: request.max_completion_tokens ?? request.max_tokens,
+    maxOutputTokens: kit.outputCapOf(request),
     toolChoice: request.tool_choice ?? request.function_call,
   }),
   // Without the token count, a server that labels a cut as a normal end cannot be caught.
