@@ -66,6 +66,7 @@ export {
 export { mendHistory } from "./kit/history/mend.js";
 export { dataUrl, type Image, type PartWriters, portableContent, resultText } from "./kit/output.js";
 export { outputCapOf } from "./kit/output-cap.js";
+export { SchemaCache } from "./kit/schema-cache.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export { readOptionsOf } from "./kit/steps/request.js";
 export { stepsOf } from "./kit/steps/steps.js";

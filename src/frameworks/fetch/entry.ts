@@ -4,7 +4,7 @@ import { END_MARKER, eventParser } from "./chunks.js";
 import { Exchange } from "./exchange.js";
 import { errorResponse, type Fetch, interceptedRequest, withBody } from "./http.js";
 import { streamedAnswer } from "./stream.js";
-import { SchemaCache } from "./tools.js";
+import { toolsOf } from "./tools.js";
 import { wholeAnswer } from "./whole.js";
 
 /** Options of `gateFetch`. */
@@ -34,7 +34,7 @@ export function gateFetch({
       'toolgate: gateFetch cannot take siblings: "run", since the client never sees a failed round.',
     );
   const entry = new kit.Entry(options);
-  const schemas = new SchemaCache();
+  const schemas = new kit.SchemaCache();
 
   return async (input, init) => {
     const request = await interceptedRequest(send, input, init);
@@ -44,7 +44,7 @@ export function gateFetch({
 
     const obstacle = obstacleIn(path, body);
     if (obstacle || !body) return entry.isObserving ? request.pass() : errorResponse(400, `${obstacle}`);
-    const exchange = new Exchange(request, body, schemas.toolsOf(body), entry);
+    const exchange = new Exchange(request, body, toolsOf(body, schemas), entry);
     if (entry.isObserving) return observed(await request.pass(), exchange);
     return body.stream ? streamedAnswer(exchange) : wholeAnswer(exchange);
   };
