@@ -64,6 +64,7 @@ export {
   type MendOptions,
 } from "./kit/history/form.js";
 export { mendHistory } from "./kit/history/mend.js";
+export { JoinedSignal } from "./kit/joined-signal.js";
 export { dataUrl, type Image, type PartWriters, portableContent, resultText } from "./kit/output.js";
 export { outputCapOf } from "./kit/output-cap.js";
 export { SchemaCache } from "./kit/schema-cache.js";
