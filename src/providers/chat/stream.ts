@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { mergeDelta } from "./merge.js";
-import { factsOf, isCustom } from "./turn.js";
+import { factsOf, isCustom, usageIn } from "./turn.js";
 
 /** A call whose signature takes longer than this is too long to wait for. */
 const MOST_CHUNKS_AWAITED = 8;
@@ -30,7 +30,7 @@ export class ChatAssembler implements kit.Assembler {
     this.hasJustGrown = false;
     header.model ||= chunk.model;
     header.id ||= chunk.id;
-    if (kit.tokenCount(kit.fieldsOf(chunk.usage).completion_tokens) !== undefined) header.usage = chunk.usage;
+    header.usage = usageIn(chunk) ?? header.usage;
     this.hasAlternatives ||= kit.hasAlternatives(chunk.choices);
     for (const { delta, finish_reason, native_finish_reason } of kit.firstAnswer(chunk.choices)) {
       const { role: _, tool_calls, function_call, ...rest } = kit.fieldsOf(delta);

@@ -23,14 +23,17 @@ function callsIn(message: kit.Fields): ToolCall[] {
   });
 }
 
+/** The token counts of a completion or a chunk. Groq's streams have them in a field of their own. */
+export function usageIn({ usage, x_groq }: kit.Fields): kit.Fields | undefined {
+  return [usage, kit.fieldsOf(x_groq).usage]
+    .filter(kit.isFields)
+    .find(({ completion_tokens }) => typeof completion_tokens === "number");
+}
+
 /** The facts of a message, and of the completion around it. */
-export function factsOf(
-  message: kit.Fields,
-  { usage, model, id }: kit.Fields,
-  isCountSummed: boolean,
-): kit.TurnFacts {
+export function factsOf(message: kit.Fields, completion: kit.Fields, isCountSummed: boolean): kit.TurnFacts {
   const { content, reasoning_content, reasoning, reasoning_details } = message;
-  const { completion_tokens, completion_tokens_details } = kit.fieldsOf(usage);
+  const { completion_tokens, completion_tokens_details } = usageIn(completion) ?? {};
   const parts = kit.objectsIn(content);
   const thoughts = [
     ...kit.objectsIn(reasoning_details),
@@ -52,8 +55,8 @@ export function factsOf(
     outputTokens: kit.tokenCount(completion_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(completion_tokens_details).reasoning_tokens),
     isCountSummed,
-    model,
-    responseId: id,
+    model: completion.model,
+    responseId: completion.id,
   };
 }
 
