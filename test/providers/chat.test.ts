@@ -5,7 +5,7 @@ import { z } from "zod";
 import { z as z3 } from "zod3";
 import { object, string } from "../support/checks.js";
 import { jsonBody, serverSentEvents } from "../support/loopback.js";
-import { play, turnFrom } from "./exchange.js";
+import { CAP, play, turnFrom } from "./exchange.js";
 import { chatWire } from "./wires/chat.js";
 
 const chunk = (delta, finish_reason = null, index = 0) => ({
@@ -252,4 +252,30 @@ test("tool definitions hold the input schema, and leave out built-ins", () => {
     { type: "function", function: { name: "wait", description: "Waits.", parameters } },
   ]);
   expect(() => chat.tools(createGate({ old: z3.object({}) }))).toThrow(/"old".*Give it a "jsonSchema"/);
+});
+
+describe("what one server does its own way", () => {
+  const text = OPEN + A;
+
+  test("Groq's count shows a cut that its reason hides", async () => {
+    const x_groq = { usage: { completion_tokens: CAP } };
+    const turn = await streamed(callChunk({ index: 0, id: "1", name, text }), { ...END, x_groq });
+    expect(turn.outputTokens).toBe(CAP);
+    expect(await commands(turn)).toEqual([]);
+  });
+
+  test.each([
+    ["builtin_function", "builtin_function"],
+    [undefined, "function"],
+  ])("a call of the type %s goes back as %s", async (type, stored) => {
+    const call = { id: "1", type, function: { name, arguments: '{"command":"a",}' } };
+    const mended = { id: "1", type: stored, function: { name, arguments: text } };
+    const rest = { index: 0, type: "function", function: { arguments: "" } };
+    for (const turn of [
+      await whole({ tool_calls: [call] }),
+      await streamed(chunk({ tool_calls: [{ index: 0, ...call }] }), chunk({ tool_calls: [rest] }), END),
+    ])
+      expect((await play(chat, turn)).replies[0].tool_calls).toEqual([mended]);
+    expect(chat.mend([{ role: "assistant", tool_calls: [call] }]).messages[0].tool_calls).toEqual([mended]);
+  });
 });

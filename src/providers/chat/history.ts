@@ -11,7 +11,8 @@ export function patch(
   if (!isCustom(call)) {
     return kit.patched(call, {
       id,
-      type: "function",
+      // A server may have a type of its own, such as Moonshot's `builtin_function`.
+      type: kit.nonEmpty(call.type) && call.type !== "custom" ? call.type : "function",
       function: kit.patched(kit.fieldsOf(call.function), { name, arguments: text }),
     });
   }

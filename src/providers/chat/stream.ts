@@ -69,16 +69,10 @@ export class ChatAssembler implements kit.Assembler {
     const input = isCustom(delta) ? body.input : body.arguments;
     this.hasToolCalls = true;
     this.hasJustGrown = true;
-    mergeDelta(
-      this.calls.add({
-        index,
-        id,
-        name: body.name,
-        arguments: input,
-        isText: type === "custom" || isCustom(delta),
-      }),
-      others,
-    );
+    const isText = type === "custom" || isCustom(delta);
+    const extra = this.calls.add({ index, id, name: body.name, arguments: input, isText });
+    if (kit.nonEmpty(type)) extra.type ??= type;
+    mergeDelta(extra, others);
   }
 }
 
@@ -86,9 +80,9 @@ export class ChatAssembler implements kit.Assembler {
 function entriesOf(deltas: kit.CallDeltas): kit.Fields[] {
   return deltas.finish().map(({ call: { id, name, arguments: input }, isText, extra }) => ({
     ...(id && { id }),
+    ...extra,
     ...(isText
       ? { type: "custom", custom: { name, input } }
-      : { type: "function", function: { name, arguments: input } }),
-    ...extra,
+      : { type: extra.type ?? "function", function: { name, arguments: input } }),
   }));
 }
