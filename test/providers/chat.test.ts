@@ -236,6 +236,16 @@ describe("free text", () => {
     }
   });
 
+  test("keeps its text in a function's form, whether it runs or is skipped", async () => {
+    const call = { id: "1", type: "function", function: { name: "patch", arguments: patch.custom.input } };
+    const bad = { id: "2", type: "function", function: { name, arguments: OPEN } };
+    const alone = await play(chat, await whole({ tool_calls: [call] }), { using });
+    expect(alone.ran).toEqual([["patch", patch.custom.input]]);
+    expect(alone.replies[0].tool_calls).toEqual([call]);
+    const { replies } = await play(chat, await whole({ tool_calls: [call, bad] }), { using });
+    expect(replies[0].tool_calls).toEqual([call, { ...bad, function: { name, arguments: "{}" } }]);
+  });
+
   test("is answered in a skipped round", async () => {
     const cut = { id: "2", type: "function", function: { name, arguments: OPEN } };
     const { ran, replies } = await play(chat, await whole({ tool_calls: [patch, cut] }, "length"), { using });

@@ -4,7 +4,7 @@ import { sameJson } from "../../json/value.js";
 import { fieldsOf, wrongShape } from "../fields.js";
 import { mendedIds } from "../ids.js";
 import { type Image, partsIn } from "../output.js";
-import { storedArguments, storedCount, storedName, storedText, wellFormed } from "../stored-calls.js";
+import { isJson, storedArguments, storedCount, storedName, storedText, wellFormed } from "../stored-calls.js";
 import type { Dialect } from "./definitions.js";
 
 /** A call as it should stand in the history, with its result. What needs no patch is as the model sent it. */
@@ -58,9 +58,17 @@ export function answersOf(
 }
 
 function argumentsFor({ takesText, needsNoId }: Dialect, sent: unknown, verdict: Verdict): unknown {
+  if (takesText && isFreeText(sent, verdict)) return sent;
   const stored = wellFormed(storedArguments(verdict));
   if (takesText) return storedText(sent, verdict, stored);
   return sameJson(stored, needsNoId && sent === undefined ? {} : sent) ? sent : stored;
+}
+
+/** A server may send a free-text call in a function's form. Only such a call is good, unrepaired, without being JSON. */
+function isFreeText(sent: unknown, verdict: Verdict): boolean {
+  if (typeof sent !== "string" || verdict.action === "refuse") return false;
+  if (verdict.action === "run") return verdict.args === sent;
+  return verdict.repairs.every(({ kind }) => kind === "tool-name") && sent.trim() !== "" && !isJson(sent);
 }
 
 function outputOf(
