@@ -7,10 +7,11 @@ import type { Ending } from "../check/context.js";
 const ANNOUNCES_CALLS = ["toolcalls", "tooluse", "functioncall", "requiresaction"];
 
 // An allowlist, because providers keep adding reasons and a new one is rarely good news.
-const NORMAL = [...ANNOUNCES_CALLS, "stop", "endturn", "completed", "stopsequence"];
+const NORMAL = [...ANNOUNCES_CALLS, "stop", "endturn", "completed", "stopsequence", "eos"];
 
 const CUT = [
   "length",
+  "modellength",
   "maxtokens",
   "maxoutputtokens",
   "maxmessages",

@@ -45,13 +45,13 @@ test("an unfinished call is cut, however well it parses and wherever it stands",
 
 test("several reasons are judged under the gate's own options", () => {
   const finishReasons = [
-    { reason: "eos", callCount: 1 },
+    { reason: "end_of_text", callCount: 1 },
     { reason: "stop", callCount: 2 },
   ];
   const turn = { calls: [LIST, LIST], finishReason: "stop", finishReasons };
   const outcomes = (gate) => gate.checkRoundSync(turn, { failedRounds: 0 }).calls.map(outcome);
   expect(outcomes(narrow)).toEqual(["interrupted", "interrupted"]);
-  expect(outcomes(createGate(jsonTools, { normalFinishReasons: ["eos"] }))).toEqual([{}, {}]);
+  expect(outcomes(createGate(jsonTools, { normalFinishReasons: ["end_of_text"] }))).toEqual([{}, {}]);
 });
 
 test("a cancelled turn is done, not complete, and no failure of the model's", () => {

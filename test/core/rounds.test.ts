@@ -110,7 +110,7 @@ describe("the finish", () => {
     [{ outputTokens: 100, maxOutputTokens: 100 }, ["skip", "truncated"]],
     [{ outputTokens: 100, maxOutputTokens: null }, ["run", "run"]],
     [{ finishReason: "refusal" }, ["interrupted", "interrupted"]],
-    [{ finishReason: "eos" }, ["interrupted", "interrupted"]],
+    [{ finishReason: "end_of_text" }, ["interrupted", "interrupted"]],
     [{ finishReason: "malformed_tool_use" }, ["interrupted", "interrupted"]],
     [{ finishReason: null }, ["interrupted", "interrupted"]],
   ])("%j gives %j", async (finish, expected) => {
@@ -119,7 +119,7 @@ describe("the finish", () => {
 
   test("can be declared normal", async () => {
     const gate = createGate(jsonTools, { normalFinishReasons: ["EOS"] });
-    expect((await gate.check(good, { finishReason: "eos" })).action).toBe("run");
+    expect((await gate.check(good, { finishReason: "end_of_text" })).action).toBe("run");
   });
 });
 

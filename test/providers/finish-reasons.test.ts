@@ -19,9 +19,14 @@ const RESPONSES = "openai/resources/responses/responses.d.ts";
 // Every other reason must stop all calls.
 const REASONS = {
   chat: {
-    all: declared("openai/resources/chat/completions/completions.d.ts", "finish_reason:"),
-    normal: ["stop", "tool_calls", "function_call"],
-    cut: ["length"],
+    // Together has `eos`, and Mistral `model_length`.
+    all: [
+      ...declared("openai/resources/chat/completions/completions.d.ts", "finish_reason:"),
+      "eos",
+      "model_length",
+    ],
+    normal: ["stop", "tool_calls", "function_call", "eos"],
+    cut: ["length", "model_length"],
   },
   responses: {
     all: [...declared(RESPONSES, "type ResponseStatus ="), ...declared(RESPONSES, "reason\\?:(?= 'max_)")],

@@ -29,14 +29,14 @@ describe("Chat Completions", () => {
     ["length", [chunk({}, "length")]],
     ["a drop", []],
   ])("a custom normal reason does not hide %s after it", async (_, ending) => {
-    const using = createGate({ run: gate.tools[1].jsonSchema }, { normalFinishReasons: ["eos"] });
+    const using = createGate({ run: gate.tools[1].jsonSchema }, { normalFinishReasons: ["end_of_text"] });
     const start = [
       chunk({ tool_calls: [toolCall(0)] }),
-      chunk({}, "eos"),
+      chunk({}, "end_of_text"),
       chunk({ tool_calls: [toolCall(1)] }),
     ];
     expect(await ranOf(chatWire, await chatStream([...start, ...ending]), using)).toEqual([]);
-    expect(await ranOf(chatWire, await chatStream([...start, chunk({}, "eos")]), using)).toEqual([
+    expect(await ranOf(chatWire, await chatStream([...start, chunk({}, "end_of_text")]), using)).toEqual([
       ...RAN,
       ...RAN,
     ]);
