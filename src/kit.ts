@@ -30,7 +30,7 @@ export {
   toCall,
   toTurn,
 } from "./kit/adapters/turn.js";
-export { withConfirmKey } from "./kit/confirm-key.js";
+export { advertiseOffer, withConfirmKey } from "./kit/confirm-key.js";
 export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entries/entry.js";
 export {
   failureCount,

@@ -1,12 +1,29 @@
 // A local server's grammar bars any key that a tool does not advertise, so a model could never send `_confirm`.
 
-import type { Round } from "../base/types.js";
+import type { Round, ToolCall } from "../base/types.js";
 import { CONFIRM_KEY } from "../check/screens/confirmation.js";
+import { qualifiedName } from "../gate/names.js";
 import { type Fields, fieldsOf, objectsIn } from "./fields.js";
 
 const CONFIRM_SCHEMA = { type: "string", description: "Only for a token that feedback gave you." };
 
-/** A tool's JSON Schema with `_confirm` as an optional key. Advertise it from an offer of a token until its answer. */
+/**
+ * A tool's definition as the next request should have it: with `_confirm` among its keys, if the model has been offered a
+ * token for that tool and has not answered. Any other definition is given back as the very same object.
+ *
+ * @param definition It has a `name`, and its JSON Schema under `schemaKey`.
+ */
+export function advertiseOffer<Definition extends object>(
+  definition: Definition,
+  schemaKey: string,
+  offers: readonly string[] = [],
+): Definition {
+  const schema = fieldsOf(definition)[schemaKey];
+  const isOffered = schema && offers.includes(qualifiedName(definition as ToolCall));
+  return isOffered ? { ...definition, [schemaKey]: withConfirmKey(schema) } : definition;
+}
+
+/** A tool's JSON Schema with `_confirm` as an optional key. */
 export function withConfirmKey(schema: object): Fields {
   const own = fieldsOf(schema);
   const union = ["anyOf", "oneOf"].find((keyword) => Array.isArray(own[keyword]));

@@ -58,11 +58,7 @@ export function noticeOutcome(notice: string, params: Params, finish: Finish): O
 /** The request, with `_confirm` among the keys of each tool for which the model has been offered a token. */
 function advertising(params: Params, offers: readonly string[] | undefined): Params {
   if (!offers) return params;
-  const tools = params.tools?.map((tool) =>
-    offers.includes(tool.name) && tool.inputSchema
-      ? { ...tool, inputSchema: kit.withConfirmKey(tool.inputSchema) }
-      : tool,
-  );
+  const tools = params.tools?.map((tool) => kit.advertiseOffer(tool, "inputSchema", offers));
   return { ...params, tools };
 }
 

@@ -32,9 +32,10 @@ export function advertising<Tool>(tools: readonly Tool[], offers: readonly strin
   return tools.map((tool) => {
     const { name, description, schema, extras, metadata } = kit.fieldsOf(tool);
     const isBuiltIn = kit.fieldsOf(extras).providerToolDefinition ?? kit.fieldsOf(metadata).customTool;
-    if (!schema || isBuiltIn || !offers.includes(name as string)) return tool;
-    const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
-    return { name, description, extras, schema: kit.withConfirmKey(jsonSchema) } as Tool;
+    if (!schema || isBuiltIn || offers.length === 0) return tool;
+    const plain = { name, description, extras, schema: jsonSchemaOf(schema) };
+    const advertised = kit.advertiseOffer(plain, "schema", offers);
+    return advertised === plain ? tool : (advertised as Tool);
   });
 }
 
@@ -65,9 +66,13 @@ export function offeredTools(
   return [...offered];
 }
 
+function jsonSchemaOf(schema: object): object {
+  return toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
+}
+
 function specOf(schema: object): kit.EntryTool[1] {
   if (kit.inputJsonSchema(schema)) return { schema };
-  const jsonSchema = toJsonSchema(schema as Parameters<typeof toJsonSchema>[0]);
+  const jsonSchema = jsonSchemaOf(schema);
   if (jsonSchema !== schema) return { schema, jsonSchema };
   return { schema: Object.keys(schema).length > 0 ? schema : ANY_OBJECT };
 }

@@ -10,7 +10,7 @@ import {
 import * as kit from "../../kit.js";
 import { failuresIn, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
-import { offeredTools, qualifiedName } from "./tools.js";
+import { offeredTools } from "./tools.js";
 import { builtInTools, factsOf, RawResponse, rawCalls } from "./turn.js";
 
 type Done = Extract<StreamEvent, { type: "response_done" }>;
@@ -192,11 +192,8 @@ export class GatedModel implements Model {
     const { offers = [] } = failuresIn(request.input);
     const tools = ownTools(request).map((tool) => {
       if (tool.type !== "function" || offers.length === 0) return tool;
-      const parameters = offers.includes(qualifiedName(tool))
-        ? kit.withConfirmKey(tool.parameters)
-        : tool.parameters;
       // The SDK's tools are strict by default, and a strict tool has no optional key.
-      return { ...tool, strict: false, parameters: parameters as typeof tool.parameters };
+      return { ...kit.advertiseOffer(tool, "parameters", offers), strict: false };
     });
     return this.owner.bareRequest({ ...request, input: restored(request.input), tools });
   }

@@ -13,7 +13,7 @@ const relaxedSchemas = new WeakMap<object, object>();
 const ownSchemas = new WeakMap<object, StandardSchema | undefined>();
 let prepareInput: Promise<PrepareRun | undefined> | undefined;
 
-export function qualifiedName({ name, namespace }: { name: string; namespace?: string | undefined }): string {
+function qualifiedName({ name, namespace }: { name: string; namespace?: string | undefined }): string {
   return namespace ? `${namespace}.${name}` : name;
 }
 
