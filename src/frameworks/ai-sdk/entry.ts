@@ -5,9 +5,9 @@ import * as kit from "../../kit.js";
 import { watchedTools } from "./bypass.js";
 import { noteOn } from "./held.js";
 import { gatedModel, isGated, withoutGate } from "./model.js";
+import { ModelCall } from "./model-call.js";
 import type { Model, Params } from "./protocol.js";
 import { asSent } from "./sent-schema.js";
-import { Step } from "./step.js";
 import { type SdkTool, toolOf } from "./tools.js";
 
 /** What `gateAiSdk` needs of the settings of `generateText`, `streamText` or an agent. It passes on any others. */
@@ -75,7 +75,7 @@ export function gateAiSdk<Tools extends ToolSet>(
   function gated(given: LanguageModel): Model {
     // Two gates in a row would take the inner one's stand-ins for calls to an unknown tool.
     const inner = withoutGate(resolved(given));
-    return gatedModel(inner, (params) => new Step(params, entry, () => offered(params), inner.modelId));
+    return gatedModel(inner, (params) => new ModelCall(params, entry, () => offered(params), inner.modelId));
   }
 
   /** A hook that may choose another model, which then gets the gate too. */

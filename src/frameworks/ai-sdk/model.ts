@@ -1,7 +1,7 @@
 import * as kit from "../../kit.js";
 import { throwKeptError } from "./failed-request.js";
+import { type ModelCall, noticeOutput, type StepOutput, saidIn } from "./model-call.js";
 import { emptyFinish, failedFinish, type Generated, type Model, type Params, type Part } from "./protocol.js";
-import { noticeOutcome, type Outcome, type Step, saidIn } from "./step.js";
 import { gatedStream, observedStream, openStream, partsOf, streamOf } from "./stream.js";
 
 const INNER = /* @__PURE__ */ Symbol.for("toolgate.model");
@@ -18,13 +18,13 @@ export function withoutGate<Given>(model: Given): Given {
  * The model behind the gate. It is a proxy, since Mastra tests a model's class and reads fields of its own.
  * After a round that stopped, its answer is the notice, and the model is not asked.
  */
-export function gatedModel(model: Model, stepFor: (params: Params) => Step): Model {
+export function gatedModel(model: Model, callFor: (params: Params) => ModelCall): Model {
   const own: Record<PropertyKey, unknown> = {
     [INNER]: model,
-    doGenerate: (params: Params) => generate(model, stepFor(params)),
+    doGenerate: (params: Params) => generate(model, callFor(params)),
     async doStream(params: Params) {
       throwKeptError(params);
-      return stream(model, stepFor(params));
+      return stream(model, callFor(params));
     },
   };
   return new Proxy(model, {
@@ -36,8 +36,8 @@ export function gatedModel(model: Model, stepFor: (params: Params) => Step): Mod
   });
 }
 
-async function generate(model: Model, step: Step): Promise<Partial<Generated>> {
-  if (step.notice) return generated(noticeOutcome(step.notice, step.params, emptyFinish(model)));
+async function generate(model: Model, step: ModelCall): Promise<Partial<Generated>> {
+  if (step.notice) return generated(noticeOutput(step.notice, step.params, emptyFinish(model)));
   for (;;) {
     let failure: { error: unknown } | undefined;
     const result = await Promise.resolve(model.doGenerate(step.params)).catch((error: unknown): Generated => {
@@ -47,29 +47,29 @@ async function generate(model: Model, step: Step): Promise<Partial<Generated>> {
       return { ...finish, content: [], warnings: [] };
     });
     if (result.stream && !result.content) return { ...result, stream: checked(result.stream, model, step) };
-    const outcome = await step.entry.enforce(() =>
+    const output = await step.entry.enforce(() =>
       step.conclude(result.content, saidIn(result.content), result, false),
     );
-    if (outcome === "retry") continue;
-    if (outcome) return generated(outcome, result);
+    if (output === "retry") continue;
+    if (output) return generated(output, result);
     if (failure) throw failure.error;
     return result;
   }
 }
 
-async function stream(model: Model, step: Step): ReturnType<typeof openStream> {
+async function stream(model: Model, step: ModelCall): ReturnType<typeof openStream> {
   if (step.notice)
-    return { stream: streamOf(partsOf(noticeOutcome(step.notice, step.params, emptyFinish(model)))) };
+    return { stream: streamOf(partsOf(noticeOutput(step.notice, step.params, emptyFinish(model)))) };
   const result = await openStream(model, step);
   return { ...result, stream: checked(result.stream, model, step) };
 }
 
-function checked(parts: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
+function checked(parts: ReadableStream<Part>, model: Model, step: ModelCall): ReadableStream<Part> {
   return (step.entry.isObserving ? observedStream : gatedStream)(parts, model, step);
 }
 
 /** Mastra's own models give their content as a stream too. That copy is made anew, from what was checked. */
-function generated({ parts, notice, ...finish }: Outcome, original?: Generated): Generated {
+function generated({ parts, notice, ...finish }: StepOutput, original?: Generated): Generated {
   const text = parts.some(({ type }) => type === "text") ? `\n\n${notice}` : notice;
   const content = notice ? [...parts, { type: "text", text }] : parts;
   const result = { warnings: [], ...original, ...finish, content };

@@ -1,7 +1,7 @@
 import * as kit from "../../kit.js";
 import { keepForNextStep } from "./failed-request.js";
+import { type ModelCall, noteOutput, type Said, type StepOutput } from "./model-call.js";
 import { emptyFinish, type Finish, failedFinish, isClientCall, type Model, type Part } from "./protocol.js";
-import { noteOutput, type Outcome, type Said, type Step } from "./step.js";
 
 const LIVE = /^(?:tool-input-start|tool-input-delta|ping|error)$/;
 
@@ -19,7 +19,7 @@ class Response {
 
   constructor(
     private readonly model: Model,
-    private readonly step: Step,
+    private readonly step: ModelCall,
   ) {}
 
   /** Takes an error, and says whether it is a server's parse error, which the model gets to try again after. */
@@ -69,11 +69,11 @@ class Response {
     return this.kept.filter((part) => !repeats.has(part));
   }
 
-  async conclude(): Promise<Outcome | "retry"> {
+  async conclude(): Promise<StepOutput | "retry"> {
     const parts = [...this.withoutRepeats(), ...this.unfinishedCalls()];
     const finish = this.failure ?? this.finish ?? emptyFinish(this.model);
-    const outcome = await this.step.conclude(parts, this.said, finish, true);
-    return outcome === "retry" ? outcome : { ...outcome, parts: this.withoutLooseEnds(outcome.parts) };
+    const output = await this.step.conclude(parts, this.said, finish, true);
+    return output === "retry" ? output : { ...output, parts: this.withoutLooseEnds(output.parts) };
   }
 
   /** At an input's end that no call of its id follows, Mastra makes a call of its own from the deltas, and runs it. */
@@ -95,7 +95,7 @@ class Response {
 
 /** The parts that end a stream. */
 export function* partsOf(
-  { notice, parts, ...finish }: Outcome,
+  { notice, parts, ...finish }: StepOutput,
   original?: Part,
   isAfterText = false,
 ): Generator<Part> {
@@ -110,7 +110,7 @@ export function* partsOf(
 }
 
 /** Makes a request. A parse error that comes before there is a stream becomes a stream of that error. */
-export async function openStream(model: Model, step: Step): Promise<{ stream: ReadableStream<Part> }> {
+export async function openStream(model: Model, step: ModelCall): Promise<{ stream: ReadableStream<Part> }> {
   try {
     return await model.doStream(
       step.entry.isObserving ? step.params : { ...step.params, includeRawChunks: true },
@@ -133,7 +133,11 @@ export async function openStream(model: Model, step: Step): Promise<{ stream: Re
 }
 
 /** The model's stream, with its calls kept back until it has ended and the gate has decided. */
-export function gatedStream(first: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
+export function gatedStream(
+  first: ReadableStream<Part>,
+  model: Model,
+  step: ModelCall,
+): ReadableStream<Part> {
   let reader = first.getReader();
   let isCancelled = false;
 
@@ -150,8 +154,8 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
       }
       if (isCancelled) return;
       hasText ||= response.said.text !== "";
-      const outcome = await response.conclude();
-      if (outcome !== "retry") return yield* partsOf(outcome, response.finish, hasText);
+      const output = await response.conclude();
+      if (output !== "retry") return yield* partsOf(output, response.finish, hasText);
       // The SDK parses all the text of a step as its output.
       if (hasText && step.params.responseFormat?.type === "json")
         return yield* partsOf(step.handOver(), response.finish, hasText);
@@ -171,7 +175,11 @@ export function gatedStream(first: ReadableStream<Part>, model: Model, step: Ste
 }
 
 /** The model's stream as it is. The gate sees it pass, and reports before its finish does. */
-export function observedStream(stream: ReadableStream<Part>, model: Model, step: Step): ReadableStream<Part> {
+export function observedStream(
+  stream: ReadableStream<Part>,
+  model: Model,
+  step: ModelCall,
+): ReadableStream<Part> {
   const response = new Response(model, step);
   const observe = (): Promise<void> => step.entry.observe(() => response.conclude());
   return stream.pipeThrough(

@@ -15,7 +15,7 @@ import {
 import { callOf, feedbackFor, inputOf, type SdkTool } from "./tools.js";
 
 /** What the SDK gets in place of the model's parts and finish. */
-export interface Outcome extends Finish {
+export interface StepOutput extends Finish {
   parts: Part[];
   /** Text to put before the parts. */
   notice?: string;
@@ -49,7 +49,7 @@ export function noteOutput(said: Said, { type, providerExecuted, toolName, toolC
 }
 
 /** The last step of a run that stopped. After "stop" the SDK would parse the notice as the run's `output`. */
-export function noticeOutcome(notice: string, params: Params, finish: Finish): Outcome {
+export function noticeOutput(notice: string, params: Params, finish: Finish): StepOutput {
   const parts = standInCall(params, "required", "tool");
   const isPlain = parts.length === 0 && params.responseFormat?.type !== "json";
   return { ...steering(finish, isPlain ? "stop" : "tool-calls"), parts, notice };
@@ -63,7 +63,7 @@ function advertising(params: Params, offers: readonly string[] | undefined): Par
 }
 
 /** One step of the SDK's loop. It takes more than one request if the model sends a call that never arrives. */
-export class Step {
+export class ModelCall {
   params: Params;
   /** Set if the round before stopped the run. The model is then not asked. */
   readonly notice: string | undefined;
@@ -94,8 +94,8 @@ export class Step {
   }
 
   /** Ends the step after a lost call, with a stand-in that makes the SDK's own loop ask again. */
-  handOver(id?: string): Outcome {
-    const { note, finish } = this.lost as NonNullable<Step["lost"]>;
+  handOver(id?: string): StepOutput {
+    const { note, finish } = this.lost as NonNullable<ModelCall["lost"]>;
     return {
       ...steering(finish, "tool-calls"),
       parts: [lostCall(note, this.params, id), ...standInCall(this.params, "tool")],
@@ -103,7 +103,12 @@ export class Step {
   }
 
   /** After "retry" the model must be asked again, with the new `params`. */
-  async conclude(parts: Part[], said: Said, finish: Finish, isStreamed: boolean): Promise<Outcome | "retry"> {
+  async conclude(
+    parts: Part[],
+    said: Said,
+    finish: Finish,
+    isStreamed: boolean,
+  ): Promise<StepOutput | "retry"> {
     const tools = await this.offered();
     const { maxOutputTokens, toolChoice } = this.params;
     const { finishReason = isStreamed ? this.entry.missingReason : undefined, rawFinishReason } =
@@ -146,8 +151,8 @@ export class Step {
       return "retry";
     }
     if (round.action === "stop" && sent.length === 0) {
-      const outcome = noticeOutcome(round.notice, this.params, ending);
-      return { ...outcome, parts: [...parts, ...outcome.parts] };
+      const output = noticeOutput(round.notice, this.params, ending);
+      return { ...output, parts: [...parts, ...output.parts] };
     }
 
     let next = 0;
