@@ -118,7 +118,7 @@ describe("the finish", () => {
   });
 
   test("can be declared normal", async () => {
-    const gate = createGate(jsonTools, { normalFinishReasons: ["EOS"] });
+    const gate = createGate(jsonTools, { normalFinishReasons: ["END-OF-TEXT"] });
     expect((await gate.check(good, { finishReason: "end_of_text" })).action).toBe("run");
   });
 });
