@@ -30,6 +30,7 @@ export {
   toCall,
   toTurn,
 } from "./kit/adapters/turn.js";
+export { Complaints, type Sending } from "./kit/complaints.js";
 export { advertiseOffer, withConfirmKey } from "./kit/confirm-key.js";
 export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entries/entry.js";
 export {
