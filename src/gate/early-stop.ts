@@ -23,7 +23,8 @@ export class TurnWatch {
   isLostAfter(index: number, call: ToolCall, delta: string): boolean {
     const { policy: gatePolicy, runsSiblings } = this.checker.settings;
     if (index >= gatePolicy.limits.calls) return true;
-    if (call.name === "") return false;
+    // Until a call has a name, `delta` is all of its text.
+    if (call.name === "") return delta.length > gatePolicy.limits.length;
     let watch = this.calls.get(index);
     if (!watch) {
       const { isKnown, policy } = this.checker.contextOf(call, index, {
