@@ -1,5 +1,6 @@
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
+import { markGated } from "../shared/gated-fetch.js";
 import { END_MARKER, eventParser } from "./chunks.js";
 import { Exchange } from "./exchange.js";
 import { errorResponse, type Fetch, interceptedRequest, withBody } from "./http.js";
@@ -36,7 +37,7 @@ export function gateFetch({
   const entry = new kit.Entry(options);
   const schemas = new kit.SchemaCache();
 
-  return async (input, init) => {
+  const gated: Fetch = async (input, init) => {
     const request = await interceptedRequest(send, input, init);
     const { path, body } = request;
     const isUnreadable = !body && CHAT_PATH.test(path) && request.isCompressed;
@@ -48,6 +49,7 @@ export function gateFetch({
     if (entry.isObserving) return observed(await request.pass(), exchange);
     return body.stream ? streamedAnswer(exchange) : wholeAnswer(exchange);
   };
+  return entry.isObserving ? gated : markGated(gated);
 }
 
 /** Every API has `tools`, but for Bedrock's and for the older form of Chat Completions. */
