@@ -10,7 +10,7 @@ import { wholeAnswer } from "./whole.js";
 
 /** Options of `gateFetch`. */
 export interface GateFetchOptions extends kit.FrameworkOptions {
-  /** The function that sends each request. Default: the global `fetch`. */
+  /** The function that sends each request. Default: the global `fetch`, as it is when `gateFetch` is called. */
   fetch?: Fetch | undefined;
 }
 
@@ -25,10 +25,7 @@ const COUNTING_PATH = /(?:count_tokens|input_tokens|countTokens)$/;
  * @example
  * const client = new OpenAI({ fetch: gateFetch() });
  */
-export function gateFetch({
-  fetch: send = (input, init) => fetch(input, init),
-  ...options
-}: GateFetchOptions = {}): Fetch {
+export function gateFetch({ fetch: send = globalThis.fetch, ...options }: GateFetchOptions = {}): Fetch {
   if (typeof send !== "function") throw new TypeError('toolgate: the option "fetch" must be a function.');
   if (options.siblings === "run")
     throw new TypeError(
