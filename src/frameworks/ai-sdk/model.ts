@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { overlay } from "../shared/overlay.js";
 import { throwKeptError } from "./failed-request.js";
 import { type ModelCall, noticeOutput, type StepOutput, saidIn } from "./model-call.js";
 import { emptyFinish, failedFinish, type Generated, type Model, type Params, type Part } from "./protocol.js";
@@ -15,23 +16,16 @@ export function withoutGate<Given>(model: Given): Given {
 }
 
 /**
- * The model behind the gate. It is a proxy, since Mastra tests a model's class and reads fields of its own.
+ * The model behind the gate. It is an overlay, since Mastra tests a model's class and reads fields of its own.
  * After a round that stopped, its answer is the notice, and the model is not asked.
  */
 export function gatedModel(model: Model, callFor: (params: Params) => ModelCall): Model {
-  const own: Record<PropertyKey, unknown> = {
+  return overlay(model, {
     [INNER]: model,
     doGenerate: (params: Params) => generate(model, callFor(params)),
     async doStream(params: Params) {
       throwKeptError(params);
       return stream(model, callFor(params));
-    },
-  };
-  return new Proxy(model, {
-    get(target, key) {
-      if (Object.hasOwn(own, key)) return own[key];
-      const member: unknown = Reflect.get(target, key);
-      return typeof member === "function" && key !== "constructor" ? member.bind(target) : member;
     },
   });
 }

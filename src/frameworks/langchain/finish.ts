@@ -10,6 +10,7 @@ import {
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import type { Finish } from "../../index.js";
 import * as kit from "../../kit.js";
+import { overlay } from "../shared/overlay.js";
 import { withoutGateDemand } from "./sub-agents.js";
 
 /** What only callbacks are told about one request to a model. */
@@ -87,15 +88,10 @@ export class RequestListener {
       return RunnableSequence.from(
         (steps as Runnable[]).map((step) => this.attachedTo(step)) as never,
       ) as Model;
-    if (!bindTools) return model;
-    return new Proxy(model, {
-      get: (target, key) => {
-        const member: unknown = Reflect.get(target, key);
-        if (typeof member !== "function" || key === "constructor") return member;
-        if (key !== "bindTools") return member.bind(target);
-        return (...args: unknown[]): Runnable =>
-          new RunnableBinding({ bound: member.apply(target, args), config: { callbacks: [this.callbacks] } });
-      },
+    if (typeof bindTools !== "function") return model;
+    return overlay(model, {
+      bindTools: (...args: unknown[]): Runnable =>
+        new RunnableBinding({ bound: bindTools.apply(model, args), config: { callbacks: [this.callbacks] } }),
     });
   }
 
