@@ -10,7 +10,7 @@ import { Handoff } from "@openai/agents-core";
 import { toSmartString } from "@openai/agents-core/utils";
 import * as kit from "../../kit.js";
 import { heldTool } from "./held.js";
-import { GatedModel } from "./model.js";
+import { gatedModel, withoutGate } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
 import { listedTools } from "./tools.js";
 
@@ -49,7 +49,7 @@ interface Family {
 const OF_GATED_AGENT = /* @__PURE__ */ Symbol.for("toolgate.agent-tool");
 
 function hasGate({ model, tools }: Pick<Agent, "model"> & { tools: { name: string }[] }): boolean {
-  return model instanceof GatedModel || tools.some(({ name }) => name === kit.NOT_RUN);
+  return withoutGate(model) !== model || tools.some(({ name }) => name === kit.NOT_RUN);
 }
 
 function gatedCopy<Context, Output extends AgentOutputType>(
@@ -60,12 +60,31 @@ function gatedCopy<Context, Output extends AgentOutputType>(
   // MCP tools and handoffs are known only at run time.
   for (const tool of agent.tools)
     if (tool.type === "function") family.entry.checkSetup(listedTools({ tools: [tool], handoffs: [] }));
-  const gated = install(agent.clone({ model }), agent, family);
+  const gated = install(copyOf(agent, model), agent, family);
   family.copies.set(agent, gated as unknown as Agent);
   // Reading the targets gates them, so that one which cannot be gated throws now and not in the middle of a run.
   Array.from(gated.handoffs);
-  // A clone has no listeners. With one emitter, those added to either agent, before or after, hear of its runs.
-  return Object.assign(gated, { eventEmitter: kit.fieldsOf(agent).eventEmitter });
+  return gated;
+}
+
+/** A clone that keeps what the SDK's own leaves out: the agent's class, the application's fields, and its listeners. */
+function copyOf<Context, Output extends AgentOutputType>(
+  agent: Agent<Context, Output>,
+  model: Model,
+): Agent<Context, Output> {
+  const copy = agent.clone({ model });
+  Object.defineProperties(copy, {
+    ...Object.getOwnPropertyDescriptors(agent),
+    ...Object.getOwnPropertyDescriptors(copy),
+  });
+  // Listeners that are added to either agent, before or after, hear of the copy's runs.
+  for (const method of ["on", "once", "off", "emit"] as const)
+    Object.defineProperty(copy, method, {
+      value: agent[method].bind(agent),
+      configurable: true,
+      writable: true,
+    });
+  return Object.setPrototypeOf(copy, Object.getPrototypeOf(agent));
 }
 
 function gatedTarget(target: Agent, family: Family): Agent {
@@ -94,7 +113,7 @@ function requireModel(model: string | Model | undefined): Model {
       'toolgate: gateAgent needs a model object, not a name. Pass { model: await new OpenAIProvider().getModel("name") }.',
     );
   }
-  return model instanceof GatedModel ? model.inner : model;
+  return withoutGate(model);
 }
 
 /**
@@ -125,9 +144,7 @@ function install<Context, Output extends AgentOutputType>(
   };
   // An observer must not break a run, so it lets go of a model that it cannot wrap.
   keep("model", (model) =>
-    entry.isObserving && typeof model === "string"
-      ? model
-      : new GatedModel(requireModel(model), entry, owner),
+    entry.isObserving && typeof model === "string" ? model : gatedModel(requireModel(model), entry, owner),
   );
   keep("handoffs", (handoffs) => gatedHandoffs(handoffs, (target) => gatedTarget(target, family)));
   owner.beforeRequest();

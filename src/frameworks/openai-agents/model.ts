@@ -8,6 +8,7 @@ import {
   Usage,
 } from "@openai/agents-core";
 import * as kit from "../../kit.js";
+import { overlay } from "../shared/overlay.js";
 import { failuresIn, restored } from "./held.js";
 import { decidedOutput } from "./output.js";
 import { offeredTools } from "./tools.js";
@@ -29,22 +30,29 @@ interface Finished {
   usage: { outputTokens: number };
 }
 
-/** The model behind the gate. After a round that stopped, its answer is the notice. */
-export class GatedModel implements Model {
+const INNER = /* @__PURE__ */ Symbol.for("toolgate.agent-model");
+
+/** The model behind the gate. It is an overlay, since a sandbox agent chooses its tools by the model's class and name. */
+export function gatedModel(inner: Model, entry: kit.Entry, owner: Owner): Model {
+  const requests = new GatedRequests(inner, entry, owner);
+  return overlay(inner, {
+    [INNER]: inner,
+    getResponse: (request: ModelRequest) => requests.getResponse(request),
+    getStreamedResponse: (request: ModelRequest) => requests.getStreamedResponse(request),
+  });
+}
+
+export function withoutGate<Given>(model: Given): Given {
+  return (Reflect.get(kit.fieldsOf(model), INNER) as Given | undefined) ?? model;
+}
+
+/** Asks a model, and checks its answers. After a round that stopped, the answer is the notice. */
+class GatedRequests {
   constructor(
-    readonly inner: Model,
+    private readonly inner: Model,
     private readonly entry: kit.Entry,
     private readonly owner: Owner,
-  ) {
-    // A sandbox agent chooses its tools by the name of its model's class.
-    Object.defineProperty(this, "constructor", { value: inner.constructor });
-  }
-
-  get supportsPromptModelSelection(): boolean {
-    return this.inner.supportsPromptModelSelection ?? false;
-  }
-
-  getRetryAdvice: NonNullable<Model["getRetryAdvice"]> = (args) => this.inner.getRetryAdvice?.(args);
+  ) {}
 
   async getResponse(request: ModelRequest): Promise<ModelResponse> {
     const stopped = await this.noticeResponse(request);
@@ -162,7 +170,7 @@ export class GatedModel implements Model {
   private isKeptByServer({ conversationId, previousResponseId, modelSettings }: ModelRequest): boolean {
     return (
       Boolean(conversationId ?? previousResponseId) ||
-      (this.supportsPromptModelSelection && modelSettings.store !== false)
+      (this.inner.supportsPromptModelSelection === true && modelSettings.store !== false)
     );
   }
 
