@@ -383,7 +383,7 @@ describe("OpenAI Agents", () => {
     const url = "http://127.0.0.1:9";
     const named = agentAt(url, [], {
       name: "second",
-      handoffs: [new Agent({ name: "named", model: "gpt" })],
+      handoffs: [agentAt(url, [], { name: "named", model: "gpt" })],
     });
     const tools = [agentAt(url, []).asTool({ toolName: "clean", toolDescription: "Cleans." })];
     expect(() => gateAgent(agentAt(url, [], { handoffs: [named] }))).toThrow(

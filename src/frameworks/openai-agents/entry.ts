@@ -1,14 +1,14 @@
 import type {
-  Agent,
   AgentOutputType,
   FunctionToolResult,
   Model,
   ModelRequest,
   ToolUseBehavior,
 } from "@openai/agents-core";
-import { Handoff } from "@openai/agents-core";
+import { Agent, Handoff } from "@openai/agents-core";
 import { toSmartString } from "@openai/agents-core/utils";
 import * as kit from "../../kit.js";
+import { missingMember } from "../shared/private-members.js";
 import { heldTool } from "./held.js";
 import { gatedModel, withoutGate } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
@@ -16,7 +16,10 @@ import { listedTools } from "./tools.js";
 
 /** Options of `gateAgent`. */
 export interface GateAgentOptions extends kit.FrameworkOptions {
-  /** The model to use. It may be left out if the agent's own `model` is an object and not a name. */
+  /**
+   * The model for the agent, and for each agent that it hands off to and that has no model. It may be left out if the
+   * agent's own `model` is an object and not a name.
+   */
   model?: Model | undefined;
 }
 
@@ -31,17 +34,24 @@ export function gateAgent<Context, Output extends AgentOutputType>(
   agent: Agent<Context, Output>,
   { model, ...options }: GateAgentOptions = {},
 ): Agent<Context, Output> {
-  if (typeof kit.fieldsOf(agent).hasExplicitModelSettings !== "function")
+  if (typeof kit.fieldsOf(agent).asTool !== "function")
     throw new TypeError("toolgate: gateAgent takes an Agent of @openai/agents 0.20 or later.");
+  if (!kit.fieldsOf(agent).hasExplicitModelSettings)
+    missingMember("Agent's hasExplicitModelSettings, of 0.20 or later", "@openai/agents-core");
   if (hasGate(agent))
     throw new TypeError(`toolgate: the agent "${agent.name}" has the gate already. Pass the original.`);
-  const family = { entry: new kit.Entry(options), copies: new WeakMap() };
+  const entry = new kit.Entry(options);
+  if (!entry.isObserving && !runsAnAgent(new Agent({ name: "probe" }).asTool({})))
+    missingMember('the method "on" of a tool that asTool made', "@openai/agents-core");
+  const family = { entry, model, copies: new WeakMap() };
   return gatedCopy(agent, requireModel(model ?? agent.model), family);
 }
 
 /** One gate, and the gated copy of each agent that shares it. */
 interface Family {
   entry: kit.Entry;
+  /** The model that was given, for the agents that have none. */
+  model: Model | undefined;
   copies: WeakMap<object, Agent>;
 }
 
@@ -92,18 +102,31 @@ function gatedTarget(target: Agent, family: Family): Agent {
   const known = family.copies.get(target);
   if (known) return known;
   if (typeof target.model !== "string") return gatedCopy(target, target.model, family);
+  if (target.model === "" && family.model && !family.entry.isObserving)
+    return gatedCopy(target, family.model, family);
   // An observer must not break a run.
-  if (family.entry.isObserving) return target;
+  if (family.entry.isObserving || hasNothingToCall(target)) return target;
   throw new TypeError(
     `toolgate: the agent "${target.name}" is handed off to, but has no model object to gate. Give it one, or hand off to gateAgent(thatAgent, { model }).`,
   );
 }
 
-/** `asTool` keeps its agent to itself, so a bare one cannot be given the gate afterwards. Only its tools have `on`. */
+/** It is asked again at each handoff, since an agent can gain tools. One of another class, as in a sandbox, may add its own. */
+function hasNothingToCall(agent: Agent): boolean {
+  const isPlain = Object.getPrototypeOf(agent) === Agent.prototype && !Object.hasOwn(agent, "getAllTools");
+  return isPlain && [agent.tools, agent.handoffs, agent.mcpServers].every(({ length }) => length === 0);
+}
+
+/** Only the tools that `asTool` made have `on`. */
+function runsAnAgent(tool: object): boolean {
+  return typeof kit.fieldsOf(tool).on === "function";
+}
+
+/** `asTool` keeps its agent to itself, so the gate can neither see its tools and its client, nor be added afterwards. */
 function requireGatedSubAgent(tool: { name: string }): void {
-  if (typeof kit.fieldsOf(tool).on === "function" && !(OF_GATED_AGENT in tool))
+  if (runsAnAgent(tool) && !(OF_GATED_AGENT in tool))
     throw new TypeError(
-      `toolgate: the tool "${tool.name}" runs an agent that has no gate. Use gateAgent(thatAgent).asTool(...).`,
+      `toolgate: the tool "${tool.name}" runs an agent that has no gate. The SDK hides that agent, so even one without tools, or with gateFetch, needs gateAgent(thatAgent, { model }).asTool(...).`,
     );
 }
 
