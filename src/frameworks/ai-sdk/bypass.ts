@@ -1,6 +1,7 @@
 // Settings that follow the gate's in a spread can put another model in its place, or revive a call that it refused.
 // But the SDK tells each tool of its call before anything runs, and the tool can tell that the gate has not passed it.
 import type * as kit from "../../kit.js";
+import { overlay } from "../shared/overlay.js";
 
 /** Enough for every call that is between its verdict and its tool at one time. */
 const MOST_WAITING = 10_000;
@@ -39,7 +40,24 @@ function watched(name: string, tool: kit.Fields): kit.Fields {
     return own?.call(tool, options);
   }
   hooks.add(onInputAvailable);
-  return { ...tool, onInputAvailable };
+  // A spread would lose hidden properties, such as the one that makes a tool the caller of others in code mode.
+  const properties = Object.getOwnPropertyDescriptors(tool);
+  properties.onInputAvailable = {
+    value: onInputAvailable,
+    enumerable: true,
+    writable: true,
+    configurable: true,
+  };
+  const caller = tool.experimental_toolCaller as { bind?(tools: unknown): kit.Fields } | undefined;
+  // Such a tool is made anew for each step.
+  if (caller?.bind) {
+    const bind = (tools: unknown): kit.Fields => watched(name, caller.bind?.(tools) ?? {});
+    properties.experimental_toolCaller = {
+      ...properties.experimental_toolCaller,
+      value: overlay(caller, { bind }),
+    };
+  }
+  return Object.defineProperties({}, properties);
 }
 
 /** The same tools, which throw at a call that has no verdict. */
