@@ -1,32 +1,41 @@
 // Settings that follow the gate's in a spread can put another model in its place, or revive a call that it refused.
 // But the SDK tells each tool of its call before anything runs, and the tool can tell that the gate has not passed it.
-import type * as kit from "../../kit.js";
+import * as kit from "../../kit.js";
 import { overlay } from "../shared/overlay.js";
 
-/** Enough for every call that is between its verdict and its tool at one time. */
-const MOST_WAITING = 10_000;
+/** Enough for every call that is between its verdict and its tool at one time. Both records below have this bound. */
+const MOST_KEPT = 10_000;
 /**
  * How many calls with each name and id have passed, and have not reached their tool yet. It is a count, since local
  * servers reuse ids. It is shared, since a step's model may come from another `gateAiSdk` than its tools.
  */
 const waiting = new Map<string, number>();
 
+/** A digest of each call that has passed and reached its tool. A cache around the gated model gives such a call again. */
+const delivered = new Set<string>();
+
+function forgetOldest(record: Map<string, number> | Set<string>): void {
+  if (record.size > MOST_KEPT) record.delete(record.keys().next().value as string);
+}
+
 export function notePassed(name: string, id: string): void {
   const key = `${name} ${id}`;
   waiting.set(key, (waiting.get(key) ?? 0) + 1);
-  if (waiting.size > MOST_WAITING) waiting.delete(waiting.keys().next().value as string);
+  forgetOldest(waiting);
 }
 
-function requirePassed(name: string, id: unknown): void {
-  const key = `${name} ${id}`;
-  const count = waiting.get(key);
-  if (count === undefined) {
+function requirePassed(name: string, { toolCallId, input }: kit.Fields): void {
+  const key = `${name} ${toolCallId}`;
+  const count = waiting.get(key) ?? 0;
+  const digest = kit.digest(`${key} ${kit.resultText(input)}`);
+  if (count === 0 && !delivered.delete(digest)) {
     throw new TypeError(
-      `toolgate: a call to "${name}" did not pass the gate, and did not run. Give model, prepareStep, prepareCall and repairToolCall to gateAiSdk, not after it.`,
+      `toolgate: a call to "${name}" did not pass the gate, and did not run. Give model, prepareStep, prepareCall and repairToolCall to gateAiSdk, not after it. If the model has a cache, give gateAiSdk the model with its cache.`,
     );
   }
-  if (count === 1) waiting.delete(key);
-  else waiting.set(key, count - 1);
+  if (count > 1) waiting.set(key, count - 1);
+  else waiting.delete(key);
+  forgetOldest(delivered.add(digest));
 }
 
 /** The hooks that `watchedTools` made. A tool that is gated again must not ask for two verdicts. */
@@ -36,7 +45,7 @@ function watched(name: string, tool: kit.Fields): kit.Fields {
   const own = tool.onInputAvailable as ((options: kit.Fields) => unknown) | undefined;
   if (own && hooks.has(own)) return tool;
   function onInputAvailable(options: kit.Fields): unknown {
-    requirePassed(name, options.toolCallId);
+    requirePassed(name, options);
     return own?.call(tool, options);
   }
   hooks.add(onInputAvailable);
