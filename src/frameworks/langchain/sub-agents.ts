@@ -3,7 +3,10 @@
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
 import { mergeConfigs, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import * as kit from "../../kit.js";
+import { isGatedFetch } from "../shared/gated-fetch.js";
+import { missingMember } from "../shared/private-members.js";
 
 const NAME = "toolgate-sub-agents";
 
@@ -12,16 +15,44 @@ class GateDemand extends BaseCallbackHandler {
   override raiseError = true;
   override awaitHandlers = true;
 
-  override handleChatModelStart(...[, , , , extra, , metadata]: unknown[]): void {
-    const { tools, ls_structured_output_format } = kit.fieldsOf(kit.fieldsOf(extra).options);
+  override handleChatModelStart(...[model, , , , extra, , metadata]: unknown[]): void {
     const { langgraph_node, lc_agent_name } = kit.fieldsOf(metadata);
-    // A request for structured output, or one that a tool makes for itself, runs no tool.
-    if (kit.objectsIn(tools).length === 0 || ls_structured_output_format || langgraph_node === "tools")
-      return;
+    const { configuration } = kit.fieldsOf(kit.fieldsOf(model).kwargs);
+    // A request that a tool makes for itself is the application's own business.
+    if (langgraph_node === "tools" || isGatedFetch(kit.fieldsOf(configuration).fetch)) return;
+    const { options, invocation_params } = kit.fieldsOf(extra);
+    if (!options && !invocation_params)
+      missingMember("the options that a callback is given", "@langchain/core");
+    if (!canRunTools({ ...kit.fieldsOf(invocation_params), ...kit.fieldsOf(options) })) return;
     throw new TypeError(
       `toolgate: the sub-agent "${lc_agent_name}" has no gate, and did not run. Give it "middleware: [gateMiddleware()]". For the default one, pass "subagents: [{ ...GENERAL_PURPOSE_SUBAGENT, tools, middleware: [gateMiddleware()] }]".`,
     );
   }
+}
+
+/** A tool that only carries structured output has no handler. */
+function canRunTools({ tools, ls_structured_output_format }: kit.Fields): boolean {
+  const { method } = kit.fieldsOf(kit.fieldsOf(ls_structured_output_format).kwargs);
+  if (method === "function_calling" || method === "functionCalling") return false;
+  return kit.objectsIn(tools).some((tool) => !isOfToolStrategy(kit.fieldsOf(tool.function ?? tool)));
+}
+
+/** `toolStrategy` gives its tool this name unless the schema has a title, and these words unless it has a description. */
+function isOfToolStrategy({ name, description }: kit.Fields): boolean {
+  return (
+    /^extract-\d+$/.test(`${name}`) || `${description}`.startsWith("Tool for extracting structured output")
+  );
+}
+
+/** deepagents does not mark its `task` tool. Any two of three signs will do, so that it is still found if one changes. */
+function isTask({ name, schema }: kit.Fields): boolean {
+  const { metadata } = kit.fieldsOf(AsyncLocalStorageProviderSingleton.getRunnableConfig());
+  const signs = [
+    name === "task",
+    "subagent_type" in kit.fieldsOf(kit.fieldsOf(schema).shape),
+    kit.fieldsOf(metadata).ls_integration === "deepagents",
+  ];
+  return signs.filter(Boolean).length >= 2;
 }
 
 const watched = new WeakSet<object>();
@@ -29,8 +60,7 @@ const watched = new WeakSet<object>();
 /** Makes deepagents' `task` tool, if it is among these, throw when it starts a sub-agent that has no gate. */
 export function watchSubAgents(tools: readonly unknown[]): void {
   for (const tool of kit.objectsIn(tools)) {
-    const isTask = tool.name === "task" && "subagent_type" in kit.fieldsOf(kit.fieldsOf(tool.schema).shape);
-    if (!isTask || watched.has(tool)) continue;
+    if (watched.has(tool) || !isTask(tool)) continue;
     watched.add(tool);
     // A `wrapToolCall` hook would be plainer, but its mere presence makes LangChain rethrow the errors of every tool.
     const invoke = (tool as unknown as Runnable).invoke.bind(tool);
