@@ -4,6 +4,7 @@ import type { AgentMiddleware } from "langchain";
 import * as langchain from "langchain";
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
+import { missingMember } from "../shared/private-members.js";
 import { format1Hooks } from "./format-1.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
@@ -52,7 +53,6 @@ export function gateMiddleware({
             ...request,
             model,
             tools: advertising(tools, call.offers),
-
             messages: restored(request.messages),
           }),
         );
@@ -60,11 +60,7 @@ export function gateMiddleware({
         return call.recover(error);
       }
 
-      // With a structured response the handler gives the new messages, of which the first is the model's.
-      const messages = (AIMessage.isInstance(response) ? [response] : kit.fieldsOf(response).messages) as
-        | BaseMessage[]
-        | undefined;
-      const [message, ...answers] = messages ?? [];
+      const [message, ...answers] = messagesIn(response);
       // LangChain has answered a structured call and ended the turn, so no other call of it runs.
       if (!AIMessage.isInstance(message) || answers.length > 0) return response;
 
@@ -82,6 +78,17 @@ export function gateMiddleware({
         : checked.message;
     },
   });
+}
+
+/** The new messages in what a model's handler gave, of which the first is the model's. */
+function messagesIn(response: unknown): unknown[] {
+  if (AIMessage.isInstance(response)) return [response];
+  const { messages, lg_name } = kit.fieldsOf(response);
+  // Other middleware gave a command, and did not ask the model.
+  if (lg_name === "Command") return [];
+  return Array.isArray(messages)
+    ? messages
+    : missingMember("the messages of a structured response", "langchain");
 }
 
 /** LangGraph comes with `langchain`. Where it cannot be reached, calls that did not run keep their stand-in name in the state. */

@@ -1,4 +1,5 @@
 import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { AIMessage } from "@langchain/core/messages";
 import {
   mergeConfigs,
@@ -35,6 +36,9 @@ const NOTHING_HEARD: Heard = {
 /** Listens to the requests of one model call. Middleware may make several, and may choose their model and tools. */
 export class RequestListener {
   private readonly requests = new Map<string, Heard>();
+
+  /** `model` is the one that the call starts with. */
+  constructor(private readonly model: unknown) {}
 
   private readonly callbacks: CallbackHandlerMethods & { awaitHandlers: true } = {
     awaitHandlers: true,
@@ -99,8 +103,15 @@ export class RequestListener {
   requestOf({ id }: AIMessage): Heard {
     const all = [...this.requests.values()];
     return (
-      all.findLast(({ messageId }) => id !== undefined && messageId === id) ?? all.at(-1) ?? NOTHING_HEARD
+      all.findLast(({ messageId }) => id !== undefined && messageId === id) ?? all.at(-1) ?? this.assumed()
     );
+  }
+
+  /** If no request was heard, the model itself still knows its cap and its provider. */
+  private assumed(): Heard {
+    const model = this.model as Partial<BaseChatModel>;
+    const parameters = kit.fieldsOf(model.invocationParams?.({}));
+    return { ...NOTHING_HEARD, parameters, provider: model.getLsParams?.({}).ls_provider };
   }
 
   /** `missingReason` is for a stream that should have had one. */

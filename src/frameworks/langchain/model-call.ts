@@ -16,7 +16,7 @@ export interface Checked {
 
 /** One request to the model, in an agent or in a graph. */
 export class ModelCall {
-  readonly listener = new RequestListener();
+  readonly listener: RequestListener;
   /** Set if the round before stopped the run. The model is then not asked. */
   readonly notice: AIMessage | undefined;
   private readonly history: BaseMessage[];
@@ -32,6 +32,7 @@ export class ModelCall {
       responseFormat?: unknown;
     },
   ) {
+    this.listener = new RequestListener(request.model);
     this.history = restored(messages);
     this.failures = failuresIn(this.history);
     const { notice } = this.failures;

@@ -7,8 +7,7 @@ const TESTED = {
   "@modelcontextprotocol/sdk": "1.32",
   "@modelcontextprotocol/server": "2.6",
   "@openai/agents-core": "0.20",
-  ai: "6.0 and 7.1",
-  deepagents: "1.16",
+  langchain: "1.6",
 };
 
 /** Throws for a private member that is not there, since going on without it would skip a check in silence. */
