@@ -58,16 +58,16 @@ function validatorOf(schema: StandardSchema, sent: kit.Fields, added: kit.Fields
     const verdict = await gate.check({ name: "added", arguments: extra });
     if (verdict.action === "refuse") return { issues: verdict.issues };
 
-    const { issues } = await schema["~standard"].validate(structuredClone(own));
-    const dropped = issues?.filter(({ path = [] }) =>
+    const first = await schema["~standard"].validate(structuredClone(own));
+    const dropped = first.issues?.filter(({ path = [] }) =>
       dropsNull(
         own,
         sent,
         path.map((step) => (typeof step === "object" ? step.key : step)),
       ),
     );
-    if (issues && !dropped?.length) return { issues };
-    return issues ? schema["~standard"].validate(own) : { value };
+    const result = dropped?.length ? await schema["~standard"].validate(own) : first;
+    return !result.issues && kit.isFields(result.value) ? { value: { ...extra, ...result.value } } : result;
   };
 }
 

@@ -79,10 +79,10 @@ function withBox(jsonSchema: object, schema: StandardSchema | undefined): SdkToo
   };
   if (!schema) return { spec: { schema: box }, isBoxed: true };
   const validate = async (input: unknown): Promise<{ value: unknown } | { issues: Issues }> => {
-    const { issues } = await schema["~standard"].validate(kit.fieldsOf(input).value);
-    return issues
-      ? { issues: issues.map(({ message, path = [] }) => ({ message, path: ["value", ...path] })) }
-      : { value: input };
+    const result = await schema["~standard"].validate(kit.fieldsOf(input).value);
+    return result.issues
+      ? { issues: result.issues.map(({ message, path = [] }) => ({ message, path: ["value", ...path] })) }
+      : { value: { value: result.value } };
   };
   return {
     spec: { schema: { "~standard": { version: 1, vendor: "ai", validate } }, jsonSchema: box },

@@ -7,7 +7,7 @@ type Offered = Pick<ModelRequest, "tools" | "handoffs">;
 type PrepareRun = (
   tool: FunctionTool,
   input: string,
-) => { result: { success: boolean; error?: unknown } } | undefined;
+) => { result: { success: boolean; value?: unknown; error?: unknown } } | undefined;
 
 const relaxedSchemas = new WeakMap<object, object>();
 const ownSchemas = new WeakMap<object, StandardSchema | undefined>();
@@ -64,8 +64,8 @@ export async function offeredTools(
 function ownSchemaOf(tool: FunctionTool, prepare: PrepareRun): StandardSchema | undefined {
   // The parser of a plain JSON Schema tool is `JSON.parse` alone, which takes a number too.
   if (prepare(tool, "0")?.result.success !== false) return undefined;
-  const validate: StandardSchema["~standard"]["validate"] = (value) => {
-    const { success, error } = prepare(tool, JSON.stringify(value))?.result ?? {};
+  const validate: StandardSchema["~standard"]["validate"] = (input) => {
+    const { success, value, error } = prepare(tool, JSON.stringify(input))?.result ?? {};
     const { issues = [{ message: "does not fit the schema" }] } = kit.fieldsOf(error);
     return success ? { value } : { issues: issues as [] };
   };
