@@ -61,11 +61,11 @@ export function gateGraph<Tool extends object>(
 class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
   lc_namespace = ["toolgate"];
 
-  // LangChain unwraps any runnable that has a field named `bound`, so these avoid its names.
+  // LangChain unwraps a runnable that has a field named `bound`, and rejects one with `tools`, so these avoid its names.
   private readonly withTools: Runnable;
   private readonly chatModel: ChatModel;
   private readonly entry: kit.Entry;
-  private readonly tools: readonly object[];
+  private readonly ownTools: readonly object[];
   private readonly options: object | undefined;
 
   constructor(model: ChatModel, entry: kit.Entry, tools: readonly object[], options: object | undefined) {
@@ -73,7 +73,7 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
     this.withTools = model.bindTools?.([...tools] as never[], options as never) as Runnable;
     this.chatModel = model;
     this.entry = entry;
-    this.tools = tools;
+    this.ownTools = tools;
     this.options = options;
   }
 
@@ -113,7 +113,7 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
   async invoke(input: BaseLanguageModelInput, config?: RunnableConfig): Promise<AIMessage> {
     const messages = messagesOf(input);
     const call = new ModelCall(this.entry, messages, {
-      tools: this.tools,
+      tools: this.ownTools,
       model: this.chatModel,
       toolChoice: kit.fieldsOf(config).tool_choice ?? kit.fieldsOf(this.options).tool_choice,
     });
@@ -122,7 +122,7 @@ class GatedModel extends Runnable<BaseLanguageModelInput, AIMessage> {
     const listening = { ...ensured, callbacks: call.listener.joinedTo(ensured) };
     const bound = call.offers
       ? (this.chatModel.bindTools?.(
-          advertising(this.tools, call.offers) as never[],
+          advertising(this.ownTools, call.offers) as never[],
           this.options as never,
         ) as Runnable)
       : this.withTools;
