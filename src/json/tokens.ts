@@ -143,3 +143,8 @@ export function countOf(part: string, text: string): number {
 export function anyOf(...parts: string[]): string {
   return `(?:${parts.join("|")})`;
 }
+
+/** Whether text is some language's word for null. A server that guesses types turns such text into null. */
+export function spellsNull(text: string): boolean {
+  return /^(?:null|none|nil|undefined)$/i.test(text);
+}

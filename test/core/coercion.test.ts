@@ -98,8 +98,8 @@ describe("values", () => {
   test("null is dropped only for an optional key that cannot be null", async () => {
     const schema = object({ a: strings, b: { type: ["string", "null"] } });
     expect(await checkAgainst(schema, { a: null, b: null }, all)).toStrictEqual({ b: null });
-    expect(await checkAgainst({ ...schema, required: ["a"] }, { a: null }, all)).toBe("schema");
-    expect(await checkAgainst(schema, { a: null }, { repairs: narrowRepairs })).toBe("schema");
+    expect(await checkAgainst({ ...schema, required: ["a"] }, { a: null, b: null }, all)).toBe("schema");
+    expect(await checkAgainst(schema, { a: null, b: null }, { repairs: narrowRepairs })).toBe("schema");
   });
 
   test("stringified JSON is opened three layers deep, and no deeper", async () => {
@@ -187,14 +187,14 @@ test.each([
   ["single-value", { list: "a" }],
   ["stringified-scalar", { count: "1" }],
   ["number-to-string", { list: [1] }],
-  ["null-optional", { count: null }],
+  ["null-optional", { list: null, count: null, order: null }],
   ["enum-case", { order: "ASC" }],
   ["key-case", { Count: 1 }],
   ["wrapper", { args: { count: 1 } }],
 ])("a call that needs %s is refused without it", async (kind, sent) => {
   const tool = object({ list: strings, count: integer, order: { enum: ["asc"] } });
   const check = (repairs) => createGate({ tool }, { repairs }).check({ name: "tool", arguments: sent });
-  expect((await check([kind])).repairs.map((repair) => repair.kind)).toEqual([kind]);
+  expect((await check([kind])).repairs).toMatchObject(Object.keys(sent).map(() => ({ kind })));
   expect(outcome(await check(extendedRepairs.filter((other) => other !== kind)))).toBe("schema");
   expect((await check(undefined)).action).toBe("run");
   expect((await check(narrowRepairs)).action).toBe(narrowRepairs.includes(kind) ? "run" : "refuse");

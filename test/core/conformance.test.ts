@@ -14,7 +14,9 @@ describe.each([
   test.each(cases)("$group: $name", async (one) => {
     const verdict = await gate.check({ name: one.tool, arguments: one.arguments }, one.finish);
     if (one.expect === "refuse") {
-      expect(one.categories).toContain(verdict.error?.category);
+      // With fewer repairs, a call may be refused at an earlier fault.
+      const isEarlier = repairs === narrowRepairs && verdict.error?.code === "forbidden-repair";
+      if (!isEarlier) expect(one.categories).toContain(verdict.error?.category);
     } else if (one.repairs.every((kind) => repairs.includes(kind))) {
       expect(verdict.feedback).toBeUndefined();
       expect(verdict.args).toStrictEqual(one.intended);

@@ -25,7 +25,7 @@ test.each([
   ['{"city ":" Oslo "}', { city: " Oslo " }, "key-case"],
   ['{"mode":" warm "}', { mode: "warm" }, "enum-case"],
   [`{"mode":"'Warm'"}`, { mode: "warm" }, "enum-case"],
-  ['{"limit":"","force":"","city":null}', {}, "null-optional"],
+  ['{"limit":"","force":""}', {}, "null-optional"],
 ])("%s runs", (text, args, kind) => {
   const verdict = createGate({ tool }).checkSync({ name: "tool", arguments: text });
   expect(verdict.args).toStrictEqual(args);

@@ -120,7 +120,7 @@ test("a null under a respelled key clears a nullable field, and is not dropped",
   const schema = z.object({ due_date: z.string().nullable().optional(), note: z.string().optional() });
   expect(await checkAgainst(schema, { dueDate: null }, EXTENDED)).toEqual({ due_date: null });
   expect(await checkAgainst(schema, { dueDate: null }, { repairs: narrowRepairs })).toBe("schema");
-  expect(await checkAgainst(schema, { Note: null })).toEqual({});
+  expect(await checkAgainst(schema, { dueDate: null, Note: null })).toEqual({ due_date: null });
 });
 
 test("empty text under a respelled key is a value, and does not run on the default", async () => {

@@ -17,8 +17,8 @@ describe("a tool's own option overrides the gate's, for that tool alone", () => 
     [{ unknownKeys: "schema" }, { more: 1 }, { more: 1 }, "schema"],
     [{ limits: { length: 8 } }, '{"text":"long"}', "too-large", { text: "long" }],
     [{ formats: "ignore" }, { at: "2030-01-31T09:30:00" }, { at: "2030-01-31T09:30:00" }, "schema"],
-    [{ repairs: [], strict: true }, { text: null, count: "3" }, "schema", { count: 3 }],
-    [{ repairs: [], strict: true }, { text: null }, {}, {}],
+    [{ repairs: [], strict: true }, { text: null, count: "3", at: null }, "schema", { count: 3 }],
+    [{ repairs: [], strict: true }, { text: null }, {}, "schema"],
   ])("%j", (options, input, withOption, without) => {
     const gate = createGate({ own: { schema, ...options }, other: schema });
     const check = (name) => outcome(gate.checkSync({ name, arguments: input }));

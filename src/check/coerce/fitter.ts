@@ -1,5 +1,5 @@
 import { categoryOf, type Problem, problem } from "../../base/problem.js";
-import { opensContainer } from "../../json/tokens.js";
+import { opensContainer, spellsNull } from "../../json/tokens.js";
 import { isContainer, isObject, type JsonObject, owns } from "../../json/value.js";
 import { branchesFor, chooseAttempt, chooseBranch } from "../../schema/branches.js";
 import type { Structure } from "../../schema/compile.js";
@@ -11,7 +11,14 @@ import { chosenFit, Fit, fittedValue } from "./fit.js";
 import { type Arrangement, arrangeKeys, wrapperKey } from "./keys.js";
 import { fitsPlainly } from "./plain.js";
 import { type Holder, Source } from "./source.js";
-import { enumCases, ITEM_KEY, isItemWrapper, isSingleValue, stringifiedScalar } from "./values.js";
+import {
+  enumCases,
+  ITEM_KEY,
+  isItemWrapper,
+  isSingleValue,
+  listedStrings,
+  stringifiedScalar,
+} from "./values.js";
 
 type Fits = Map<Holder, Fit | undefined>;
 
@@ -201,11 +208,12 @@ export class Fitter {
     const isExpected = variant.expects(keys) && !(isTop && variant.hasNoParameters && isEmptyKey(object, ""));
     const arranged = isExpected ? undefined : this.arrange(variant, object, keys, source, isTop);
     let fit = arranged?.fit;
+    const placed = fittedValue(fit, object) as JsonObject;
     for (const key of arranged ? [...arranged.origins.keys()] : keys) {
       const sentKey = arranged?.origins.get(key) ?? key;
       const value = object[sentKey];
       const inner = this.fit(variant.property(key), value, { source, holder: object, key: sentKey }, true);
-      const isDropped = this.standsForAbsent(variant, key, value, inner);
+      const isDropped = this.standsForAbsent(variant, placed, key, inner);
       if (!inner && !isDropped) continue;
       if (!fit || fit.value === object) fit = new Fit({ ...object }).include(fit);
       if (isDropped) delete (fit.repair("null-optional", [key]).value as JsonObject)[key];
@@ -240,15 +248,21 @@ export class Fitter {
     );
   }
 
-  /** Whether an optional key holds null, or `""` for a number or a boolean, and its schema rejects that. */
-  private standsForAbsent(variant: Variant, key: string, value: unknown, fit: Fit | undefined): boolean {
+  /** Whether an optional key holds a null or `""` that its schema rejects, and that can only mean "left out". */
+  private standsForAbsent(variant: Variant, object: JsonObject, key: string, fit: Fit | undefined): boolean {
     const { allowed, isStrict } = this.rules;
+    const value = object[key];
     if (value !== null && value !== "") return false;
     if (!allowed.has("null-optional") && !(isStrict && value === null)) return false;
     if (!variant.declares(key) || variant.required.includes(key)) return false;
     const shape = variant.property(key);
     // Anywhere else, `""` may be a filter that was lost, and without its filter a call acts on everything.
     if (value === "" && (shape.wantsContainer || shape.wants("string") || shape.isPreprocessed)) return false;
+    if (value === null) {
+      // A model that leaves other keys out wrote this null to say something, such as "clear the date".
+      if (!isStrict && !variant.keys.every((own) => owns(object, own))) return false;
+      if (listedStrings(shape).some(spellsNull)) return false;
+    }
     return (
       fit !== undefined || !shape.nodes.every((node) => validatorOf(node)(this.structure.prepare(value)))
     );

@@ -70,8 +70,11 @@ export function arrangeKeys(
       return "placed";
     };
 
-    if (rival === undefined)
-      return settle(!saysNothing || variant.property(target).admits(value) ? "move" : "drop");
+    if (rival === undefined) {
+      // A null moves like any value. In its place, `null-optional` decides whether it stands for nothing.
+      const isUnfitBlank = saysNothing && value === "" && !variant.property(target).admits(value);
+      return settle(isUnfitBlank ? "drop" : "move");
+    }
     if (saysNothing) return settle("drop");
     if (kind === "alias" && isEmpty(object[rival])) return settle("move");
     if (kind === "alias" && isEmpty(value)) return settle("drop");
@@ -103,7 +106,13 @@ export function arrangeKeys(
       fit.refuse(problem("conflicting-keys", [key], { keys: [target] }));
       break;
     }
-    if (outcome === "left" && refusesUnknownKeys && !variant.hasFreeKeys && !isIgnorable) {
+    const mayClearTarget = kind !== undefined && object[key] === null && !Object.hasOwn(object, target);
+    if (
+      outcome === "left" &&
+      refusesUnknownKeys &&
+      !variant.hasFreeKeys &&
+      (!isIgnorable || mayClearTarget)
+    ) {
       // Feedback lists no more, so the rest of the object need not be looked at.
       if (fit.refuse(undeclaredKey(variant, key)).gateErrors >= MOST_PROBLEMS)
         return { fit, origins: new Map() };

@@ -1,11 +1,10 @@
 import { isImprecise, JSON_NUMBER, keepsDigits } from "../../json/numbers.js";
-import { opensContainer } from "../../json/tokens.js";
+import { opensContainer, spellsNull } from "../../json/tokens.js";
 import { isObject, type JsonObject } from "../../json/value.js";
 import { unquoted } from "../../schema/keys.js";
 import type { Shape } from "../../schema/shape.js";
 
-const PLAIN_NAME = /^(?!(?:null|none|undefined)$)[\w./-]+$/i;
-const NOTHING = /^(?:null|none|undefined|)$/i;
+const PLAIN_NAME = /^[\w./-]+$/;
 const LIST_SEPARATOR = /[,，、；\t\n\r\u2028\u2029]/;
 const QUOTED = /^\(?\s*\\?["'`“‘「«].*["'`”’」»]\s*\)?$|^["']\s*[[{]|^```/s;
 const TAGGED = /^<[\w:|"-]+>.*>$/s;
@@ -24,10 +23,10 @@ const LIST_KEYS = [ITEM_KEY, "items", "list", "array", "values", "elements"];
 export function isSingleValue(value: unknown, item: Shape): boolean {
   if (isObject(value)) return isSingleObject(value, item);
   if (typeof value !== "string") return value !== null && !Array.isArray(value);
-  if (PLAIN_NAME.test(value)) return true;
   const text = value.trim();
-  if (LIST_SEPARATOR.test(value) || [NOTHING, QUOTED, TAGGED, BULLETED].some((form) => form.test(text)))
-    return false;
+  if (text === "" || spellsNull(text)) return false;
+  if (PLAIN_NAME.test(value)) return true;
+  if (LIST_SEPARATOR.test(value) || [QUOTED, TAGGED, BULLETED].some((form) => form.test(text))) return false;
   if (opensContainer(text)) return BRACKETED_NAME.test(text);
   return !isNamesInARow(text);
 }
@@ -76,11 +75,14 @@ export function stringifiedScalar(text: string, shape: Shape): number | boolean 
   return Number.isInteger(value) && !keepsDigits(text, value) ? undefined : value;
 }
 
+/** The strings that a shape lists as its only values. */
+export function listedStrings({ variants }: Shape): string[] {
+  return variants.flatMap((variant) => variant.members ?? []).filter((member) => typeof member === "string");
+}
+
 /** The listed strings that equal the text but for letter case, and quotes or spaces around it. */
 export function enumCases(text: string, shape: Shape): string[] {
-  const members = shape.variants
-    .flatMap((variant) => variant.members ?? [])
-    .filter((member) => typeof member === "string");
+  const members = listedStrings(shape);
   // In a list such as `[",", ", "]`, quotes and spaces are part of what is meant.
   const areSignificant = members.some((member) => unquoted(member) !== member);
   const lower = (areSignificant ? text : unquoted(text)).toLowerCase();

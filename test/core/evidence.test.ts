@@ -1,0 +1,62 @@
+// Each repair that could have a second reading: the call that shows which is meant, beside the one that does not.
+import { createGate, narrowRepairs } from "toolgate";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { array, checkAgainst, integer, object, string } from "../support/checks.js";
+
+describe("null-optional", () => {
+  const task = object({ id: string, title: string, due_date: string }, { required: ["id"] });
+  const zodTask = z.object({ id: z.string(), title: z.string().optional(), due_date: z.string().optional() });
+
+  test.each([
+    [{ id: "7", due_date: null }, "schema"],
+    [{ id: "7", dueDate: null }, "schema"],
+    [{ id: "7", title: null, due_date: null }, { id: "7" }],
+    [
+      { id: "7", title: "a", due_date: null },
+      { id: "7", title: "a" },
+    ],
+    [
+      { id: "7", Title: "a", dueDate: null },
+      { id: "7", title: "a" },
+    ],
+  ])("%j gives %j", async (sent, expected) => {
+    for (const schema of [task, zodTask]) expect(await checkAgainst(schema, sent)).toStrictEqual(expected);
+  });
+
+  test("a null under an alias or another spelling is not let through as an undeclared key", async () => {
+    const spec = { schema: task, aliases: { due: "due_date" } };
+    expect(await checkAgainst(spec, { id: "7", due: null })).toBe("schema");
+    expect(await checkAgainst(zodTask, { id: "7", dueDate: null }, { repairs: narrowRepairs })).toBe(
+      "schema",
+    );
+    expect(await checkAgainst(zodTask, { id: "7", owner: null })).toStrictEqual({ id: "7" });
+  });
+
+  test("each object must show it for itself", async () => {
+    const schema = object({ all: { type: "boolean" }, task });
+    expect(await checkAgainst(schema, { all: null, task: { id: "7", title: null } })).toBe("schema");
+    expect(await checkAgainst(schema, { task: { id: "7", title: null, due_date: null } })).toStrictEqual({
+      task: { id: "7" },
+    });
+  });
+
+  test("a strict tool needs no further sign", async () => {
+    const sent = { id: "7", due_date: null };
+    expect(await checkAgainst({ schema: task, strict: true }, sent, { repairs: [] })).toStrictEqual({
+      id: "7",
+    });
+  });
+
+  test.each([
+    ["none", "schema"],
+    ["None", "schema"],
+    ["NULL", "schema"],
+    ["nil", "schema"],
+    ["nonempty", {}],
+  ])("null for an enum that has %j gives %j", async (member, expected) => {
+    const schema = object({ access: { enum: ["all", member] } });
+    for (const strict of [false, true])
+      expect(await checkAgainst({ schema, strict }, { access: null })).toStrictEqual(expected);
+  });
+});
