@@ -60,3 +60,39 @@ describe("null-optional", () => {
       expect(await checkAgainst({ schema, strict }, { access: null })).toStrictEqual(expected);
   });
 });
+
+describe("one-item-list", () => {
+  const tool = object({
+    path: string,
+    content: string,
+    size: integer,
+    mode: { enum: ["add"] },
+    tags: array(string),
+    any: {},
+  });
+
+  test.each([
+    [{ content: ["left-pad"] }, "schema"],
+    [{ path: ["a.json"], content: ["left-pad"] }, "schema"],
+    [{ content: ["left-pad"], tags: "a" }, "schema"],
+    [{ content: ["left-pad"], any: ["a"] }, "schema"],
+    [{ content: [""], tags: ["a"] }, "schema"],
+    [{ content: [7], tags: ["a"] }, "schema"],
+    [{ size: ["7"], tags: ["a"] }, "schema"],
+    [
+      { content: ["Desk"], tags: ["a"] },
+      { content: "Desk", tags: ["a"] },
+    ],
+    [
+      { size: [7], mode: ["ADD"], tags: ["a"] },
+      { size: 7, mode: "add", tags: ["a"] },
+    ],
+  ])("%j gives %j", async (sent, expected) => {
+    expect(await checkAgainst(tool, sent)).toStrictEqual(expected);
+  });
+
+  test("a list in another object is no sign", async () => {
+    const schema = object({ tags: array(string), file: tool });
+    expect(await checkAgainst(schema, { tags: ["a"], file: { content: ["left-pad"] } })).toBe("schema");
+  });
+});

@@ -27,6 +27,8 @@ interface Origin {
   source: Source;
   holder: Holder;
   key: string | number;
+  /** What the holder is being fitted to, if it is an object. */
+  variant?: Variant;
 }
 
 /** Walks a value beside its shape. Each method gives nothing for a value that fits as it is. */
@@ -88,16 +90,20 @@ export class Fitter {
     return proposed(proposals, value) ?? this.mismatch(new Fit(value));
   }
 
-  /** Where only a scalar fits, a list of one scalar stands for it. */
-  private fitOnlyItem(shape: Shape, list: unknown[], { source }: Origin): Fit {
+  /**
+   * Where only a scalar fits, a list of one stands for it if the model put everything in lists. Without that sign,
+   * `["left-pad"]` may be the text of a JSON file, which a server decoded.
+   */
+  private fitOnlyItem(shape: Shape, list: unknown[], origin: Origin): Fit {
     const [item] = list;
-    const isOneScalar = list.length === 1 && item !== null && !isContainer(item);
-    if (!isOneScalar || shape.isPreprocessed || !this.rules.allowed.has("one-item-list"))
-      return this.mismatch(new Fit(list));
-    const fit = this.fit(shape, item, { source, holder: list, key: 0 }, false);
-    return fit?.schemaErrors
+    const isOneScalar = list.length === 1 && item !== null && item !== "" && !isContainer(item);
+    const isAllowed = this.rules.allowed.has("one-item-list") && !shape.isPreprocessed;
+    if (!isOneScalar || !isAllowed || !standsBesideList(origin)) return this.mismatch(new Fit(list));
+    const fit = this.fit(shape, item, { source: origin.source, holder: list, key: 0 }, false);
+    const value = fittedValue(fit, item);
+    return fit?.schemaErrors || typeof value !== typeof item
       ? new Fit(list).mismatch()
-      : new Fit(fittedValue(fit, item)).repair("one-item-list").include(fit);
+      : new Fit(value).repair("one-item-list").include(fit);
   }
 
   /**
@@ -212,7 +218,8 @@ export class Fitter {
     for (const key of arranged ? [...arranged.origins.keys()] : keys) {
       const sentKey = arranged?.origins.get(key) ?? key;
       const value = object[sentKey];
-      const inner = this.fit(variant.property(key), value, { source, holder: object, key: sentKey }, true);
+      const origin = { source, holder: object, key: sentKey, variant };
+      const inner = this.fit(variant.property(key), value, origin, true);
       const isDropped = this.standsForAbsent(variant, placed, key, inner);
       if (!inner && !isDropped) continue;
       if (!fit || fit.value === object) fit = new Fit({ ...object }).include(fit);
@@ -272,6 +279,15 @@ export class Fitter {
     this.errorsInAllBranches++;
     return fit.mismatch();
   }
+}
+
+/** Whether a key of the same object holds a list, and is declared as one. */
+function standsBesideList({ holder, variant }: Origin): boolean {
+  if (!variant) return false;
+  return variant.keys.some((key) => {
+    const shape = variant.property(key);
+    return Array.isArray((holder as JsonObject)[key]) && shape.wants("array") && !shape.isOpen;
+  });
 }
 
 /** One fit from those that several rules propose. */
