@@ -87,10 +87,10 @@ describe("values", () => {
 
   test("a number becomes the characters that were written", async () => {
     const schema = object({ ids: strings, inner: object({ v: string }) });
-    const text = String.raw`{"ids":[3.10,9007199254740993,1e2],"inner":"{\"v\":1.0}"}`;
+    const text = String.raw`{"ids":[310,9007199254740993],"inner":"{\"v\":-9007199254740993}"}`;
     expect(await checkAgainst(schema, text, all)).toEqual({
-      ids: ["3.10", "9007199254740993", "1e2"],
-      inner: { v: "1.0" },
+      ids: ["310", "9007199254740993"],
+      inner: { v: "-9007199254740993" },
     });
     expect(await checkAgainst(object({ id: { enum: ["1"] } }), '{"id":1.0}', all)).toBe("schema");
   });

@@ -96,3 +96,30 @@ describe("one-item-list", () => {
     expect(await checkAgainst(schema, { tags: ["a"], file: { content: ["left-pad"] } })).toBe("schema");
   });
 });
+
+describe("number-to-string", () => {
+  test.each([
+    ["42", string, "42"],
+    ["-42", string, "-42"],
+    ["1234567890123456789", string, "1234567890123456789"],
+    ["3.10", { enum: ["3.1", "3.10"] }, "3.10"],
+    ["3.9", { enum: ["3.9", "3.10"] }, "3.9"],
+    ["0", { enum: ["", "0"] }, "0"],
+  ])("%s for %j runs", async (numeral, v, text) => {
+    expect(await checkAgainst(object({ v }), `{"v":${numeral}}`)).toStrictEqual({ v: text });
+  });
+
+  test.each([
+    ["3.1", string],
+    ["3.10", string],
+    ["3.0", string],
+    ["1e2", string],
+    ["3.1", array(string)],
+    ["1234567890123456800", string],
+    ["3.1", { enum: ["3.9", "3.10"] }],
+    ["3.1", { enum: ["3.1", "3.10"] }],
+    ["7", { enum: ["7", "007"] }],
+  ])("%s for %j is refused", async (numeral, v) => {
+    expect(await checkAgainst(object({ v }), `{"v":${numeral}}`)).toBe("schema");
+  });
+});

@@ -56,11 +56,12 @@ test("what it gives is checked as any input is", () => {
 const rename = ({ key, ...args }) => ({ ...args, id: key });
 test.each([
   [dropFiller, '{"id":12345678901234567891}', { id: "12345678901234567891" }],
-  [dropFiller, '{"id":3.10,"paths":[1e3]}', { id: "3.10", paths: ["1e3"] }],
+  [dropFiller, '{"paths":[12345678901234567891]}', { paths: ["12345678901234567891"] }],
+  [dropFiller, '{"id":3.0}', "schema"],
   [dropFiller, '{"count":12345678901234567891}', "imprecise-number"],
   [({ id }) => ({ id: String(id) }), '{"id":12345678901234567891}', "imprecise-number"],
   [rename, '{"key":12345678901234567891}', "imprecise-number"],
-  [rename, '{"key":3.10}', "schema"],
+  [rename, '{"key":3.0}', "schema"],
   [rename, '{"key":31}', { id: "31" }],
 ])("it loses no digits, %#", (prepare, input, expected) => {
   expect(outcome(check(prepare, input))).toEqual(expected);

@@ -15,6 +15,7 @@ import {
   enumCases,
   ITEM_KEY,
   isItemWrapper,
+  isNumberAsText,
   isSingleValue,
   listedStrings,
   stringifiedScalar,
@@ -128,7 +129,7 @@ export class Fitter {
       }
     } else if (typeof value === "number" && allowed.has("number-to-string") && shape.wants("string")) {
       const text = source.spelling(value, holder, key);
-      if (text !== undefined && shape.admits(text))
+      if (text !== undefined && isNumberAsText(text, shape))
         proposals.push(new Fit(text).keepAsText(source.numeral(holder, key)));
     }
     return proposals;

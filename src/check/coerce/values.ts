@@ -75,6 +75,20 @@ export function stringifiedScalar(text: string, shape: Shape): number | boolean 
   return Number.isInteger(value) && !keepsDigits(text, value) ? undefined : value;
 }
 
+/**
+ * Whether a number's characters are the text that the model meant. A server that reads numbers and writes them again
+ * makes `3.1` of `3.10`, `7` of `007`, and `1234567890123456800` of a long id.
+ */
+export function isNumberAsText(numeral: string, shape: Shape): boolean {
+  if (!shape.admits(numeral)) return false;
+  const value = Number(numeral);
+  const mayBeRewritten = numeral === String(value);
+  const alike = listedStrings(shape).filter((member) => member !== "" && Number(member) === value);
+  if (alike.includes(numeral)) return !mayBeRewritten || alike.every((member) => member === numeral);
+  const mayBeRounded = mayBeRewritten && !Number.isSafeInteger(value);
+  return /^-?\d+$/.test(numeral) && !mayBeRounded;
+}
+
 /** The strings that a shape lists as its only values. */
 export function listedStrings({ variants }: Shape): string[] {
   return variants.flatMap((variant) => variant.members ?? []).filter((member) => typeof member === "string");
