@@ -111,7 +111,7 @@ describe("values", () => {
   test("each repair has the path of its value", async () => {
     const gate = createGate({ tool: object({ points: array(point) }) }, all);
     expect(
-      (await gate.check({ name: "tool", arguments: { points: '[{"x":1},{"X":"2"},]' } })).repairs,
+      (await gate.check({ name: "tool", arguments: { points: '[{"x":1},{"x ":"2"},]' } })).repairs,
     ).toEqual([
       { kind: "stringified-json", path: ["points"] },
       { kind: "trailing-comma", path: ["points"] },

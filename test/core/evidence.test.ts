@@ -123,3 +123,40 @@ describe("number-to-string", () => {
     expect(await checkAgainst(object({ v }), `{"v":${numeral}}`)).toBe("schema");
   });
 });
+
+describe("enum-case and key-case", () => {
+  test.each([
+    ["1M", "1m"],
+    ["-D", "-d"],
+    ["a", "A"],
+    ["ls -R", "ls -r"],
+    ["1M30s", "1m30s"],
+    ["Я", "я"],
+  ])("%j is not %j", async (sent, declared) => {
+    expect(await checkAgainst(object({ v: { enum: [declared] } }), { v: sent })).toBe("schema");
+    expect(await checkAgainst(object({ [declared]: integer }), { [sent]: 1 })).toBe("schema");
+  });
+
+  test.each([
+    ["1MIN", "1min"],
+    [" 1m ", "1m"],
+    ["TOP_K", "top_k"],
+    ["X-Api-Key", "x-api-key"],
+    ["--Force", "--force"],
+  ])("%j is %j", async (sent, declared) => {
+    expect(await checkAgainst(object({ v: { enum: [declared] } }), { v: sent })).toEqual({ v: declared });
+    expect(await checkAgainst(object({ [declared]: integer }), { [sent]: 1 })).toEqual({ [declared]: 1 });
+  });
+
+  test.each([
+    [["tag"], "-tag", "schema"],
+    [["tag"], "'-tag'", "schema"],
+    [["-tag"], "tag", "schema"],
+    [["tag", "-tag"], "-Tag", { "-tag": 1 }],
+    [["top_k"], "topK", { top_k: 1 }],
+    [["dry_run"], "dry-run", { dry_run: 1 }],
+  ])("of the keys %j, %j gives %j", async (keys, sent, expected) => {
+    const schema = object(Object.fromEntries(keys.map((key) => [key, integer])));
+    expect(await checkAgainst(schema, { [sent]: 1 })).toEqual(expected);
+  });
+});

@@ -1,9 +1,10 @@
 import { MOST_PROBLEMS, problem } from "../../base/problem.js";
 import { type JsonObject, sameJson } from "../../json/value.js";
-import { isEmptyKey, isHarmless, respellings, undeclaredKey } from "../../schema/keys.js";
+import { isEmptyKey, isHarmless, respellings, undeclaredKey, unquoted } from "../../schema/keys.js";
 import type { Variant } from "../../schema/shape.js";
 import type { Policy } from "../policy.js";
 import { Fit, fittedValue } from "./fit.js";
+import { keepsLoneLetters } from "./values.js";
 
 /** An object with its keys in place. `origins` gives, for each key, the one that held its value. */
 export interface Arrangement {
@@ -30,8 +31,14 @@ export function targetOf(
 ): { kind: "alias" | "key-case"; target: string } | undefined {
   const alias = aliases?.get(key);
   if (alias !== undefined && variant.declares(alias)) return { kind: "alias", target: alias };
-  const [target, rival] = respellings(variant, key);
+  const [target, rival] = respellings(variant, key).filter((declared) => meansTheSame(key, declared));
   return target === undefined || rival !== undefined ? undefined : { kind: "key-case", target };
+}
+
+/** `-D` is another option than `-d`, and `-tag` excludes what `tag` selects. */
+function meansTheSame(sent: string, declared: string): boolean {
+  const isDashed = (key: string): boolean => unquoted(key).startsWith("-");
+  return isDashed(sent) === isDashed(declared) && keepsLoneLetters(sent, declared);
 }
 
 /** Models fill in the keys that they do not need with these. */

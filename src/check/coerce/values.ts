@@ -99,6 +99,15 @@ export function enumCases(text: string, shape: Shape): string[] {
   const members = listedStrings(shape);
   // In a list such as `[",", ", "]`, quotes and spaces are part of what is meant.
   const areSignificant = members.some((member) => unquoted(member) !== member);
-  const lower = (areSignificant ? text : unquoted(text)).toLowerCase();
-  return members.filter((member) => member.toLowerCase() === lower);
+  const sent = areSignificant ? text : unquoted(text);
+  const lower = sent.toLowerCase();
+  return members.filter((member) => member.toLowerCase() === lower && keepsLoneLetters(sent, member));
+}
+
+/** A letter that is no part of a word or a name: the `M` of `1M` and the `D` of `-D`, but not the `k` of `top_k`. */
+const LONE_LETTER = /(?<!\p{L}[_-]?)\p{L}(?![_-]?\p{L})/gu;
+
+/** A lone letter's case is its meaning: `1M` is a month, and `1m` a minute. */
+export function keepsLoneLetters(sent: string, declared: string): boolean {
+  return String(sent.match(LONE_LETTER)) === String(declared.match(LONE_LETTER));
 }
