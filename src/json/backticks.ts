@@ -1,4 +1,5 @@
 // A string in backticks is taken verbatim, so it has no escape for a backtick. What follows one shows the end.
+import { GARBLED_ESCAPE } from "./escapes.js";
 import { matchesAt } from "./tokens.js";
 
 /** The start of a key in double quotes, the same in single quotes, and a bare key. */
@@ -54,7 +55,8 @@ export class BacktickString {
 
   /** Whether a whole string, read from its start, has a second reading. */
   isDoubtful(body: string): boolean {
-    if (ESCAPE_OR_TEXT.test(body) || EXPECTS_OPERAND.test(body.slice(-2))) return true;
+    if (ESCAPE_OR_TEXT.test(body) || GARBLED_ESCAPE.test(body)) return true;
+    if (EXPECTS_OPERAND.test(body.slice(-2))) return true;
     // Code that escapes a quote has a bare one around it. If none is bare, they were escaped for JSON.
     if (body.includes('"') && !BARE_QUOTE.test(body)) return true;
     const text = `${body}\``;

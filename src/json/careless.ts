@@ -34,7 +34,7 @@ export function findDoubtful<Found extends EscapedString>(
 function isPlain(string: EscapedString): boolean {
   const { body, hasControl, lineFeeds } = string;
   // Nothing shows what `\b`, `\f`, `\/` or `\u00e9` means, since programs write those too.
-  if (string.hasRare || string.hasCodePoint) return false;
+  if (string.hasRare || string.hasCodePoint || string.hasGarbled) return false;
   if (string.hasPair && !isEachPairOneBackslash(string)) return false;
   if (lineFeeds === 0 && !string.hasTab && !string.hasReturn) return true;
   // A writer who mostly leaves line breaks raw has pasted the text, with the program's own escapes in it.

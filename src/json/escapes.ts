@@ -12,6 +12,8 @@ export interface Decoded {
   hasRare: boolean;
   /** It holds `\u00e9`, or half of such an escape. */
   hasCodePoint: boolean;
+  /** It holds a backslash before a letter outside ASCII, such as `\极`, which is how models garble `\n`. */
+  hasGarbled: boolean;
   /** Whether it holds `\\`, `\t` and `\r`. */
   hasPair: boolean;
   hasTab: boolean;
@@ -34,6 +36,8 @@ export interface EscapedString extends Decoded {
 
 /** `\u00e`, but not `\underline`. */
 const HALF_A_CODE_POINT = /u[a-fA-F]{0,2}\d/y;
+/** `\极` and `\é`, but not `\d` or `\→`. */
+export const GARBLED_ESCAPE = /\\(?![a-zA-Z])\p{L}/u;
 const UNICODE_ESCAPE = /u[\da-fA-F]{4}/y;
 const PYTHON_ESCAPE = /u[\da-fA-F]{4}|x[\da-fA-F]{2}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}/y;
 
@@ -55,6 +59,7 @@ export function decode(body: string, isPython: boolean): Decoded {
     firstInvalid: -1,
     hasRare: false,
     hasCodePoint: false,
+    hasGarbled: false,
     hasPair: false,
     hasTab: false,
     hasReturn: false,
@@ -82,6 +87,7 @@ export function decode(body: string, isPython: boolean): Decoded {
         if (!matchesAt(numeric, body, at + 1)) {
           if (decoded.invalid++ === 0) decoded.firstInvalid = at;
           decoded.hasCodePoint ||= matchesAt(HALF_A_CODE_POINT, body, at + 1);
+          decoded.hasGarbled ||= GARBLED_ESCAPE.test(body.slice(at, at + 3));
           continue;
         }
         end = numeric.lastIndex;

@@ -265,8 +265,8 @@ export class Reader implements Listener {
     const isPath = decoded.invalid > 0 && allowed.has("windows-path") && isDrivePath(body);
     if (decoded.invalid > 0) {
       // A path without accidental escapes reads the same either way, so it reports the narrower kind.
-      const needsPathRule = isPath && (decoded.value !== body || !allowed.has("invalid-escape"));
-      this.repair(needsPathRule ? "windows-path" : "invalid-escape", position);
+      const readsAlike = decoded.value === body && !decoded.hasGarbled && allowed.has("invalid-escape");
+      this.repair(isPath && !readsAlike ? "windows-path" : "invalid-escape", position);
     }
     if (isPath) decoded.value = body;
     const { place } = this.builder;

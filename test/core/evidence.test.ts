@@ -160,3 +160,32 @@ describe("enum-case and key-case", () => {
     expect(await checkAgainst(schema, { [sent]: 1 })).toEqual(expected);
   });
 });
+
+describe("an invalid escape before a letter outside ASCII", () => {
+  const check = (written, options?) =>
+    createGate({ tool: object({ v: string }) }, options).checkSync({
+      name: "tool",
+      arguments: `{"v":${written}}`,
+    });
+
+  test.each(['"a = 1\\极b = 2"', '"a\\nb\\nc\\n\\极d"', "'a\\éb'", "`a\\极b`", '"a\\𠮷"'])(
+    "%s is refused",
+    (written) => {
+      expect(check(written).error?.category).toBe("ambiguous");
+    },
+  );
+
+  test.each([
+    ['"a\\\\极"', "a\\极"],
+    ['"极\\d"', "极\\d"],
+    ['"a\\→b"', "a\\→b"],
+  ])("%s runs", (written, v) => {
+    expect(check(written).args).toEqual({ v });
+  });
+
+  test("in a drive path is a windows-path", () => {
+    const path = "D:\\文档\\报告.txt";
+    expect(check(`"${path}"`)).toMatchObject({ args: { v: path }, repairs: [{ kind: "windows-path" }] });
+    expect(check(`"${path}"`, { repairs: narrowRepairs }).error?.category).toBe("ambiguous");
+  });
+});
