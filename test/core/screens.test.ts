@@ -1,7 +1,7 @@
 import { createGate, defaultScreens, extendedRepairs, parseArguments, strictScreens } from "toolgate";
 import { describe, expect, test } from "vitest";
 import { withRawControls, writeCall } from "../support/careless.js";
-import { narrow } from "../support/checks.js";
+import { array, narrow, object, string } from "../support/checks.js";
 import { fieldCases, jsonTools } from "../support/fixtures.js";
 
 const strict = createGate(jsonTools, { repairs: extendedRepairs, screens: strictScreens });
@@ -151,3 +151,45 @@ test.each([String.raw`It's here\nAnd it's there\nAnd that is all`, "文档/[a.md
     expect(run(narrow, command).error.category).toBe("ambiguous");
   },
 );
+
+describe("stringified-branch", () => {
+  const nullable = { type: ["string", "null"] };
+  const check = (key, schema, text, more = {}) =>
+    createGate({ tool: object({ [key]: schema }) }).checkSync({
+      name: "tool",
+      arguments: { [key]: text, ...more },
+    });
+
+  test.each([
+    ["owner", nullable, "null"],
+    ["owner", nullable, "None"],
+    ["path", string, '["a.txt"]'],
+    ["file_path", string, '["a.txt", "b.txt"]'],
+    ["filePath", string, "['a.txt']"],
+    ["file_name", string, '["a.txt"]'],
+    ["targetDir", nullable, '["src"]'],
+  ])("refuses %s, %j with %j, until it is confirmed", (key, schema, text) => {
+    const { error, confirmToken: _confirm } = check(key, schema, text);
+    expect(error?.code).toBe("stringified-branch");
+    expect(check(key, schema, text, { _confirm }).args).toEqual({ [key]: text });
+  });
+
+  test.each([
+    ["owner", string, "None"],
+    ["owner", nullable, "none"],
+    ["owner", nullable, "None of them"],
+    ["owner", { enum: ["None", "All", null] }, "None"],
+    ["path", string, "[id].tsx"],
+    ["path", string, "[id]"],
+    ["path", string, "[2024]"],
+    ["content", string, '["a.txt"]'],
+    ["profile", string, '["a.txt"]'],
+    ["json_path", string, '["a"]'],
+  ])("lets %s, %j with %j through", (key, schema, text) => {
+    expect(check(key, schema, text).args).toEqual({ [key]: text });
+  });
+
+  test("leaves a path that takes a list to be repaired", () => {
+    expect(check("path", array(string), '["a.txt"]').args).toEqual({ path: ["a.txt"] });
+  });
+});

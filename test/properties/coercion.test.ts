@@ -100,7 +100,7 @@ property(
 
 property(
   "the screens' first pass changes no verdict",
-  [fc.oneof(text, fc.constantFrom("null", "to=functions.ls", "[1]"), fc.string())],
+  [fc.oneof(text, fc.constantFrom("null", "None", "to=functions.ls", "[1]"), fc.string())],
   async (sent) => {
     const schema = { type: "object", properties: { a: { type: ["string", "array", "null"] } } };
     const quick = await check(schema, { a: sent });

@@ -7,7 +7,7 @@ import { isDoubleEscaped, isOverEscaped } from "./escaping.js";
 import { findGarbled } from "./garbled-text.js";
 import { findLeakedMarkup } from "./leaked-markup.js";
 import type { Sign, Site } from "./site.js";
-import { findPlaceholder, isAutolink, isStringifiedBranch } from "./stand-ins.js";
+import { findPlaceholder, isAutolink, isNullAsText, isStringifiedBranch } from "./stand-ins.js";
 
 /** The screens that are on by default. None refuses ordinary source files. */
 export const defaultScreens: readonly ScreenName[] = /* @__PURE__ */ Object.freeze([
@@ -66,7 +66,8 @@ const NOTHING: readonly Problem[] = [];
 
 /** Most calls end here, after one walk that allocates nothing. */
 function isWorthALook(value: unknown): boolean {
-  if (!isContainer(value)) return typeof value === "string" && (WORTH_A_LOOK.test(value) || value === "null");
+  if (!isContainer(value))
+    return typeof value === "string" && (WORTH_A_LOOK.test(value) || isNullAsText(value));
   if (Array.isArray(value)) return value.some(isWorthALook);
   for (const key in value) if (owns(value, key) && isWorthALook(value[key])) return true;
   return false;

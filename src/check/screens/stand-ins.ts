@@ -71,27 +71,49 @@ const RULES = /* @__PURE__ */ rulesOf();
 /** A bracket and then a quote, as a list of strings or an object starts. `[id].tsx` and `{name}` do not. */
 const STARTS_AS_DATA = /^[[{]\s*["']/;
 
-/** Text that is the JSON of another branch of its union, or that spells null where null is allowed too. */
+/** How JSON and Python write null. A template may write either where the model meant no value. */
+export const isNullAsText = (text: string): boolean => text === "null" || text === "None";
+
+/** Text that is the JSON of another branch of its union, null where null is allowed too, or a list for one path. */
 export function isStringifiedBranch(text: string, { shape, path }: Site): boolean {
-  if (!shape || (text !== "null" && !opensContainer(text))) return false;
+  if (!shape || (!isNullAsText(text) && !opensContainer(text))) return false;
   const variants = shapesAt(shape, path).flatMap((one) => one.variants);
   // A schema that takes anything has no branches.
   const stating = (type: JsonType): Variant[] =>
     variants.filter(
       ({ types, parts }) => types.includes(type) && parts.some((part) => part.type ?? part.enum),
     );
-  if (text === "null") return stating("null").length > 0 && stating("string").some(takesNullAsFreeText);
+  if (isNullAsText(text))
+    return stating("null").length > 0 && stating("string").some((variant) => takesAsFreeText(variant, text));
 
   const trimmed = text.trimStart();
   const branches = stating(trimmed.startsWith("[") ? "array" : "object");
   // Where no text is allowed, coercion has already tried to read it, and the schema will say what is wrong.
-  if (branches.length === 0 || !variants.some((variant) => variant.admits(text))) return false;
+  if (!variants.some((variant) => variant.admits(text))) return false;
+  if (branches.length === 0) return namesOnePath(path.at(-1)) && isListOfStrings(text);
   const reading = readJson(text, RULES);
   if (reading.ok) return branches.some((variant) => variant.admits(reading.value));
   // A list that is cut off, or has doubtful escapes, is still no single path.
   return STARTS_AS_DATA.test(trimmed) && categoryOf(reading) !== "syntax";
 }
 
-function takesNullAsFreeText({ members, parts }: Variant): boolean {
-  return !members && parts.every((part) => validatorOf(part)("null"));
+function takesAsFreeText({ members, parts }: Variant, text: string): boolean {
+  return !members && parts.every((part) => validatorOf(part)(text));
+}
+
+const PATH_WORDS = ["path", "filepath", "pathname", "file", "filename", "dir", "directory", "folder"];
+
+/** `path`, `file_path` and `targetDir` do. `paths` and `profile` do not, and a `json_path` may well be a list. */
+function namesOnePath(key: string | number | undefined): boolean {
+  if (typeof key !== "string") return false;
+  const words = key.split(/[_-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  if (words.at(-1) === "name") words.pop();
+  return PATH_WORDS.includes(words.at(-1) as string) && !words.includes("json");
+}
+
+function isListOfStrings(text: string): boolean {
+  const reading = readJson(text, RULES);
+  return (
+    reading.ok && Array.isArray(reading.value) && reading.value.every((item) => typeof item === "string")
+  );
 }
