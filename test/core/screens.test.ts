@@ -30,6 +30,7 @@ const DAMAGED = [
   ["garbled-text", "echo \ud83d"],
   ["double-escaped", "git commit -m Fix\n\nIt was slow.\\n\\nNow it is not.\\nSee the table."],
   ["leaked-markup", 'ls -la"}'],
+  ["leaked-markup", String.raw`echo "a\"b" > c"}`],
   ["autolink", "src/[main.py](http://main.py)"],
 ];
 
@@ -60,6 +61,9 @@ describe("the default screens", () => {
     "my notes.txt\0my photo.png",
     "echo '\ufffd' 😀",
     `jq '.[] | {id: "x"}`,
+    String.raw`  "x": "a\"b"}`,
+    String.raw`  "x": "a\\", "y": "b"}`,
+    String.raw`  'x': 'it\'s'},`,
     `echo "it's"\nprint(f"{row['id']}`,
     "see [example.com](http://example.com) for more",
   ])("let %j through", (command) => {

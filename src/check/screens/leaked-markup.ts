@@ -87,7 +87,8 @@ function markupLast(text: string, tail: string): string | undefined {
 function strayJsonClosers(text: string, tail: string): string | undefined {
   const [closers, quote = ""] = JSON_CLOSERS_LAST.exec(tail) ?? [];
   if (!closers) return undefined;
-  const before = text.slice(0, text.lastIndexOf(closers));
+  // An escaped quote opens and closes nothing.
+  const before = text.slice(0, text.lastIndexOf(closers)).replace(/\\./g, "_");
   const quotesOnly = before.replace(BETWEEN_LETTERS, (mark, at) => (isApostrophe(before, at) ? "" : mark));
   const isInString = countOf(quote, quotesOnly) % 2 === 1;
   return isInString || countOf("{", before) > countOf("}", before) ? undefined : closers;
