@@ -21,6 +21,7 @@ const SIMPLE_VALUE = anyOf(
 const SPACED_PIECE = anyOf(
   TAG, // <tool_call>, [TOOL_CALLS]
   String.raw`(?<=>)\w{1,20}`, // the word in <|channel|>commentary
+  String.raw`\[(?:Tool|Function)[ _](?:[Uu]se|[Cc]all):`, // [Tool Use:
   "[[{]",
   `${QUOTED_KEY}${SIMPLE_VALUE}?`, // "name": or "type": "function",
 );
@@ -32,7 +33,7 @@ const LABEL_WORD = "(?:tool|call|calling|action|function|using)[ _]?";
 const MARK = String.raw`[^\w\n]`;
 /** One or two such words that start a line, as in ReAct's `Action: ls`, or `[Calling tool: ls`. */
 const LABEL = /* @__PURE__ */ new RegExp(
-  String.raw`(?:^|\n)${MARK}{0,4}(?:${LABEL_WORD}){1,2}(?:name)?${MARK}{1,4}$`,
+  String.raw`(?:^|\n)${MARK}{0,4}(?:${LABEL_WORD}){1,2}(?:name|use)?${MARK}{1,4}$`,
   "i",
 );
 /** The keys whose value is a tool's name. Its one group has those that say so, such as `tool_name`. */

@@ -42,10 +42,15 @@ const TAIL = 256;
 /** A reply that defines a function of a tool's name is a program, and may end in a call to that function. */
 const DEFINING = ["function", "def", "fn", "func", "const", "let"];
 const HARMONY_ROLE = "assistant(?:commentary|analysis)? ?";
-const HARMONY_RECIPIENT = String.raw`to=(?:functions\.)?([\w.-]{1,128})`;
-/** gpt-oss's header with its special tokens stripped, such as `assistantcommentary to=functions.grep json{`. */
+const HARMONY_RECIPIENT = String.raw`to=(?:functions\.)?([\w.-]{1,128})(?![\w.-])`;
+/** `json`, `(json` or a few stray characters in any script, but not the words of a sentence. */
+const HARMONY_GAP = "(?!(?: [a-z]{1,16}){3} )[^{}]{0,48}";
+/**
+ * gpt-oss's header with its special tokens stripped, such as `assistantcommentary to=functions.grep json{`. The role
+ * may be gone too. Its groups are the role and the name.
+ */
 const HARMONY_CALL = /* @__PURE__ */ new RegExp(
-  String.raw`${HARMONY_ROLE}${HARMONY_RECIPIENT}[^{}\n]{0,32}\{`,
+  String.raw`(?:(${HARMONY_ROLE})|\b(?=to=functions))${HARMONY_RECIPIENT}${HARMONY_GAP}\{`,
   "g",
 );
 
@@ -66,12 +71,13 @@ export function holdsCall(reply: string, checker: Checker): boolean {
 
 /** The model may go on to make up the result and an answer, with no break, so no sentence can be told here. */
 function hasHarmonyCall(text: string, { names }: Checker): boolean {
-  for (const { 0: header, 1: word = "", index } of text.matchAll(HARMONY_CALL)) {
+  for (const { 1: role, 2: word = "", index } of text.matchAll(HARMONY_CALL)) {
     const isTool = [word, word.replace(/(?:json|code|commentary)$/, "")].some(
       (name) => names.find(name) ?? names.findRespelled(name),
     );
-    // With a space after `assistant` it is also how a person would write about the header.
-    if (isTool && !(header.startsWith("assistant ") && isInSentence(text, index))) return true;
+    // Without a role, or with a space after `assistant`, it is also how a person would write about the header.
+    const mayBeProse = role === undefined || role === "assistant ";
+    if (isTool && !(mayBeProse && isInSentence(text, index))) return true;
   }
   return false;
 }
