@@ -207,3 +207,50 @@ test.each([
 ])("%s: %s", (action, text) => {
   expect(createGate(jsonTools).checkRoundSync({ calls: [], text }, { failedRounds: 0 }).action).toBe(action);
 });
+
+const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
+
+test.each([
+  ["python", 'search("rye")'],
+  ["sql", "search('SELECT count(*) FROM grains');"],
+  ["", 'search(\n  "rye",\n  5\n)'],
+  ["js", 'await search({ query: "rye" });'],
+  ["tool_code", 'print(default_api.search("rye"))'],
+  ["python", 'search(query="rye")\nlist("docs")'],
+  ["bash", "ping()"],
+  ["json", CALL],
+  ["javascript", `[${CALL}, ${CALL}]`],
+  ["xml", MARKUP],
+  ["", MARKUP],
+  ["text", "search{query:rye}"],
+])(
+  "a fence of %j that holds only %j is a lost call at the start, and an example after a sentence",
+  (language, code) => {
+    const fence = fenced(language, code);
+    const forms = [
+      fence,
+      `${fence}\n\nThat found two pages.`,
+      fence.slice(0, -4),
+      fence.replaceAll("```", "~~~~"),
+      fence.replaceAll("\n", "\r\n"),
+    ];
+    for (const text of forms) expect(roundOf({ text }).code, text).toBe("call-in-text");
+    expect(roundOf({ text: `You can call it like this:\n${fence}` }).action).toBe("done");
+  },
+);
+
+test.each([
+  ["python", 'from docs import search\nsearch(query="rye")'],
+  ["python", 'search("rye")\nprint("done")'],
+  ["python", 'tools.search(query="rye")\nfor page in pages:\n    show(page)'],
+  ["python", "list(map(int, words))"],
+  ["python", 'lookup("rye")'],
+  ["js", 'search("rye").then((pages) => {show(pages)})'],
+  ["bash", "ping example.com"],
+  ["css", "search{margin:0}"],
+  ["html", '<main>\n<p>Find it here</p>\n<search query="rye" />\n</main>'],
+  ["json", '{"name": "search", "version": "1.0.0"}'],
+])("a fence of %j that holds %j is an answer", (language, code) => {
+  for (const text of [fenced(language, code), `${fenced(language, code)}\nThat is all.`])
+    expect(roundOf({ text }).action, text).toBe("done");
+});

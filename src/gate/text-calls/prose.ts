@@ -71,3 +71,16 @@ export function bracketsEnd(text: string, start: number): number {
   }
   return text.length;
 }
+
+/** An opening fence and its language, at the very start. */
+const OPENING_FENCE = /^(`{3,}|~{3,})([^`\n]{0,80})\n/;
+
+/** The fence that a reply starts with. One that is never closed takes the rest of the reply. */
+export function leadingFence(reply: string): { language: string; code: string; isAll: boolean } | undefined {
+  const [opening, marks, language = ""] = OPENING_FENCE.exec(reply) ?? [];
+  if (!opening) return undefined;
+  const closer = reply.indexOf(`\n${marks}`, opening.length - 1);
+  const end = closer === -1 ? reply.length : closer;
+  const isAll = /^\n?[`~]*$/.test(reply.slice(end));
+  return { language: language.trim(), code: reply.slice(opening.length, end).trim(), isAll };
+}

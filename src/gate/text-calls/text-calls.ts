@@ -1,10 +1,10 @@
 // Finds a call that a model wrote as text. Each model family has its own markup, and next month brings another, so
 // this looks for what they share: a tool's name, then its arguments, only markup between, and no sentence round it.
-import { anyOf } from "../../json/tokens.js";
+import { anyOf, opensContainer } from "../../json/tokens.js";
 import type { Variant } from "../../schema/shape.js";
 import type { Checker } from "../checker.js";
 import { bodyAfter, CALL_WORD, type Head, headBefore } from "./markup.js";
-import { bracketsEnd, isInSentence, withoutQuotes } from "./prose.js";
+import { bracketsEnd, isInSentence, leadingFence, withoutQuotes } from "./prose.js";
 
 const WORD = /[\p{L}\w][\p{L}\w./-]{0,160}/gu;
 /** What some families glue to a name: `functions.ls`, `<function_ls>`. */
@@ -54,19 +54,47 @@ const HARMONY_CALL = /* @__PURE__ */ new RegExp(
   "g",
 );
 
-/** Whether a reply holds a call to one of the gate's tools, outside quotes and fences. */
+/** The languages of a fence that holds no program. */
+const CALL_LANGUAGES = ["", "json", "tool_code", "tool_call"];
+/** A call as a program makes it, up to a first argument that is a literal or has a name. Its one group is the tool. */
+const FUNCTION_CALL = /[\s;]*(?:await |print\()?([\w.-]{1,128})\(\s*(?:["'`\d[{)]|\w{1,64} ?[=:])/y;
+
+/** Whether a reply holds a call to one of the gate's tools. One in quotes, or in a fence after a sentence, is an example. */
 export function holdsCall(reply: string, checker: Checker): boolean {
   if (checker.tools.size === 0) return false;
-  // A reply that is nothing but a fence quotes nothing.
-  const fenced = /^```(?:json|tool_code|tool_call)?\n([[{\w].*)\n```$/s.exec(reply)?.[1];
-  const text = fenced === undefined || fenced.includes("\n```") ? reply : fenced.trim();
+  const fence = leadingFence(reply);
+  if (fence && isOnlyCalls(fence.code, checker)) return true;
+  // A reply that is nothing but such a fence quotes nothing.
+  const text = fence?.isAll && CALL_LANGUAGES.includes(fence.language) ? fence.code : reply;
   const unquoted = withoutQuotes(text);
   const cutName = CUT_NAME.exec(text);
   if (cutName) return checker.names.all.some((name) => name.startsWith(cutName[1] ?? ""));
   // Raw Harmony has the model's reasoning in it too, whose fences need not close.
   const isRawHarmony = text.startsWith("analysis") || unquoted.includes("assistantfinal");
   if (hasHarmonyCall(isRawHarmony ? text : unquoted, checker)) return true;
-  return isOnlyClosers(text) || endsInWrapper(unquoted) || hasNamedCall(text, unquoted, checker);
+  return (
+    isOnlyClosers(text) || endsInWrapper(unquoted) || namedCallStart(text, unquoted, checker) !== undefined
+  );
+}
+
+/** Whether a fence holds calls and nothing else, so that it is no program which happens to make one. */
+function isOnlyCalls(code: string, checker: Checker): boolean {
+  if (isOnlyFunctionCalls(code, checker)) return true;
+  const start = namedCallStart(code, code, checker);
+  if (opensContainer(code)) return start !== undefined;
+  return start === 0 && (code.startsWith("<") || NO_PROSE.test(code.slice(bracketsEnd(code, 0))));
+}
+
+/** `run_query("SELECT 1")`, once or more. Elsewhere a call must name a key, since prose and code are full of these. */
+function isOnlyFunctionCalls(code: string, checker: Checker): boolean {
+  const startsCall = (at: number): boolean => {
+    FUNCTION_CALL.lastIndex = at;
+    const word = FUNCTION_CALL.exec(code)?.[1];
+    return word !== undefined && toolIn(word, checker) !== undefined;
+  };
+  let end = 0;
+  while (startsCall(end)) end = bracketsEnd(code, end);
+  return end > 0 && NO_PROSE.test(code.slice(end));
 }
 
 /** The model may go on to make up the result and an answer, with no break, so no sentence can be told here. */
@@ -95,27 +123,36 @@ function endsInWrapper(text: string): boolean {
   return last !== undefined && !PROSE_LAST.test(text.slice(last).slice(-TAIL));
 }
 
-function hasNamedCall(text: string, unquoted: string, { names, tools }: Checker): boolean {
-  const find = (word: string): string | undefined => (names.find(word) ?? names.findRespelled(word))?.name;
+/** The tool that a word names, and the namespace before that name. */
+function toolIn(
+  word: string,
+  { names, tools }: Checker,
+): { variants: readonly Variant[]; prefix: string } | undefined {
+  const prefix = names.find(word) ? "" : (NAMESPACE.exec(word)?.[0] ?? "");
+  const name = word.slice(prefix.length);
+  const tool = tools.get((names.find(name) ?? names.findRespelled(name))?.name as string);
+  return tool && { variants: tool.policy.schema?.structure?.shape.variants ?? [], prefix };
+}
+
+/** Where the markup of the first call that counts begins. */
+function namedCallStart(text: string, unquoted: string, checker: Checker): number | undefined {
   /** Brackets up to here have been followed already. Following them again for each name would be quadratic. */
   let followed = 0;
   for (const { 0: token, index } of unquoted.matchAll(WORD)) {
-    const prefix = names.find(token) ? "" : (NAMESPACE.exec(token)?.[0] ?? "");
-    const tool = tools.get(find(token.slice(prefix.length)) as string);
+    const tool = toolIn(token, checker);
     if (!tool) continue;
-    const head = headBefore(text, index + prefix.length);
-    const variants = tool.policy.schema?.structure?.shape.variants ?? [];
-    const form = formOf(text, index + token.length, head, variants);
-    if (!form || isInSentence(text, head.start, index + token.length)) continue;
-    if (form === "marked") return true;
+    const nameEnd = index + token.length;
+    const head = headBefore(text, index + tool.prefix.length);
+    const form = formOf(text, nameEnd, head, tool.variants);
+    if (!form || isInSentence(text, head.start, nameEnd)) continue;
+    if (form === "marked") return head.start;
     if (index < followed) continue;
     followed = bracketsEnd(text, head.start);
-    if (NO_PROSE.test(text.slice(followed)))
-      return (
-        text[index + token.length] !== "(" || !DEFINING.some((word) => text.includes(`${word} ${token}`))
-      );
+    if (!NO_PROSE.test(text.slice(followed))) continue;
+    const isDefined = text[nameEnd] === "(" && DEFINING.some((word) => text.includes(`${word} ${token}`));
+    return isDefined ? undefined : head.start;
   }
-  return false;
+  return undefined;
 }
 
 /** A marked call counts wherever it stands. A bare one may be data or an example, and must end the reply. */
