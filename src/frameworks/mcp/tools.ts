@@ -4,6 +4,8 @@ import type { Judge } from "./connection.js";
 
 const ANY_OBJECT = { type: "object" };
 const NOT_MEANT = { schema: { type: "object", not: {} }, aliases: {} };
+/** A server writes its schemas anew for each list, and over HTTP there may be a new server for each request. */
+const listedSchemas = new kit.SchemaCache();
 
 /** Servers leave the schema out, or leave it empty, for a tool without parameters. */
 export function inputSchemaOf(listed: unknown): object {
@@ -12,16 +14,11 @@ export function inputSchemaOf(listed: unknown): object {
 
 /** Decides each call as a round of its own, since MCP has no rounds. */
 export function judgeWith(entry: kit.Entry, server: object): Judge {
-  /** A server writes its schemas anew for each list, and the gate knows a schema by its identity. */
-  const listed = new Map<string, { text: string; jsonSchema: object }>();
-
   const registered = (name: string): kit.Fields =>
     kit.fieldsOf(kit.fieldsOf(kit.fieldsOf(server)._registeredTools)[name]);
 
   function specOf(name: string, { inputSchema }: kit.Fields): kit.EntryTool[1] {
-    const text = JSON.stringify(inputSchemaOf(inputSchema));
-    if (listed.get(name)?.text !== text) listed.set(name, { text, jsonSchema: JSON.parse(text) });
-    const jsonSchema = listed.get(name)?.jsonSchema as object;
+    const [jsonSchema] = listedSchemas.known([inputSchemaOf(inputSchema)]) as [object];
     // An `McpServer` validates with the tool's own schema, which takes more than its JSON Schema says.
     const schema = registered(name).inputSchema as object | undefined;
     return schema && "~standard" in schema ? { schema, jsonSchema } : { schema: jsonSchema };
