@@ -3,8 +3,9 @@ import { createMcpHandler, McpServer, requireScopes } from "@modelcontextprotoco
 import { createGate } from "toolgate";
 import { gateServer } from "toolgate/mcp";
 import { responses } from "toolgate/openai";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { tokenIn } from "../support/feedback.js";
 
 const VERSION = "2026-07-28";
 const _meta = {
@@ -14,7 +15,7 @@ const _meta = {
 };
 
 /** What ran, and the HTTP status and text of the answer, when a caller with these scopes sends a call. */
-async function call(name, args, scopes, headers = {}) {
+async function call(name, args, scopes, headers = {}, gated = gateServer) {
   const ran = [];
   const record = (given) => ran.push(given) && { content: [] };
   const handler = createMcpHandler(() => {
@@ -27,7 +28,10 @@ async function call(name, args, scopes, headers = {}) {
     server.registerTool("tidy", { inputSchema, scopeChallenge }, record);
     const region = z.string().optional().meta({ "x-mcp-header": "Region" });
     server.registerTool("query", { inputSchema: z.object({ region, limit: z.number().optional() }) }, record);
-    return gateServer(server);
+    const text = z.object({ text: z.string() });
+    server.registerTool("say", { inputSchema: text }, record);
+    gated(server);
+    return server;
   });
   const request = new Request("http://127.0.0.1/", {
     method: "POST",
@@ -46,7 +50,9 @@ async function call(name, args, scopes, headers = {}) {
       params: { name, arguments: args, _meta },
     }),
   });
-  const response = await handler.fetch(request, { authInfo: { token: "dummy", clientId: "test", scopes } });
+  const response = await handler.fetch(request, {
+    authInfo: scopes && { token: "dummy", clientId: "test", scopes },
+  });
   const text = await response.text();
   return { ran, status: response.status, text };
 }
@@ -83,4 +89,33 @@ test("a value that a header mirrors is never repaired, but the others are", asyn
   for (const args of [{ Region: "us" }, { args: { region: "us" } }, '{"region":"us"}']) {
     expect((await call("query", args, [], header)).ran).toEqual([]);
   }
+});
+
+describe("under the low-level Server, where the gate cannot see a tool's scopes", () => {
+  const callInner = (name, args, scopes) => call(name, args, scopes, {}, ({ server }) => gateServer(server));
+
+  test.each([[{ mode: "ERASE" }], [{ Mode: "erase" }], [{ args: { mode: "erase" } }], ['{"mode":"erase"}']])(
+    "a reader's %j is not repaired into a writer's call",
+    async (args) => {
+      expect((await callInner("tidy", args, ["read"])).ran).toEqual([]);
+    },
+  );
+
+  test("a call that needs no repair runs, and the feedback says how to send one", async () => {
+    expect((await callInner("tidy", { mode: "erase" }, ["write"])).ran).toEqual([{ mode: "erase" }]);
+    expect((await callInner("query", undefined, ["read"])).ran).toEqual([{}]);
+    expect((await callInner("tidy", { mode: "SHOW" }, ["read"])).text).toMatch(/did not run.*show/);
+  });
+
+  test("a confirmation is no repair", async () => {
+    const text = "echo </tool_call>";
+    const _confirm = tokenIn(
+      JSON.parse((await callInner("say", { text }, ["read"])).text).result.content[0].text,
+    );
+    expect((await callInner("say", { text, _confirm }, ["read"])).ran).toEqual([{ text }]);
+  });
+
+  test("a caller who is not authenticated still gets repairs", async () => {
+    expect((await callInner("query", { limit: "3" }, undefined)).ran).toEqual([{ limit: 3 }]);
+  });
 });

@@ -51,6 +51,12 @@ describe.each([
     expect(await gated(input)).toEqual(await bare(input));
   });
 
+  test("without its private list of tools, set-up throws and names the tested versions", () => {
+    const server = serving(McpServer, zodTools.read);
+    delete server._registeredTools;
+    expect(() => gateServer(server)).toThrow(/_registeredTools.*sdk 1\.\d+ and .*server 2\.\d+/);
+  });
+
   test("answers as it does bare while the gate observes", async () => {
     const actions = [];
     const onRound = ({ action }) => actions.push(action);
