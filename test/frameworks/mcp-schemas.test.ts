@@ -6,8 +6,12 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { McpServer as McpServer1 } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { McpServer as McpServer2 } from "@modelcontextprotocol/server";
+import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import { gateServer } from "toolgate/mcp";
+import * as v from "valibot";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import * as mini from "zod/mini";
 import { z as z3 } from "zod3";
 import { object, string } from "../support/checks.js";
 import { lenientSchemas, zodTools } from "./drivers/tools.js";
@@ -67,6 +71,53 @@ describe.each([
     for (const call of [[{ paths: ["a"] }], [{ paths: "a" }], [{ paths: [], dry: true }], [{}, "other"]])
       expect(await observed(...call)).toEqual(await bare(...call));
     expect(actions).toEqual(["run", "run", "retry", "retry"]);
+  });
+});
+
+const jobIn = (z) =>
+  z.object({ command: z.string(), steps: z.optional(z.array(z.object({ name: z.string() }))) });
+const eitherIn = (z) => z.union([jobIn(z), z.object({ other: z.string() })]);
+
+describe.each([
+  { name: "zod 3", McpServer: McpServer1, schema: jobIn(z3), isRepaired: true },
+  { name: "zod/mini", McpServer: McpServer1, schema: jobIn(mini), isRepaired: true },
+  { name: "zod/mini in version 2", McpServer: McpServer2, schema: jobIn(mini), isRepaired: true },
+  { name: "valibot", McpServer: McpServer2, schema: toStandardJsonSchema(jobIn(v)), isRepaired: true },
+  // Version 1 lists each of these as an object without keys.
+  { name: "a union of zod 4", McpServer: McpServer1, schema: eitherIn(z), isRepaired: true },
+  {
+    name: "a transform of zod 4",
+    McpServer: McpServer1,
+    schema: jobIn(z).transform((job) => job),
+    isRepaired: true,
+  },
+  { name: "a union of zod/mini", McpServer: McpServer1, schema: eitherIn(mini), isRepaired: false },
+  {
+    name: "a refinement of zod 3",
+    McpServer: McpServer1,
+    schema: jobIn(z3).refine(Boolean),
+    isRepaired: false,
+  },
+])("a tool with $name", ({ McpServer, schema, isRepaired }) => {
+  const job = { command: "make clean", steps: [{ name: "a" }] };
+
+  test("runs a good call, and never runs one without a key that was sent", async () => {
+    const call = await callerOf(gateServer(serving(McpServer, schema)));
+    expect(await call(job)).toEqual(echo(job));
+    for (const args of [
+      { ...job, dry: true },
+      { ...job, steps: [{ name: "a", dry: true }] },
+    ])
+      expect(await call(args)).toMatchObject({
+        isError: true,
+        content: [{ text: expect.stringMatching(/dry": is not a known key/) }],
+      });
+  });
+
+  test(`${isRepaired ? "repairs" : "refuses"} a list that was sent as text`, async () => {
+    const call = await callerOf(gateServer(serving(McpServer, schema)));
+    const result = await call({ ...job, steps: JSON.stringify(job.steps) });
+    expect(result).toMatchObject(isRepaired ? echo(job) : { isError: true });
   });
 });
 

@@ -3,6 +3,7 @@ import * as kit from "../../kit.js";
 import { missingMember } from "../shared/private-members.js";
 import type { Judge } from "./connection.js";
 import { passesEarlierChecks } from "./permissions.js";
+import { isUnlisted, unlistedSpecOf } from "./unlisted-schema.js";
 
 const ANY_OBJECT = { type: "object" };
 const NOT_MEANT = { schema: { type: "object", not: {} }, aliases: {} };
@@ -57,5 +58,6 @@ function specOf(listedSchema: object, registered: kit.Fields | undefined): kit.E
   const [jsonSchema] = listedSchemas.known([listedSchema]) as [object];
   // An `McpServer` validates with the tool's own schema, which takes more than its JSON Schema says.
   const schema = registered?.inputSchema as object | undefined;
-  return schema && "~standard" in schema ? { schema, jsonSchema } : { schema: jsonSchema };
+  if (!schema || !("~standard" in schema)) return { schema: jsonSchema };
+  return isUnlisted(listedSchema) ? unlistedSpecOf(schema) : { schema, jsonSchema };
 }
