@@ -116,34 +116,43 @@ class Pairing {
   /** Settles the results that are not with their turn. Only an id that is plainly one call's own reaches that far. */
   pairFar(results: readonly ResultPart[], takesLateResults: boolean): void {
     const mayReuseIds = this.calls.some((call) => (this.callsWithIdOf(call)?.length ?? 0) > 1);
-    const latest = new Map<string | undefined, CallPart>();
-    /** The ids that came again while an earlier call with that id had no result. */
-    const contested = new Set<string | undefined>();
-    const earlierAnswers = new Map<string, CallPart>();
-    let next = 0;
+    const past = new Past(this.calls);
     for (const result of results) {
-      for (; next < this.calls.length && (this.calls[next] as CallPart).index < result.index; next++) {
-        const call = this.calls[next] as CallPart;
-        if (latest.get(byId(call))?.results.length === 0) contested.add(byId(call));
-        latest.set(byId(call), call);
-      }
-      if (!result.call) {
-        const earlier = result.key === undefined ? undefined : latest.get(byId(result));
-        const copied = earlierAnswers.get(textOf(result));
-        const [only, rival] = this.callsWithIdOf(result) ?? [];
-        // Where the API takes a late result as it stands, it is enough that only one call waits for that id.
-        const isAwaited = takesLateResults && !contested.has(byId(result));
-        // Another process may have stored it before its call. But a counter's id could be that of a call that is gone.
-        const mayComeFirst = !result.mayBeHeld && !mayReuseIds && !COUNTER.test(`${result.key}`);
-        if (earlier?.results[0]?.isRunning) join(earlier, result);
-        else if (earlier && isAwaited && this.mayJoin(earlier, result)) join(earlier, result);
-        else if (copied) Object.assign(result, { repeats: copied, isCopy: true });
-        else if (earlier?.results.length && fits(earlier, result)) result.repeats = earlier;
-        else if (only && !rival && this.mayJoin(only, result) && (earlier || mayComeFirst))
-          join(only, result);
-      }
-      if (result.call) earlierAnswers.set(textOf(result), result.call);
+      past.advanceTo(result);
+      const link = result.call ? undefined : this.farLinkOf(result, past, { takesLateResults, mayReuseIds });
+      if (link && "answers" in link) join(link.answers, result);
+      else Object.assign(result, link);
+      past.remember(result);
     }
+  }
+
+  /** What one such result is to a call. If it is none of these, it is a stray result. */
+  private farLinkOf(
+    result: ResultPart,
+    past: Past,
+    { takesLateResults, mayReuseIds }: Leeway,
+  ): Link | undefined {
+    const earlier = past.latestCallFor(result);
+
+    const continuesRunningCall = earlier?.results[0]?.isRunning;
+    if (continuesRunningCall) return { answers: earlier };
+
+    // Where the API takes a late result as it stands, it is enough that only one call waits for that id.
+    const isLateAnswer =
+      takesLateResults && earlier && !past.isContested(result) && this.mayJoin(earlier, result);
+    if (isLateAnswer) return { answers: earlier };
+
+    const copied = past.callAnsweredBy(result);
+    if (copied) return { repeats: copied, isCopy: true };
+
+    const isSecondAnswer = earlier?.results.length && fits(earlier, result);
+    if (isSecondAnswer) return { repeats: earlier, isCopy: false };
+
+    const [only, rival] = this.callsWithIdOf(result) ?? [];
+    // Another process may have stored it before its call. But a counter's id could be that of a call that is gone.
+    const mayComeFirst = !result.mayBeHeld && !mayReuseIds && !COUNTER.test(`${result.key}`);
+    const isOnlyPossibleCall = only && !rival && this.mayJoin(only, result) && (earlier || mayComeFirst);
+    return isOnlyPossibleCall ? { answers: only } : undefined;
   }
 
   private mayJoin(call: CallPart, result: ResultPart): boolean {
@@ -157,6 +166,50 @@ class Pairing {
   private callsWithIdOf(one: Located): CallPart[] | undefined {
     this.idsOfCalls ??= grouped(this.calls, byId);
     return this.idsOfCalls.get(byId(one) ?? "");
+  }
+}
+
+type Link = { answers: CallPart } | { repeats: CallPart; isCopy: boolean };
+
+/** What the API and the whole history allow a result that is far from its call. */
+interface Leeway {
+  takesLateResults: boolean;
+  /** Two calls of the history have one id, so its server may give an id again. */
+  mayReuseIds: boolean;
+}
+
+/** The calls and answers that come before a result, for a walk through the results in their order. */
+class Past {
+  private next = 0;
+  private readonly latestCalls = new Map<string | undefined, CallPart>();
+  /** The ids that came again while an earlier call with that id had no result. */
+  private readonly contested = new Set<string | undefined>();
+  private readonly callsByAnswer = new Map<string, CallPart>();
+
+  constructor(private readonly calls: readonly CallPart[]) {}
+
+  advanceTo({ index }: ResultPart): void {
+    for (let call = this.calls[this.next]; call && call.index < index; call = this.calls[++this.next]) {
+      if (this.latestCalls.get(byId(call))?.results.length === 0) this.contested.add(byId(call));
+      this.latestCalls.set(byId(call), call);
+    }
+  }
+
+  remember(result: ResultPart): void {
+    if (result.call) this.callsByAnswer.set(textOf(result), result.call);
+  }
+
+  latestCallFor(result: ResultPart): CallPart | undefined {
+    return result.key === undefined ? undefined : this.latestCalls.get(byId(result));
+  }
+
+  isContested(result: ResultPart): boolean {
+    return this.contested.has(byId(result));
+  }
+
+  /** The call that already has the very same result. */
+  callAnsweredBy(result: ResultPart): CallPart | undefined {
+    return this.callsByAnswer.get(textOf(result));
   }
 }
 
