@@ -73,6 +73,26 @@ async function historyOf([adapter, responseOf], count, length) {
   return JSON.parse(JSON.stringify(history));
 }
 
+/** One turn whose calls have one id and different names, followed by results that name none of them. */
+function oneIdHistory(count) {
+  const numbers = Array.from({ length: count }, (_, at) => at);
+  const callOf = (at) => ({ id: "a", type: "function", function: { name: `tool_${at}`, arguments: "{}" } });
+  return [
+    { role: "assistant", content: null, tool_calls: numbers.map(callOf) },
+    ...numbers.map((at) => ({ role: "tool", tool_call_id: "a", name: `other_${at}`, content: `${at}` })),
+  ];
+}
+
+/** How many times as long the large history takes, which is ten times the size. */
+async function growthOf(adapter, small, large) {
+  const growth = await multipleOf(
+    () => adapter.mend(small),
+    () => adapter.mend(large),
+    { rounds: 11, batchMs: 40 },
+  );
+  return judged(growth.toFixed(1), growth <= 30);
+}
+
 export async function mending() {
   const table = [];
   for (const [api, way] of Object.entries(APIS)) {
@@ -96,12 +116,13 @@ export async function mending() {
     const [small, large] = await Promise.all(
       [1000, 10_000].map(async (count) => (await historyOf(way, count, 20)).filter((_, at) => at % 3 > 0)),
     );
-    const growth = await multipleOf(
-      () => adapter.mend(small),
-      () => adapter.mend(large),
-      { rounds: 11, batchMs: 40 },
-    );
-    table[index]["Ten times as many, a third lost"] = judged(growth.toFixed(1), growth <= 30);
+    table[index]["Ten times as many, a third lost"] = await growthOf(adapter, small, large);
   }
   printTable("mend on a sound history of 1,000 messages, as a multiple of JSON.stringify", table);
+  printTable("mend on one turn whose calls have one id and different names", [
+    {
+      API: "chat",
+      "3,000 calls, as a multiple of 300": await growthOf(chat, oneIdHistory(300), oneIdHistory(3000)),
+    },
+  ]);
 }

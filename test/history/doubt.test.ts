@@ -39,6 +39,17 @@ describe("pairing", () => {
     ).toEqual([]);
   });
 
+  test("among thousands of tools under one id, a result answers only the call that it names", () => {
+    const numbers = Array.from({ length: 15_000 }, (_, at) => at);
+    const tool_calls = numbers.flatMap((at) => asking(`tool_${at}`, "a").tool_calls);
+    const results = numbers.map((at) =>
+      answer("a", { name: at === 7 ? "tool_7" : `other_${at}`, content: `${at}` }),
+    );
+    const mended = chat.mend([GO, { role: "assistant", tool_calls }, ...results]).messages;
+    const answered = mended.filter(({ role, content }) => role === "tool" && !content.includes("unknown"));
+    expect(answered).toMatchObject([{ content: "7", tool_call_id: mended[1].tool_calls[7].id }]);
+  });
+
   test("the result of a trimmed call does not answer a later call with the same counted id", () => {
     expect(codesOf(chat.mend([GO, answer("call_0"), asking("deploy", "call_0")]))).toEqual([
       "stray-result",

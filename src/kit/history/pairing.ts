@@ -87,8 +87,7 @@ class Pairing {
     const left = following.filter((result) => this.isOpen(result) && (isById || !this.callsWithIdOf(result)));
     const resultsByKey = grouped(left, resultKey);
     for (const [key, calls] of grouped(waiting, callKey)) {
-      const names = [...new Map(calls.map((call) => [call.name, call])).values()];
-      const found = resultsByKey.get(key)?.filter((result) => names.some((call) => fits(call, result))) ?? [];
+      const found = fittingAny(calls, resultsByKey.get(key) ?? []);
       if (found.length === 0) continue;
       const chosen = this.choose(calls.length, found, key, turn);
       if (chosen?.every((result, at) => fits(calls[at] as CallPart, result))) joinInOrder(calls, chosen);
@@ -227,6 +226,16 @@ function join(call: CallPart, result: ResultPart): void {
 
 function joinInOrder(calls: readonly CallPart[], results: readonly ResultPart[]): void {
   for (const [at, result] of results.entries()) join(calls[at] as CallPart, result);
+}
+
+/** The most tools under one key with which each result is compared. Without a bound, the time would be quadratic. */
+const MOST_NAMES = 32;
+
+/** The results that fit one of these calls. Past the bound all are kept, and one that does not fit leaves the group in doubt. */
+function fittingAny(calls: readonly CallPart[], results: ResultPart[]): ResultPart[] {
+  const oneForEachName = [...new Map(calls.map((call) => [call.name, call])).values()];
+  if (oneForEachName.length > MOST_NAMES) return results;
+  return results.filter((result) => oneForEachName.some((call) => fits(call, result)));
 }
 
 /** Whether nothing in a result says that it is another tool's. It may spell the name in another way than its call. */
