@@ -43,57 +43,72 @@ export function decidedOutput(
     return { toRun: [...said, ...ending], note, restore: (results) => results };
   }
 
-  // agent-kit's parser passes over some calls that the gate has seen, such as those of Gemini's malformed candidates.
-  const isParsedAlike = output.filter(isCallMessage).flatMap(({ tools }) => tools).length === calls.length;
-  const messages: Message[] = isParsedAlike
-    ? output
-    : [
-        ...said,
-        ...calls.map(
-          ({ id, name }): Message => ({
-            type: "tool_call",
-            role: "assistant",
-            stop_reason: "tool",
-            tools: [{ type: "tool", id, name, input: {} }],
-          }),
-        ),
-      ];
-
-  let next = 0;
-  const groups = messages.filter(isCallMessage).map((message) => {
-    const members = message.tools.map((parsed) => {
-      const isIdSent = sent[next]?.id === parsed.id;
-      const call = calls[next++] as kit.DecidedCall;
-      const input = call.verdict.action === "run" ? kit.fieldsOf(call.verdict.args) : call.arguments;
-      // For Gemini, agent-kit puts the tool's name in place of an id.
-      const tool: ToolMessage = {
-        ...parsed,
-        id: isIdSent || !parsed.id ? call.id : parsed.id,
-        name: call.name,
-        input,
-      };
-      return { call, tool };
-    });
-    const kept = members.filter(({ call }) => !call.isSurplus);
-    message.tools = kept.flatMap(({ call, tool }) => (call.note ? [] : tool));
+  const messages = withEveryCall(output, calls);
+  const groups = groupsOf(messages, sent, calls);
+  for (const { message, members } of groups) {
+    message.tools = members.filter(({ call }) => !call.note).map(({ tool }) => tool);
     if (note) message.stop_reason = "tool";
-    return { message, kept };
-  });
-  const empty = groups.filter(({ kept }) => kept.length === 0).map(({ message }): Message => message);
-
-  function restore(results: ToolResultMessage[]): ToolResultMessage[] {
-    const waiting = [...results];
-    const ordered = groups.flatMap(({ message, kept }) => {
-      // The application's own hook may have removed a call that could have run.
-      const members = kept.filter(({ call, tool }) => call.note || message.tools.includes(tool));
-      message.tools = members.map(({ call, tool }) => ({ ...tool, input: call.arguments }));
-      return members.flatMap(({ call, tool }) =>
-        call.note ? feedbackResult(tool, call.note) : (waiting.shift() ?? []),
-      );
-    });
-    return [...ordered, ...waiting];
   }
-  return { toRun: messages.filter((message) => !empty.includes(message)), note, restore };
+  const empty = groups.filter(({ members }) => members.length === 0).map(({ message }): Message => message);
+  const toRun = messages.filter((message) => !empty.includes(message));
+  return { toRun, note, restore: (results) => restore(groups, results) };
+}
+
+/** agent-kit's parser passes over some calls that the gate has seen, such as those of Gemini's malformed candidates. */
+function withEveryCall(output: Message[], calls: readonly kit.DecidedCall[]): Message[] {
+  if (output.filter(isCallMessage).flatMap(({ tools }) => tools).length === calls.length) return output;
+  const rebuilt = calls.map(
+    ({ id, name }): Message => ({
+      type: "tool_call",
+      role: "assistant",
+      stop_reason: "tool",
+      tools: [{ type: "tool", id, name, input: {} }],
+    }),
+  );
+  return [...output.filter((message) => !isCallMessage(message)), ...rebuilt];
+}
+
+/** A message of calls, with the gate's decision on each that the history keeps. */
+interface Group {
+  message: ToolCallMessage;
+  members: { call: kit.DecidedCall; tool: ToolMessage }[];
+}
+
+function groupsOf(
+  messages: Message[],
+  sent: readonly ToolCall[],
+  calls: readonly kit.DecidedCall[],
+): Group[] {
+  const groups: Group[] = [];
+  let index = 0;
+  for (const message of messages.filter(isCallMessage)) {
+    const members: Group["members"] = [];
+    for (const parsed of message.tools) {
+      const call = calls[index] as kit.DecidedCall;
+      // For Gemini, agent-kit puts the tool's name in place of an id.
+      const id = sent[index]?.id === parsed.id || !parsed.id ? call.id : parsed.id;
+      const input = call.verdict.action === "run" ? kit.fieldsOf(call.verdict.args) : call.arguments;
+      if (!call.isSurplus) members.push({ call, tool: { ...parsed, id, name: call.name, input } });
+      index++;
+    }
+    groups.push({ message, members });
+  }
+  return groups;
+}
+
+function restore(groups: readonly Group[], results: ToolResultMessage[]): ToolResultMessage[] {
+  const waiting = [...results];
+  const ordered: ToolResultMessage[] = [];
+  for (const { message, members } of groups) {
+    // The application's own hook may have removed a call that could have run.
+    const kept = members.filter(({ call, tool }) => call.note || message.tools.includes(tool));
+    message.tools = kept.map(({ call, tool }) => ({ ...tool, input: call.arguments }));
+    for (const { call, tool } of kept) {
+      const result = call.note ? feedbackResult(tool, call.note) : waiting.shift();
+      if (result) ordered.push(result);
+    }
+  }
+  return [...ordered, ...waiting];
 }
 
 function feedbackResult(
