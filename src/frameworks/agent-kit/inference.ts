@@ -107,11 +107,8 @@ export class Inference {
     const own = missing && ("~standard" in missing ? kit.inputJsonSchema(missing) : missing);
     const schema = own ?? kit.fieldsOf(definition.input_schema ?? definition.parameters ?? ANY_OBJECT);
     delete definition.parameters;
-    Object.assign(
-      definition,
-      { [key]: isOffered ? kit.withConfirmKey(schema) : schema },
-      isChat && { strict: false },
-    );
+    definition[key] = schema;
+    Object.assign(definition, kit.advertiseOffer(definition, key, this.offers), isChat && { strict: false });
   }
 }
 
