@@ -22,7 +22,7 @@ export function validate(
   }
   if (problems.length > 0 && isSettled(coerced)) return refuse(context, problems, coerced);
   // A library would build an issue for each of those places, and that can fill the heap.
-  const explained = isHopeless ? schema.structure?.explain(value) : undefined;
+  const explained = isHopeless ? schema.structure.explain(value) : undefined;
   if (explained?.length) return refuse(context, [...problems, ...explained], coerced);
 
   // The schema gets a copy, so that neither a transform nor a handler can change `replay`.
@@ -62,7 +62,7 @@ function conclude(
       return refuse(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
     if (problems.length > 0) return refuse(context, problems, coerced);
     const { structure } = schema;
-    const mayDropKeys = coerced.metUnion && structure?.isExact === false && context.policy.refusesUnknownKeys;
+    const mayDropKeys = coerced.metUnion && !structure.isExact && context.policy.refusesUnknownKeys;
     const dropped = mayDropKeys && findDroppedKey([structure.shape], value, validation.value);
     return dropped ? refuse(context, [dropped], coerced) : run(context, validation.value, coerced);
   } catch (error) {

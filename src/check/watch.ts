@@ -51,7 +51,7 @@ export class CallWatch {
   }
 
   private checkKey(place: Place): void {
-    const shape = this.policy.schema?.structure?.shape;
+    const shape = this.policy.schema?.structure.shape;
     // `prepare` may drop any key.
     const refusesKeys = this.policy.refusesUnknownKeys && this.policy.preparers.length === 0;
     if (shape && refusesKeys && typeof place?.key === "string")

@@ -13,7 +13,7 @@ export type ToolSpec =
   | (ToolOptions & {
       schema: Schema;
       description?: string | undefined;
-      /** For a Standard Schema that offers none. It directs coercion and is what providers are sent. */
+      /** A Standard Schema that offers none needs it. It directs coercion and is what providers are sent. */
       jsonSchema?: object | undefined;
       /** Top-level keys that models use by mistake, each with the declared key that it stands for. */
       aliases?: Readonly<Record<string, string>> | undefined;
@@ -26,7 +26,7 @@ export type ToolSpec =
 export interface ToolInfo {
   readonly name: string;
   readonly description?: string;
-  /** Absent for a free-text tool, and for a Standard Schema that offers none. */
+  /** Absent for a free-text tool. */
   readonly jsonSchema?: Record<string, unknown>;
   readonly text?: true;
   readonly advertise?: false;
@@ -52,8 +52,9 @@ export function compileTools(
   for (const [name, spec] of Object.entries(specs)) {
     try {
       tools.set(name, compileTool(name, spec, base));
-    } catch (cause) {
-      const why = (cause as Error).message.replace(/^toolgate: |\.$/g, "");
+    } catch (thrown) {
+      const { message, cause = thrown } = thrown as Error;
+      const why = message.replace(/^toolgate: |\.$/g, "");
       const error = new TypeError(`toolgate: the tool "${name}" is invalid: ${why}.`, { cause });
       if (!onInvalidTool) throw error;
       onInvalidTool(name, error);
@@ -85,7 +86,7 @@ function compileTool(name: string, spec: unknown, base: Policy): Tool {
     );
   }
   const schema = isText ? undefined : compile(fields.schema, fields.jsonSchema, policy.ignoresFormats);
-  const jsonSchema = schema?.structure?.jsonSchema;
+  const jsonSchema = schema?.structure.jsonSchema;
   const description = fields.description ?? jsonSchema?.description;
   const info: ToolInfo = {
     name,
@@ -95,16 +96,14 @@ function compileTool(name: string, spec: unknown, base: Policy): Tool {
     ...(fields.advertise === false && { advertise: false }),
     ...(policy.isStrict && !isText && { strict: true }),
   };
-  const aliases = aliasesOf(fields.aliases ?? {}, schema?.structure);
+  const aliases = schema ? aliasesOf(fields.aliases ?? {}, schema.structure) : new Map();
   const refusesUnknownKeys = policy.refusesUnknownKeys && policy.enforcesSchema;
   return { info, policy: { ...policy, schema, aliases, refusesUnknownKeys } };
 }
 
-function aliasesOf(aliases: unknown, structure: Structure | undefined): Map<string, string> {
+function aliasesOf(aliases: unknown, structure: Structure): Map<string, string> {
   if (!isObject(aliases)) throw new TypeError('its "aliases" must be an object, such as { path: "paths" }');
   for (const [alias, target] of Object.entries(aliases)) {
-    if (!structure)
-      throw new TypeError('its schema offers no JSON Schema, which aliases need. Give it a "jsonSchema"');
     const declaring = structure.shape.variants.filter((variant) => variant.declares(target as string));
     if (declaring.length === 0) {
       throw new TypeError(`its alias "${alias}" points to "${target}", which its schema does not declare`);

@@ -6,7 +6,7 @@ import type { SchemaNode, Validator } from "./node.js";
 import { normalize } from "./normalize.js";
 import { type Shape, Shapes } from "./shape.js";
 import {
-  inputJsonSchema,
+  convert,
   isLibrarySchema,
   pathOfIssue,
   type Runner,
@@ -18,8 +18,7 @@ import { validatorOf } from "./validator.js";
 
 /** Either kind of schema, behind one interface. */
 export interface CompiledSchema extends Runner {
-  /** None for a library's schema that offers no JSON Schema. */
-  readonly structure: Structure | undefined;
+  readonly structure: Structure;
   /** Why a validation of `value` failed. */
   problems(issues: readonly StandardIssue[], value: JsonObject): Problem[];
 }
@@ -92,15 +91,9 @@ function fromLibrary(
   ignoresFormats: boolean,
 ): CompiledSchema {
   const runner = runnerOf(schema);
-  const jsonSchema = given ?? inputJsonSchema(schema);
-  if (!jsonSchema)
-    return {
-      ...runner,
-      structure: undefined,
-      problems: (issues) => issues.slice(0, MOST_PROBLEMS).map(reported),
-    };
+  const { jsonSchema, source } = given ? { jsonSchema: given, source: schema } : convert(schema);
   const root = normalize(jsonSchema, false, ignoresFormats);
-  noteHints(schema, root);
+  noteHints(source, root);
   const structure = structureOf(jsonSchema, root, { isExact: false, isGiven: given !== undefined });
   return {
     structure,

@@ -50,34 +50,67 @@ function isZod(schema: unknown): schema is ZodSchema {
 
 /** The JSON Schema of what a schema takes in, if its library offers one. */
 export function inputJsonSchema(schema: unknown): JsonObject | undefined {
-  if (!isStandard(schema)) return undefined;
-  const { jsonSchema, vendor } = schema["~standard"] as StandardSchema["~standard"] & {
-    jsonSchema?: { input(options: object): JsonObject };
+  try {
+    return isStandard(schema) && converterOf(schema) ? convert(schema).jsonSchema : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+type Converter = { input(options: object): JsonObject };
+
+function converterOf(schema: StandardSchema): Converter | undefined {
+  // zod before 3.24 has no `~standard`.
+  return (schema["~standard"] as { jsonSchema?: Converter } | undefined)?.jsonSchema;
+}
+
+/** A library's JSON Schema, and the schema that it was made from. It throws what to add if there is none. */
+export function convert(schema: StandardSchema): { jsonSchema: JsonObject; source: unknown } {
+  const converter = converterOf(schema);
+  if (!converter) throw new TypeError(`its schema offers no JSON Schema. ${lineToAdd(schema)}`);
+  let source: unknown = schema;
+  // `toStandardJsonSchema` hides the schema that it wraps, but shows each part to this hook, and the root last.
+  const overrideSchema = (part: ValibotPart): JsonObject | undefined => {
+    source = part.valibotSchema;
+    return withOtherKeysStated(part);
   };
   // One date or custom check must not cost the whole tool its shape.
   const libraryOptions = {
     zod: { unrepresentable: "any" },
-    valibot: { errorMode: "ignore", overrideSchema: withOtherKeysStated },
+    valibot: { errorMode: "ignore", overrideSchema },
     arktype: { fallback: ({ base }: { base: unknown }): unknown => base },
-  }[vendor];
+  }[schema["~standard"].vendor];
+  let cause: unknown;
+  // A library may offer only the older draft.
   for (const target of ["draft-2020-12", "draft-07"]) {
     try {
-      if (!jsonSchema) return undefined;
       // Several providers reject `$schema`, and nothing here needs it.
-      const { $schema: _, ...schema } = jsonSchema.input({ target, libraryOptions });
-      return schema;
-    } catch {
-      // A library may offer only the older draft. With neither, the schema still validates.
+      const { $schema: _, ...jsonSchema } = converter.input({ target, libraryOptions });
+      return { jsonSchema, source };
+    } catch (error) {
+      cause ??= error;
     }
   }
-  return undefined;
+  const why = cause instanceof Error ? cause.message : String(cause);
+  throw new TypeError(`its schema could not be converted to JSON Schema (${why}). ${GIVE_ONE}`, { cause });
 }
 
-/** valibot's converter writes an object that keeps other keys like one that strips them, and hides the schema itself. */
-function withOtherKeysStated({
-  valibotSchema,
-  jsonSchema,
-}: Record<"valibotSchema" | "jsonSchema", JsonObject>): JsonObject | undefined {
+const GIVE_ONE = 'Write the tool as { schema, jsonSchema: { type: "object", properties: { ... } } }';
+
+function lineToAdd(schema: StandardSchema): string {
+  if ("_zod" in schema)
+    return 'Write the tool as { schema, jsonSchema: z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) }';
+  if (isZod(schema))
+    return 'Write the tool as { schema, jsonSchema: zodToJsonSchema(schema, { pipeStrategy: "input" }) }, with zodToJsonSchema from "zod-to-json-schema"';
+  return schema["~standard"].vendor === "valibot"
+    ? 'Write the tool as toStandardJsonSchema(schema), with toStandardJsonSchema from "@valibot/to-json-schema"'
+    : GIVE_ONE;
+}
+
+type ValibotPart = Record<"valibotSchema" | "jsonSchema", JsonObject>;
+
+/** valibot's converter writes an object that keeps other keys like one that strips them. */
+function withOtherKeysStated({ valibotSchema, jsonSchema }: ValibotPart): JsonObject | undefined {
   if (valibotSchema.type === "loose_object") return { ...jsonSchema, additionalProperties: true };
   const isEmpty =
     valibotSchema.type === "object" && Object.keys(valibotSchema.entries as object).length === 0;

@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import { type } from "arktype";
 import { createGate } from "toolgate";
@@ -5,44 +6,70 @@ import * as v from "valibot";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import * as mini from "zod/mini";
+import { zodToJsonSchema } from "zod-to-json-schema";
 import { z as z3 } from "zod3";
-import { array, checkAgainst, object, string } from "../support/checks.js";
+import { checkAgainst } from "../support/checks.js";
 
-const jsonSchema = object({ paths: array(string) }, { required: ["paths"] });
-const bare = {
-  valibot: v.object({ paths: v.array(v.string()) }),
-  "zod 3": z3.object({ paths: z3.array(z3.string()) }),
-  "zod/mini": mini.object({ paths: mini.array(mini.string()) }),
-};
+const shell = (zod) =>
+  zod.object({
+    command: zod.string(),
+    timeout: zod.optional(zod.number()),
+    paths: zod.optional(zod.array(zod.string())),
+  });
+const bare = { valibot: shell(v), "zod 3": shell(z3), "zod/mini": shell(mini) };
+
+/** The tool that you get by doing what `createGate`'s error says. */
+function asAdvised(schema) {
+  let line = "";
+  createGate({ schema }, { onInvalidTool: (_, error) => (line = error.message) });
+  const [, code] = /Write the tool as (.*?)(?:, with .*)?\.$/.exec(line);
+  const scope = { schema, z: mini, zodToJsonSchema, toStandardJsonSchema };
+  return runInNewContext(`(${code})`, scope);
+}
 
 describe.each([
-  ["zod", z.object({ paths: z.array(z.string()) })],
-  ["z.toJSONSchema", z.toJSONSchema(z.object({ paths: z.array(z.string()) }))],
-  ["arktype", type({ paths: "string[]" })],
-  ["valibot with a converter", toStandardJsonSchema(bare.valibot)],
-  ...Object.entries(bare).map(([name, schema]) => [`${name} with jsonSchema`, { schema, jsonSchema }]),
-])("%s", (_, schema) => {
-  test("is coerced", async () => {
-    expect(await checkAgainst(schema, { paths: '["a"]' })).toEqual({ paths: ["a"] });
+  ["zod", () => shell(z)],
+  ["z.toJSONSchema", () => z.toJSONSchema(shell(z))],
+  ["arktype", () => type({ command: "string", "timeout?": "number", "paths?": "string[]" })],
+  ...Object.entries(bare).map(([name, schema]) => [`${name}, as its error advises`, () => asAdvised(schema)]),
+])("%s", (_, toolOf) => {
+  test("is repaired", async () => {
+    const sent = '{"command": "ls", "timeout": "30", "paths": "[\\"a\\"]",}';
+    expect(await checkAgainst(toolOf(), sent)).toEqual({ command: "ls", timeout: 30, paths: ["a"] });
   });
 
   test("is validated, with a path", async () => {
-    const { issues } = await createGate({ tool: schema }).check({
+    const { issues } = await createGate({ tool: toolOf() }).check({
       name: "tool",
-      arguments: { paths: ["a", true] },
+      arguments: { command: "ls", paths: ["a", true] },
     });
     expect(issues.map(({ path }) => path)).toEqual([["paths", 1]]);
   });
 
   test("refuses an undeclared key", async () => {
-    expect(await checkAgainst(schema, { paths: [], dry: true })).toBe("schema");
+    expect(await checkAgainst(toolOf(), { command: "make clean", dry: true })).toBe("schema");
   });
 });
 
-test.each(Object.entries(bare))("%s alone is validated but not coerced", async (_, schema) => {
-  expect(await checkAgainst(schema, '{"paths":["a"],}')).toEqual({ paths: ["a"] });
-  expect(await checkAgainst(schema, { paths: '["a"]' })).toBe("schema");
-  expect(await checkAgainst(schema, '{"paths":["a"],"id":9007199254740993}')).toBe("imprecise-number");
+test.each([
+  ["valibot", bare.valibot, "toStandardJsonSchema(schema)"],
+  ["zod 3", bare["zod 3"], "zodToJsonSchema(schema"],
+  ["zod/mini", bare["zod/mini"], "z.toJSONSchema(schema"],
+  ["another library", { "~standard": { version: 1, vendor: "other", validate: vi.fn() } }, "jsonSchema: {"],
+])("%s without a JSON Schema throws the line to add", (_, tool, line) => {
+  expect(() => createGate({ tool })).toThrow(TypeError);
+  expect(() => createGate({ tool })).toThrow(line);
+});
+
+test("a converter that fails is the cause of the error", () => {
+  const cause = new Error("no form for a symbol");
+  const input = () => {
+    throw cause;
+  };
+  const tool = { "~standard": { version: 1, vendor: "other", validate: vi.fn(), jsonSchema: { input } } };
+  expect(() => createGate({ tool })).toThrow(
+    expect.objectContaining({ cause, message: expect.stringContaining("(no form for a symbol)") }),
+  );
 });
 
 test.each([
@@ -54,17 +81,19 @@ test.each([
 });
 
 describe.each([
-  ["zod", z],
-  ["zod 3", z3],
-])("%s", (_, zod) => {
+  ["zod", z, (schema) => schema],
+  ["zod 3", z3, asAdvised],
+])("%s", (_, zod, toolOf) => {
   test("runs an async refinement and a transform once each", async () => {
     const refine = vi.fn(async (path) => path !== "gone");
     const transform = vi.fn(async (path) => `/srv/${path}`);
     const gate = createGate({
-      tool: zod.object({
-        path: zod.string().refine(refine).transform(transform),
-        n: zod.number().default(1),
-      }),
+      tool: toolOf(
+        zod.object({
+          path: zod.string().refine(refine).transform(transform),
+          n: zod.number().default(1),
+        }),
+      ),
     });
     const verdict = await gate.check({ name: "tool", arguments: '{"path":"a"}' });
     expect(verdict.args).toEqual({ path: "/srv/a", n: 1 });
@@ -85,7 +114,7 @@ describe.each([
   ])("a refinement that %s rejects the check, once", async (_how, fail) => {
     const error = new Error("database down");
     const refine = vi.fn(() => fail(error));
-    const gate = createGate({ tool: zod.object({ path: zod.string().refine(refine) }) });
+    const gate = createGate({ tool: toolOf(zod.object({ path: zod.string().refine(refine) })) });
     await expect(
       gate.checkRound({ calls: [{ name: "tool", arguments: { path: "a" } }] }, { failedRounds: 0 }),
     ).rejects.toBe(error);
@@ -94,12 +123,14 @@ describe.each([
 });
 
 test("an async valibot schema is awaited", async () => {
-  const schema = v.objectAsync({
-    path: v.pipeAsync(
-      v.string(),
-      v.checkAsync(async (path) => path !== "gone"),
-    ),
-  });
+  const schema = asAdvised(
+    v.objectAsync({
+      path: v.pipeAsync(
+        v.string(),
+        v.checkAsync(async (path) => path !== "gone"),
+      ),
+    }),
+  );
   expect(await checkAgainst(schema, { path: "a" })).toEqual({ path: "a" });
   expect(await checkAgainst(schema, { path: "gone" })).toBe("schema");
 });

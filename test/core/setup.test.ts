@@ -33,11 +33,6 @@ describe("a broken tool throws, and is named", () => {
       "is a declared key",
     ],
     ["aliases as a list", { schema: object({ a: string }), aliases: ["a"] }, "must be an object"],
-    [
-      "aliases without a shape",
-      { schema: z3.object({ a: z3.string() }), aliases: { b: "a" } },
-      '"jsonSchema"',
-    ],
     ["a misspelt field", { schema: object({}), alias: {} }, '"alias"'],
     ["a schema on a text tool", { text: true, schema: object({}) }, '"schema"'],
     ["a description that is no text", { schema: object({}), description: 7 }, "must be a string"],
@@ -84,7 +79,6 @@ test("gate.tools describes each tool", () => {
   const gate = createGate({
     plain: { ...jsonSchema, description: "From the schema." },
     zod: { schema: z.object({ a: z.string().optional() }), description: "Its own." },
-    old: z3.object({}),
     given: { schema: z3.object({}), jsonSchema, advertise: false },
     patch: { text: true },
   });
@@ -95,7 +89,6 @@ test("gate.tools describes each tool", () => {
       jsonSchema: { ...jsonSchema, description: "From the schema." },
     },
     { name: "zod", description: "Its own.", jsonSchema },
-    { name: "old" },
     { name: "given", jsonSchema, advertise: false },
     { name: "patch", text: true },
   ]);

@@ -56,8 +56,8 @@ describe("without a promise", () => {
 
   test.each([
     ["zod 4", z.object({}).refine(async () => true)],
-    ["zod 3", z3.object({}).refine(async () => true)],
-    ["valibot", v.objectAsync({})],
+    ["zod 3", { schema: z3.object({}).refine(async () => true), jsonSchema: { type: "object" } }],
+    ["valibot", { schema: v.objectAsync({}), jsonSchema: { type: "object" } }],
   ])("an async schema of %s throws a TypeError", async (_, tool) => {
     const gate = createGate({ tool });
     expect(() => gate.checkSync({ name: "tool" })).toThrow(
