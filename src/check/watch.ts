@@ -32,7 +32,8 @@ export class CallWatch {
   }
 
   get isRunaway(): boolean {
-    return this.reader.scannerProblem()?.code === "too-much-whitespace";
+    const isTooLong = this.length > this.policy.limits.length;
+    return isTooLong || this.reader.scannerProblem()?.code === "too-much-whitespace";
   }
 
   get isWhole(): boolean {
