@@ -26,12 +26,13 @@ export interface Level {
   runsCode?: boolean;
   /** That code gives another value in place of the one that it got. */
   transforms?: boolean;
-  /** It may reject what its inner schemas and its members' accept, as a refinement or a least length does. */
+  /** A union may pass it over although its parts accept, as it does for a refinement or a least length. */
   hasRules?: boolean;
   coercion?: Coercion | undefined;
   entries?: JsonObject | undefined;
   /** What an object does with keys that `entries` lacks. */
   otherKeys?: "strips" | "keeps" | "rejects";
+  isList?: boolean;
   /** A tuple's first items. */
   items?: unknown[] | undefined;
   /** The schema of every other item, or of every other key's value. */
@@ -99,9 +100,9 @@ function zodParts(definition: JsonObject): Partial<Level> {
     case "record":
       return { rest: definition.valueType };
     case "array":
-      return { rest: definition.element ?? type };
+      return { isList: true, rest: definition.element ?? type };
     case "tuple":
-      return { items: listIn(definition.items), rest: definition.rest, hasRules: true };
+      return { isList: true, items: listIn(definition.items), rest: definition.rest, hasRules: true };
     case "union":
     case "discriminatedunion":
       return { inner: listIn(definition.options), isUnion: true };
@@ -127,7 +128,12 @@ function zodParts(definition: JsonObject): Partial<Level> {
     case "pipeline": {
       const [first, second] = [definitionOf(definition.in), definitionOf(out)];
       if (kindOf(first) === "transform") return zodEffect({ type: "preprocess" }, out);
-      if (second && kindOf(second) === "transform") return zodEffect(second, definition.in);
+      if (second && kindOf(second) === "transform") {
+        // zod 4 passes over a branch that gives a promise if a later one accepts at once. The transforms of
+        // zod/mini, which have no `_def`, always give one.
+        const waits = !(out as JsonObject)._def || isAsync(second.transform);
+        return { ...zodEffect(second, definition.in), ...(waits && { hasRules: true }) };
+      }
       // A codec has its own code between the two.
       return definition.transform
         ? zodEffect({ type: "codec" }, definition.in)
@@ -135,7 +141,7 @@ function zodParts(definition: JsonObject): Partial<Level> {
     }
     default:
       return innerType
-        ? { inner: [innerType], passes: PASSED[kind] }
+        ? { inner: [innerType], passes: PASSED[kind], hasRules: kind === "nonoptional" }
         : { coercion: COERCIONS.find((one) => definition.coerce && one === kind) };
   }
 }
@@ -161,23 +167,33 @@ function zodEffect({ type, transform }: JsonObject, schema: unknown): Partial<Le
   };
 }
 
+function isAsync(code: unknown): boolean {
+  return Object.prototype.toString.call(code) === "[object AsyncFunction]";
+}
+
 const VALIBOT_OTHER_KEYS: Record<string, Level["otherKeys"]> = { object: "strips", strict_object: "rejects" };
 
 function valibotLevel(schema: JsonObject): Level {
-  const { type, entries, wrapped, options, item, items, value, rest, pipe } = schema;
+  const { type, entries, wrapped, options, item, items, value, rest, key, pipe } = schema;
+  const catches = "fallback" in schema;
+  const runsCode = catches || schema.async === true || schema.default !== undefined;
+  const [first, ...steps] = listIn(pipe) as JsonObject[];
+  if (first) {
+    const hasRules = steps.some((step) => step.kind !== "metadata" && step.type !== "transform");
+    const transforms = steps.some((step) => step.kind === "transformation" || step.kind === "schema");
+    return { inner: [first], catches, runsCode: runsCode || steps.some(isCode), transforms, hasRules };
+  }
   if (type === "lazy" || type === "custom") return OPAQUE;
   const isUnion = type === "union" || type === "variant";
-  const steps = listIn(pipe).slice(1) as JsonObject[];
-  const hasRules = steps.some((step) => step.kind !== "metadata" && step.type !== "transform");
-  const hasCode = schema.async === true || "fallback" in schema || schema.default !== undefined;
   return {
     inner: isUnion || type === "intersect" ? listIn(options) : [wrapped].filter(isContainer),
     isUnion,
     passes: PASSED[`${type}`],
-    catches: "fallback" in schema,
-    runsCode: hasCode || steps.some(isCode),
-    hasRules: hasRules || items !== undefined || "key" in schema,
+    catches,
+    runsCode,
+    hasRules: items !== undefined || isObject(key) || `${type}`.startsWith("non_"),
     ...(isObject(entries) && { entries, otherKeys: VALIBOT_OTHER_KEYS[`${type}`] ?? "keeps" }),
+    isList: item !== undefined || items !== undefined,
     items: items as unknown[] | undefined,
     rest: item ?? value ?? rest,
   };

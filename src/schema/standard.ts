@@ -70,8 +70,9 @@ export function convert(schema: StandardSchema): { jsonSchema: JsonObject; sourc
   if (!converter) throw new TypeError(`its schema offers no JSON Schema. ${lineToAdd(schema)}`);
   let source: unknown = schema;
   // `toStandardJsonSchema` hides the schema that it wraps, but shows each part to this hook, and the root last.
+  // It does not show a pipe around the root, so one that transforms is assumed.
   const overrideSchema = (part: ValibotPart): JsonObject | undefined => {
-    source = part.valibotSchema;
+    source = { kind: "schema", pipe: [part.valibotSchema, { kind: "transformation", type: "transform" }] };
     return withOtherKeysStated(part);
   };
   // One date or custom check must not cost the whole tool its shape.
