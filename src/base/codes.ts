@@ -48,6 +48,7 @@ export const CATEGORIES = {
   "undeclared-key": "schema",
   "flattened-key": "schema",
   "dropped-key": "schema",
+  "misread-value": "schema",
   constraint: "schema",
   "rejected-by-schema": "schema",
   "not-text": "schema",

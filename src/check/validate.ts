@@ -1,11 +1,13 @@
-import { categoryOf, MOST_PROBLEMS, problem } from "../base/problem.js";
+import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
 import type { Refuse, Run } from "../base/types.js";
 import { copyJson, isStackOverflow } from "../json/value.js";
 import type { CompiledSchema } from "../schema/compile.js";
+import { Route } from "../schema/route.js";
 import { type LibraryResult, validationOf } from "../schema/standard.js";
 import type { Coerced } from "./coerce/coerce.js";
 import type { Context } from "./context.js";
 import { findDroppedKey } from "./dropped-key.js";
+import { findMisreadValue } from "./misread-value.js";
 import { refuse, run } from "./verdict.js";
 
 /** The last stage: the schema runs once, and has the last word. */
@@ -61,13 +63,25 @@ function conclude(
     if (validation.issues)
       return refuse(context, [...problems, ...schema.problems(validation.issues, value)], coerced);
     if (problems.length > 0) return refuse(context, problems, coerced);
-    const { structure } = schema;
-    const mayDropKeys = coerced.metUnion && !structure.isExact && context.policy.refusesUnknownKeys;
-    const dropped = mayDropKeys && findDroppedKey([structure.shape], value, validation.value);
-    return dropped ? refuse(context, [dropped], coerced) : run(context, validation.value, coerced);
+    const change = findChange(context, coerced, schema, validation.value);
+    return change ? refuse(context, [change], coerced) : run(context, validation.value, coerced);
   } catch (error) {
     return refuseOverflow(context, error);
   }
+}
+
+/** A library can accept a call and yet give its handler something else than the model said. */
+function findChange(
+  { policy }: Context,
+  { value, metUnion }: Coerced,
+  { structure, source, mayCoerce }: CompiledSchema,
+  output: unknown,
+): Problem | undefined {
+  const mayDropKeys = metUnion && source !== undefined && policy.refusesUnknownKeys;
+  if (!mayDropKeys && !mayCoerce) return undefined;
+  const route = new Route(value, () => [source]);
+  const dropped = mayDropKeys ? findDroppedKey([structure.shape], route, output) : undefined;
+  return dropped ?? (mayCoerce ? findMisreadValue(structure.shape, route, output) : undefined);
 }
 
 /** A huge string can overflow a schema's regex, and that is the model's doing. Any other error is the user's. */

@@ -64,6 +64,10 @@ const WORDING = {
     "would be lost, because an earlier alternative of the tool's schema takes the call without it",
     "If this key matters, do not send the call without it. Tell the user that the tool's schema must list its larger alternatives first.",
   ],
+  "misread-value": [
+    "would be changed into another value by the tool's schema, which converts it to another type",
+    "If no other value says what you mean, do not send the call again. Tell the user that the tool's schema cannot take this value.",
+  ],
   "too-long": ["the limit is # characters", SEND_LESS],
   "too-deep": ["the limit is # levels of nesting", "Send the call again with flatter arguments."],
   "too-many-values": ["the limit is # values", SEND_LESS],

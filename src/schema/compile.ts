@@ -2,6 +2,7 @@ import { MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
 import { isContainer, isObject, type JsonObject } from "../json/value.js";
 import { explain } from "./explain.js";
 import { noteHints } from "./hints.js";
+import { levelOf, mayHold, OPAQUE } from "./levels.js";
 import type { SchemaNode, Validator } from "./node.js";
 import { normalize } from "./normalize.js";
 import { type Shape, Shapes } from "./shape.js";
@@ -19,6 +20,10 @@ import { validatorOf } from "./validator.js";
 /** Either kind of schema, behind one interface. */
 export interface CompiledSchema extends Runner {
   readonly structure: Structure;
+  /** The library's schema, or as much of it as a framework shows. A JSON Schema has none, since it changes no value. */
+  readonly source?: unknown;
+  /** It may hold a `z.coerce`. */
+  readonly mayCoerce?: boolean;
   /** Why a validation of `value` failed. */
   problems(issues: readonly StandardIssue[], value: JsonObject): Problem[];
 }
@@ -97,6 +102,8 @@ function fromLibrary(
   const structure = structureOf(jsonSchema, root, { isExact: false, isGiven: given !== undefined });
   return {
     structure,
+    source,
+    mayCoerce: levelOf(source) === OPAQUE || mayHold(source, ({ coercion }) => coercion),
     validate: (value) => runner.validate(structure.prepare(value)),
     validateNow: (value) => runner.validateNow(structure.prepare(value)),
     problems(issues, value) {

@@ -14,7 +14,7 @@ export function noteHints(rootSchema: unknown, rootNode: SchemaNode): void {
   function visit(schema: unknown, node: SchemaNode | undefined): void {
     if (!node || !isContainer(schema) || seen.get(node)?.has(schema)) return;
     seen.set(node, (seen.get(node) ?? new Set()).add(schema));
-    const { isPreprocessed, inner, entries, otherKeys, rest } = levelOf(schema);
+    const { isPreprocessed, inner, entries, otherKeys, rest, coercion } = levelOf(schema);
     if (isPreprocessed) hints.set(node, "preprocessed");
     const [branches, isUnion] = [node.anyOf ?? node.oneOf ?? node.allOf ?? [], inner.length > 1];
     for (const [index, one] of inner.entries())
@@ -23,6 +23,10 @@ export function noteHints(rootSchema: unknown, rootNode: SchemaNode): void {
     for (const part of appliedParts(node)) {
       if (!hints.has(part) && hasSameKeys(part, entries))
         hints.set(part, otherKeys === "keeps" ? "keeps-keys" : "strips-keys");
+      // zod 4 says nothing of these two, and zod 3's converter says that a date is text.
+      const isBlank = Object.keys(part).length === 0;
+      if (coercion === "date" && (isBlank || part.format === "date-time")) part.type = ["string", "number"];
+      if (coercion === "bigint" && isBlank) part.type = ["string", "integer"];
       for (const [key, entry] of Object.entries(entries ?? {})) visit(entry, ownNode(part.properties, key));
       visit(rest, part.items);
       visit(rest, part.additionalProperties);

@@ -1,0 +1,103 @@
+// `z.coerce` takes anything: "no" becomes true, [] becomes 0, and null becomes 1970. The call would then run with
+// something that the model did not say.
+import { type Problem, problem } from "../base/problem.js";
+import type { Path } from "../base/types.js";
+import { isContainer, type JsonObject, sameJson } from "../json/value.js";
+import { branchesFor } from "../schema/branches.js";
+import { COERCIONS, type Coercion, type Level, mayHold } from "../schema/levels.js";
+import { keysOf, Route } from "../schema/route.js";
+import type { Shape, Variant } from "../schema/shape.js";
+
+/** The first value that an accepted call owes to `z.coerce`, and that is not what was sent. */
+export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown): Problem | undefined {
+  // A framework may keep its schema to itself. Then only the output shows what was done.
+  const { isHidden } = root;
+
+  function visit(route: Route, output: unknown, path: Path, isPiped: boolean): Problem | undefined {
+    const { value } = route;
+    if (value !== undefined && sameJson(value, output)) return undefined;
+    const { levels } = route;
+    const coercions = isHidden
+      ? evidentCoercions(value, output)
+      : levels.flatMap((one) => one.coercion ?? []);
+    for (const coercion of coercions) {
+      const found = judge(coercion, value, path, isPiped);
+      if (found) return found;
+    }
+    for (const next of levels.filter(pipesAsSent).map((level) => level.next)) {
+      const found = visit(new Route(value, () => [next]), output, path, true);
+      if (found) return found;
+    }
+    if (!isContainer(value)) return undefined;
+    const members = (isContainer(output) ? output : {}) as JsonObject;
+    for (const key of new Set(levels.flatMap((level) => keysOf(level, value)))) {
+      const found = visit(route.at(key), members[key], [...path, key], isPiped);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  function judge(coercion: Coercion, value: unknown, path: Path, isPiped: boolean): Problem | undefined {
+    const made = coerced(coercion, value);
+    if (made === undefined || isOwnType(coercion, value)) return undefined;
+    const expected = variantsAt(shape, root.value, path);
+    if (value === undefined) return isPiped ? undefined : problem("missing-key", path, { expected });
+    const isAdvertised = isPiped || expected.some((variant) => variant.admits(value));
+    if (!isAdvertised) return problem("wrong-value", path, { expected });
+    return meansTheSame(value, made, isPiped) ? undefined : problem("misread-value", path);
+  }
+
+  return visit(root, rootOutput, [], false);
+}
+
+/** What is advertised at a path, in the branches that the arguments could mean. */
+function variantsAt(root: Shape, args: unknown, path: Path): Variant[] {
+  let [shapes, value] = [[root], args];
+  for (const key of path) {
+    const branches = shapes.flatMap((shape) => branchesFor(shape, value));
+    shapes = [
+      ...new Set(branches.map((one) => (typeof key === "number" ? one.item(key) : one.property(key)))),
+    ];
+    value = (value as JsonObject)[key];
+  }
+  return shapes.flatMap(({ variants }) => variants);
+}
+
+/** What a coercion makes of a value, if it takes it. */
+function coerced(coercion: Coercion, value: unknown): unknown {
+  try {
+    if (coercion === "string") return String(value);
+    if (coercion === "boolean") return Boolean(value);
+    if (coercion === "bigint") return BigInt(value as string);
+    const made = coercion === "date" ? new Date(value as string) : Number(value);
+    return Number.isNaN(Number(made)) ? undefined : made;
+  } catch {
+    return undefined;
+  }
+}
+
+function isOwnType(coercion: Coercion, value: unknown): boolean {
+  if (coercion === "date") return typeof value === "string" || typeof value === "number";
+  return typeof value === coercion;
+}
+
+/** `"30"` means 30. Whoever pipes text into a number also wants that of `"030"`, but not 0 of `""`. */
+function meansTheSame(value: unknown, made: unknown, isPiped: boolean): boolean {
+  if (value === null || isContainer(value) || made instanceof Date) return false;
+  if (String(made) === String(value)) return true;
+  const losesDigits = typeof made === "number" && Math.abs(made) > Number.MAX_SAFE_INTEGER;
+  return isPiped && String(value).trim() !== "" && Number(made) === Number(value) && !losesDigits;
+}
+
+/** Whether a pipe's second schema gets what was sent, and not what the first made of it. */
+function pipesAsSent({ next, inner: [first] }: Level): boolean {
+  return next !== undefined && !mayHold(first, (level) => level.coercion || level.transforms);
+}
+
+/** The coercion that would have made this output of this value, if there is one. */
+function evidentCoercions(value: unknown, output: unknown): Coercion[] {
+  const type = output instanceof Date ? "date" : typeof output;
+  const coercion = COERCIONS.find((one) => one === type);
+  const isEvident = coercion && value !== undefined && `${coerced(coercion, value)}` === `${output}`;
+  return isEvident ? [coercion] : [];
+}
