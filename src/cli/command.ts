@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { Copies } from "./copies.js";
-import { filesAt } from "./files.js";
-import { Judge } from "./judge.js";
 import { type Command, commandOf, HELP } from "./options.js";
-import { replayFile } from "./replay.js";
-import { caveats, jsonReport, textReport } from "./report.js";
-import { Tally } from "./tally.js";
+import { Copies } from "./replay/copies.js";
+import { filesAt } from "./replay/files.js";
+import { Judge } from "./replay/judge.js";
+import { replayFile } from "./replay/replay.js";
+import { caveats, jsonReport, textReport } from "./replay/report.js";
+import { Tally } from "./replay/tally.js";
 import { paintFor, printable, progress } from "./terminal.js";
 
 type Streams = Record<"stdout" | "stderr", NodeJS.WriteStream>;

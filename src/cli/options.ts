@@ -10,8 +10,8 @@ import {
   type ToolSpec,
 } from "../index.js";
 import * as kit from "../kit.js";
-import { toolsIn } from "./definitions.js";
-import { definitionsOf } from "./formats/conversations.js";
+import { toolsIn } from "./replay/definitions.js";
+import { definitionsOf } from "./replay/formats/conversations.js";
 
 export const HELP = `Usage: toolgate replay PATH... [options]
 

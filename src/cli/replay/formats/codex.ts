@@ -1,5 +1,5 @@
 // Codex's rollout files, whose lines hold Responses items, and the output of `codex exec --json`.
-import * as kit from "../../kit.js";
+import * as kit from "../../../kit.js";
 import { type CallSite, type FormatReader, type Log, MOST_HELD, type Outcome, outcomeOf } from "../log.js";
 import { isModelItem, itemsTurn } from "./items.js";
 

@@ -1,7 +1,7 @@
 // Lists of Responses items and of Interactions steps, in which a turn is a run of the model's.
-import { interactions } from "../../gemini.js";
-import * as kit from "../../kit.js";
-import { responses } from "../../openai.js";
+import { interactions } from "../../../gemini.js";
+import * as kit from "../../../kit.js";
+import { responses } from "../../../openai.js";
 import type { LoggedTurn } from "../log.js";
 
 /** Besides outputs, these are the types of what a client sends. */

@@ -1,10 +1,10 @@
 // A provider's response, alone or with its request. Only the response counts, since each request repeats earlier turns.
-import { messages } from "../../anthropic.js";
-import { converse } from "../../bedrock.js";
-import { gemini, interactions } from "../../gemini.js";
-import * as kit from "../../kit.js";
-import { ollama } from "../../ollama.js";
-import { chat, responses } from "../../openai.js";
+import { messages } from "../../../anthropic.js";
+import { converse } from "../../../bedrock.js";
+import { gemini, interactions } from "../../../gemini.js";
+import * as kit from "../../../kit.js";
+import { ollama } from "../../../ollama.js";
+import { chat, responses } from "../../../openai.js";
 import type { FormatReader, Log } from "../log.js";
 import { definitionsOf, historyOf, inCamelCase, isModels } from "./conversations.js";
 import { freeTextTools } from "./items.js";

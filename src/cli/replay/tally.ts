@@ -1,4 +1,4 @@
-import * as kit from "../kit.js";
+import * as kit from "../../kit.js";
 import type { Judged } from "./judge.js";
 import type { CallSite, LoggedTurn } from "./log.js";
 

@@ -1,6 +1,6 @@
 // Claude Code's transcripts and its `stream-json` output: a Messages response, with one block on each line.
-import { messages } from "../../anthropic.js";
-import * as kit from "../../kit.js";
+import { messages } from "../../../anthropic.js";
+import * as kit from "../../../kit.js";
 import { type CallSite, type FormatReader, type Log, MOST_HELD, parsedBy } from "../log.js";
 import { answerFrom } from "./results.js";
 

@@ -1,5 +1,5 @@
+import { fitted, type Paint, printable } from "../terminal.js";
 import type { Counts, Finding, Row, Tally } from "./tally.js";
-import { fitted, type Paint, printable } from "./terminal.js";
 
 // These keep the report to one screen.
 const MOST_SUCCEEDED = 5;

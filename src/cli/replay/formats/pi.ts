@@ -1,6 +1,6 @@
 // pi's session files, and its `--mode json` output.
-import type { ToolCall } from "../../index.js";
-import * as kit from "../../kit.js";
+import type { ToolCall } from "../../../index.js";
+import * as kit from "../../../kit.js";
 import { type FormatReader, type Log, outcomeOf, parsedBy } from "../log.js";
 
 /** The events of `--mode json` that repeat what a `message_end` has. */

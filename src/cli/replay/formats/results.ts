@@ -1,4 +1,4 @@
-import * as kit from "../../kit.js";
+import * as kit from "../../../kit.js";
 import { type Log, outcomeOf } from "../log.js";
 
 /** Reports the results that some messages hold, in any API's form. Chat, Responses and Ollama cannot mark an error. */

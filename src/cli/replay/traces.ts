@@ -1,7 +1,7 @@
 // Finds whatever looks like a tool call in a record, in any framework's spelling. A reader knows only some forms, so
 // this is the check on it: a trace that it did not account for makes the record unread.
-import type { ToolCall } from "../index.js";
-import * as kit from "../kit.js";
+import type { ToolCall } from "../../index.js";
+import * as kit from "../../kit.js";
 
 /** A `type` or a key such as `tool_use`, `toolCalls`, `function_call` or `tool-invocation`. */
 const CALL_WORD = /^(?:custom_)?(?:tool|function)[_-]?(?:call|use|invocation)s?$/i;

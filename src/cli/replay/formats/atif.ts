@@ -1,5 +1,5 @@
 // Trajectories in the Agent Trajectory Interchange Format, as Harbor and others write them.
-import * as kit from "../../kit.js";
+import * as kit from "../../../kit.js";
 import { type FormatReader, type Log, parsedBy } from "../log.js";
 
 export function atif(log: Log): FormatReader {

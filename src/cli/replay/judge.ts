@@ -7,7 +7,7 @@ import {
   type Round,
   type ToolSpec,
   type Turn,
-} from "../index.js";
+} from "../../index.js";
 import { ANY_OBJECT, FREE_TEXT, toolsIn } from "./definitions.js";
 import type { LoggedTurn } from "./log.js";
 

@@ -1,6 +1,6 @@
 // What the readers of all formats report to.
-import type { ToolCall, Turn } from "../index.js";
-import type * as kit from "../kit.js";
+import type { ToolCall, Turn } from "../../index.js";
+import type * as kit from "../../kit.js";
 import { accountsFor, tracesIn } from "./traces.js";
 
 /** What the log says became of a call. */

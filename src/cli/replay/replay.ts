@@ -1,4 +1,4 @@
-import type * as kit from "../kit.js";
+import type * as kit from "../../kit.js";
 import type { Copies } from "./copies.js";
 import { reasonOf, textOf } from "./files.js";
 import { atif } from "./formats/atif.js";

@@ -1,6 +1,6 @@
 // Splits a log into its records as it streams: JSON Lines, one record or an array of them, pretty-printed or not.
 import { getHeapStatistics } from "node:v8";
-import * as kit from "../kit.js";
+import * as kit from "../../kit.js";
 
 /** A record and the line where it starts, from 1. It has no `value` if it is broken, or too large for the heap. */
 export interface LogRecord {

@@ -1,7 +1,7 @@
 // Spans with OpenTelemetry's attributes for generative AI, flat or nested as in OTLP files.
 
-import type { ToolCall } from "../../index.js";
-import * as kit from "../../kit.js";
+import type { ToolCall } from "../../../index.js";
+import * as kit from "../../../kit.js";
 import { fingerprint } from "../copies.js";
 import { toolsIn } from "../definitions.js";
 import { type FormatReader, type Log, type LoggedTurn, MOST_HELD } from "../log.js";

@@ -1,5 +1,5 @@
-import type { ToolSpec } from "../index.js";
-import * as kit from "../kit.js";
+import type { ToolSpec } from "../../index.js";
+import * as kit from "../../kit.js";
 
 export const ANY_OBJECT = { schema: { type: "object" } };
 export const FREE_TEXT = { text: true } as const;

@@ -1,9 +1,9 @@
 // A request's body, in any built-in adapter's form. Every turn of the model's in its history counts.
-import { messages } from "../../anthropic.js";
-import { converse } from "../../bedrock.js";
-import { gemini } from "../../gemini.js";
-import * as kit from "../../kit.js";
-import { chat } from "../../openai.js";
+import { messages } from "../../../anthropic.js";
+import { converse } from "../../../bedrock.js";
+import { gemini } from "../../../gemini.js";
+import * as kit from "../../../kit.js";
+import { chat } from "../../../openai.js";
 import type { FormatReader, Log, LoggedTurn } from "../log.js";
 import { freeTextTools, isModelItem, itemsTurn } from "./items.js";
 import { answerFrom } from "./results.js";

@@ -1,7 +1,7 @@
 // A fork starts with a copy of its parent's turns, and a sub-agent's turns may be in its parent's file too.
 import { createHash } from "node:crypto";
 import { getHeapStatistics } from "node:v8";
-import * as kit from "../kit.js";
+import * as kit from "../../kit.js";
 import type { LoggedTurn } from "./log.js";
 
 /** Each takes some tens of bytes, and no Map holds many more than the second. */
