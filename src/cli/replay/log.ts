@@ -4,12 +4,12 @@ import type * as kit from "../../kit.js";
 import { accountsFor, tracesIn } from "./traces.js";
 
 /** What the log says became of a call. */
-export type Outcome = "succeeded" | "failed" | "unknown";
+export type LoggedOutcome = "succeeded" | "failed" | "unknown";
 
 /** Where a call stands in its file. Its outcome is filled in when its result is read. */
 export interface CallSite {
   readonly line: number;
-  outcome: Outcome;
+  outcome: LoggedOutcome;
 }
 
 /** One turn of a model, as it was logged. */
@@ -103,7 +103,7 @@ export class Log {
     }
   }
 
-  answer(result: { id?: unknown; name?: unknown }, outcome: Outcome): void {
+  answer(result: { id?: unknown; name?: unknown }, outcome: LoggedOutcome): void {
     const key = keyOf(result);
     const places = this.waiting.get(key) ?? [];
     const place = places.shift();
@@ -121,6 +121,6 @@ export function parsedBy(who: string): string {
   return `${who} had parsed the arguments already, so a cut or a slip that it mended does not show.`;
 }
 
-export function outcomeOf(isError: unknown): Outcome {
+export function outcomeOf(isError: unknown): LoggedOutcome {
   return isError ? "failed" : "succeeded";
 }

@@ -1,6 +1,13 @@
 // Codex's rollout files, whose lines hold Responses items, and the output of `codex exec --json`.
 import * as kit from "../../../kit.js";
-import { type CallSite, type FormatReader, type Log, MOST_HELD, type Outcome, outcomeOf } from "../log.js";
+import {
+  type CallSite,
+  type FormatReader,
+  type Log,
+  type LoggedOutcome,
+  MOST_HELD,
+  outcomeOf,
+} from "../log.js";
 import { isModelItem, itemsTurn } from "./items.js";
 
 /** A line of a result's header, such as `Wall time: 2 seconds`. What the command printed comes after `Output:`. */
@@ -11,7 +18,7 @@ const EXIT_CODE = new RegExp(
 
 const REPEATS = new Set<unknown>(["event_msg", "compacted", "item.started", "item.updated"]);
 
-function outcomeIn(output: unknown): Outcome {
+function outcomeIn(output: unknown): LoggedOutcome {
   const text = kit.nonEmpty(output) ?? kit.joinedText(kit.objectsIn(output).map((part) => part.text));
   const script = /^Script (completed|failed)\b/.exec(text);
   if (script) return outcomeOf(script[1] === "failed");
@@ -59,7 +66,7 @@ export function codex(log: Log): FormatReader {
     line: number,
   ): void {
     log.note("codex exec --json leaves out most arguments. Codex's rollout files show more.");
-    const outcome: Outcome =
+    const outcome: LoggedOutcome =
       status === "completed" || status === "failed" ? outcomeOf(status === "failed" || exit_code) : "unknown";
     const logged = { line, model, places: [{ line, outcome }] };
     if (type === "agent_message") log.add({ ...logged, turn: { calls: [], text: kit.nonEmpty(text) } });
