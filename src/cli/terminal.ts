@@ -1,4 +1,9 @@
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { styleText } from "node:util";
+
+/** The part of `process` that a command uses. */
+export type Terminal = Pick<NodeJS.Process, "stdout" | "stderr" | "on">;
 
 // A log's text stays text: nothing of it may move the cursor, change colours or turn a line round.
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu;
@@ -39,4 +44,12 @@ export function progress(stream: NodeJS.WriteStream): (bytes: number) => void {
     read += bytes;
     if (Math.floor(read / PROGRESS_STEP) > steps) stream.write(`${Math.floor(read / 1e6)} MB read\n`);
   };
+}
+
+export async function print(lines: Iterable<string>, stream: NodeJS.WriteStream): Promise<void> {
+  const ended = Readable.from(lines).map((line: string) => `${line}\n`);
+  await pipeline(ended, stream, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may have seen enough.
+    if (error.code !== "EPIPE") throw error;
+  });
 }
