@@ -8,15 +8,22 @@ export type Terminal = Pick<NodeJS.Process, "stdout" | "stderr" | "on">;
 // A log's text stays text: nothing of it may move the cursor, change colours or turn a line round.
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu;
 
+/** CI systems take orders from a job's output: a line that starts with `::error::`, or `##[error]` or `##vso[` anywhere. */
+const LEADING_COLON = /^(\s*):/;
+const HASH_OF_COMMAND = /#(?=#\w{0,16}\[)/g;
+
 const escaped = (character: string): string =>
   character
     .split("")
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
     .join("");
 
-/** Text on one line, with each control character written as an escape. JSON stays JSON. */
+/** Text on one line, with each control character and each start of a command written as an escape. JSON stays JSON. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, escaped);
+  return text
+    .replace(UNPRINTABLE, escaped)
+    .replace(HASH_OF_COMMAND, escaped)
+    .replace(LEADING_COLON, `$1${escaped(":")}`);
 }
 
 /** Printable text, shortened in the middle to fit a column. */
@@ -27,6 +34,13 @@ export function fitted(text: string, width: number): string {
     ? characters.join("")
     : [...characters.slice(0, head), "…", ...characters.slice(head + 1 - width)].join("");
 }
+
+/** Arguments can be glued to a name, so only its first word is kept. It is copied, or it would keep them all alive. */
+export const firstWord = (name: string): string =>
+  [...(/^[\p{L}\w.:/-]{0,128}/u.exec(name.trim())?.[0] ?? "")].join("");
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export type Paint = (style: "bold" | "red" | "yellow", text: string) => string;
 

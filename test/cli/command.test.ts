@@ -45,6 +45,27 @@ test("no control character of a log reaches the terminal, and the report fits a 
   expect((await toolgate("replay", file)).stdout.split("\n").length).toBeLessThan(25);
 });
 
+test.each([
+  "::error::x",
+  " ::add-mask::x",
+  "\u00a0::stop-commands::x",
+  "a ##[error]x",
+  "###vso[task.complete]x",
+])("%j in a log starts no command of a CI system, and JSON keeps its value", async (text) => {
+  const file = fileWith([conversation(text, text, text), conversation(" ", text, text)]);
+  for (const flags of [["--show"], ["--show", "--json"]])
+    expect((await toolgate("replay", file, ...flags)).stdout).not.toMatch(/^\s*::|##\w*\[/m);
+  const { findings } = JSON.parse((await toolgate("replay", file, "--show", "--json")).stdout);
+  expect(findings[0]).toMatchObject({ model: text, text });
+});
+
+test("--show leaves colons and hashes that start no command as they are", async () => {
+  const text = '{"code":"## std::vec #[derive(Debug)]';
+  expect((await toolgate("replay", fileWith([conversation("m", "write", text)]), "--show")).stdout).toContain(
+    text,
+  );
+});
+
 test("a folder is searched for logs, and no link is followed out of it", async () => {
   const folder = scratchFolder();
   mkdirSync(join(folder, "deep"));

@@ -1,13 +1,10 @@
-import { fitted, type Paint, printable } from "../terminal.js";
+import { counted, fitted, type Paint, printable } from "../terminal.js";
 import type { Counts, Finding, Row, Tally } from "./tally.js";
 
 // These keep the report to one screen.
 const MOST_SUCCEEDED = 5;
 const MOST_OTHERS = 3;
 const MOST_ROWS = 8;
-
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The refused calls that succeeded come first: they are the cost of enforcing, or damage that went unseen. */
 function grouped({ findings }: Tally): [succeeded: Finding[], others: Finding[], lost: Finding[]] {

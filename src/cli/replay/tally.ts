@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { firstWord } from "../terminal.js";
 import type { Judged } from "./judge.js";
 import type { CallSite, LoggedTurn } from "./log.js";
 
@@ -36,10 +37,6 @@ const LONGEST_SHOWN = 200;
 const MOST_ROWS = 10_000;
 
 const noCounts = (): Counts => ({ calls: 0, run: 0, repaired: 0, refused: 0, lostCalls: 0 });
-
-/** Arguments can be glued to a name, so only its first word is kept. It is copied, or it would keep them all alive. */
-const firstWord = (name: string): string =>
-  [...(/^[\p{L}\w.:/-]{0,128}/u.exec(name.trim())?.[0] ?? "")].join("");
 
 /** All that a replay found. */
 export class Tally {
