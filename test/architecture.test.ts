@@ -31,3 +31,8 @@ test("imports point downwards, and providers, frameworks and the command use onl
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(([file, target]) => !mayImport(file, target))).toEqual([]);
 });
+
+test("only the proxy loads the server library", () => {
+  const users = files.filter((file) => readFileSync(join(source, file), "utf8").includes('from "srvx'));
+  expect(new Set(users.map(dirname))).toEqual(new Set(["cli/proxy"]));
+});

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -5,18 +6,37 @@ import { Writable } from "node:stream";
 import { onTestFinished } from "vitest";
 import { run } from "../../src/cli/command.js";
 
-/** Runs the command in this process, so that coverage sees it. */
-export async function toolgate(...args) {
+/** Starts the command in this process, so that coverage sees it. The terminal emits "stdout" when it is written to. */
+function start(args) {
   const printed = { stdout: "", stderr: "" };
+  const terminal = new EventEmitter();
   const streamTo = (name) =>
     new Writable({
       write(chunk, _, done) {
         printed[name] += chunk;
+        terminal.emit(name);
         done();
       },
     });
-  const status = await run(args, { stdout: streamTo("stdout"), stderr: streamTo("stderr") });
-  return { status, ...printed };
+  Object.assign(terminal, { stdout: streamTo("stdout"), stderr: streamTo("stderr") });
+  return { terminal, printed, ended: run(args, terminal).then((status) => ({ status, ...printed })) };
+}
+
+export const toolgate = (...args) => start(args).ended;
+
+/** A proxy on a free port, for the length of a test. `stop` presses Ctrl-C, and gives all that it printed. */
+export async function proxyTo(server, ...args) {
+  const { terminal, printed, ended } = start(["proxy", server, "--port", "0", ...args]);
+  await Promise.race([
+    once(terminal, "stdout"),
+    ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
+  ]);
+  const stop = () => {
+    terminal.emit("SIGINT");
+    return ended;
+  };
+  onTestFinished(stop);
+  return { url: printed.stdout.trim(), stop };
 }
 
 export function scratchFolder() {

@@ -1,0 +1,132 @@
+// Answers one request of a client's.
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { Readable } from "node:stream";
+import { BodyTooLargeError, limitBodyStream } from "srvx/body-limit";
+import { NodeRequest, sendNodeResponse } from "srvx/node";
+import { gateFetch } from "../../fetch.js";
+import { UnknownEncoding, unpacked } from "./compression.js";
+import { endToEnd } from "./headers.js";
+import type { Journal } from "./journal.js";
+import { isLoopback } from "./loopback.js";
+import type { ProxyOptions } from "./options.js";
+import { fetchFrom, isChatRequest, responseOf } from "./upstream.js";
+
+const MOST_BYTES = 64 * 2 ** 20;
+
+/** @param isPrivate The proxy listens on loopback, so only programs on this machine are meant to reach it. */
+export function handlerFor(
+  { server, isObserving, gateOptions }: ProxyOptions,
+  isPrivate: boolean,
+  journal: Journal,
+): RequestListener {
+  const gated = gateFetch({
+    ...gateOptions,
+    mode: isObserving ? "observe" : "enforce",
+    fetch: fetchFrom(server),
+    onRound: (round, { model }) => journal.round(round, model),
+    onInvalidTool: (name) => journal.brokenSchema(name),
+  });
+
+  /** An error in OpenAI's form, which every client shows. */
+  function failure(status: number, message: string): Response {
+    journal.failure(status, message);
+    const type = status < 500 ? "invalid_request_error" : "server_error";
+    return Response.json({ error: { message: `toolgate: ${message}`, type, code: "toolgate" } }, { status });
+  }
+
+  async function answer(req: IncomingMessage, res: ServerResponse): Promise<Response | undefined> {
+    const request = new NodeRequest({ req, res, maxRequestBodySize: MOST_BYTES });
+    const { method, signal } = request;
+    // A web page can point its own name at 127.0.0.1. The server checks for that, but sees only the proxy's Host.
+    if (isPrivate && !namesLoopback(req.headers.host))
+      return failure(
+        403,
+        "the Host header must be localhost or 127.0.0.1. To serve other names, use --host 0.0.0.0.",
+      );
+    const path = pathOf(req.url ?? "/");
+    if (!path) return failure(400, "the request's target is not a path.");
+    const isChat = isChatRequest(method, path);
+    const headers = endToEnd(req);
+
+    let body: BodyInit | undefined;
+    try {
+      body = await bodyOf(request, headers, isChat);
+    } catch (error) {
+      return signal.aborted ? undefined : failure(...faultOfBody(error));
+    }
+    try {
+      const response = await gated(server.origin + path, { method, headers, body, signal });
+      return keptOnProxy(response, path, isChat && !isObserving);
+    } catch (error) {
+      return signal.aborted
+        ? undefined
+        : failure(502, `the request to ${server.origin} failed: ${reasonOf(error)}.`);
+    }
+  }
+
+  /** A client follows a redirect by itself, and that must not take it round the gate. */
+  function keptOnProxy(response: Response, path: string, isGated: boolean): Response {
+    const { status, headers } = response;
+    const location = headers.get("location") ?? "";
+    if (status < 300 || status > 399 || !location || !URL.canParse(location, server.origin)) return response;
+    const { origin, pathname, search } = new URL(location, server.origin + path);
+    const isOwn = origin === server.origin && !pathname.startsWith("//");
+    // After any other status, the client fetches the answer without sending its tools.
+    if (isGated && !(isOwn && (status === 307 || status === 308))) {
+      response.body?.cancel().catch(() => {});
+      return failure(
+        502,
+        `${server.origin} redirects to ${origin}, where calls would go unchecked. Start the proxy with the URL that it redirects to.`,
+      );
+    }
+    if (isOwn) headers.set("location", pathname + search);
+    return response;
+  }
+
+  return async (req, res) => {
+    try {
+      const response = await answer(req, res);
+      if (!response) return;
+      // A client that is still sending may not read our answer until it has finished.
+      req.resume();
+      const sent = sendNodeResponse(res, response);
+      // A model may think for minutes between the headers and the first event.
+      if (!res.writableEnded) res.flushHeaders();
+      await sent;
+    } catch {
+      res.destroy();
+    }
+  };
+}
+
+function namesLoopback(host: string | undefined): boolean {
+  const url = `http://${host ?? "localhost"}`;
+  return URL.canParse(url) && isLoopback(new URL(url).hostname);
+}
+
+/** The path and query of a request's target. A whole URL is allowed there, and its host is ignored. */
+function pathOf(target: string): string | undefined {
+  if (target.startsWith("/")) return target;
+  const url = URL.canParse(target) ? new URL(target) : undefined;
+  return url?.pathname.startsWith("/") ? url.pathname + url.search : undefined;
+}
+
+async function bodyOf(request: Request, headers: Headers, isChat: boolean): Promise<BodyInit | undefined> {
+  const bytes = new Uint8Array(await request.arrayBuffer());
+  if (bytes.length === 0) return undefined;
+  if (!isChat || !headers.has("content-encoding")) return bytes;
+  const plain = responseOf(unpacked(Readable.from([bytes]), headers)).body as ReadableStream;
+  return new Uint8Array(await new Response(limitBodyStream(plain, MOST_BYTES)).arrayBuffer());
+}
+
+function faultOfBody(error: unknown): [status: number, message: string] {
+  if (error instanceof BodyTooLargeError) return [413, "the request's body is larger than 64 MiB."];
+  if (error instanceof UnknownEncoding) return [415, `${error.message}. Send it plain.`];
+  return [400, "the request's body is not compressed in the way that its Content-Encoding says."];
+}
+
+/** A system error's code, such as ECONNREFUSED, says the most. When several addresses were tried, there is no message. */
+function reasonOf(error: unknown): string {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code ?? message;
+}
