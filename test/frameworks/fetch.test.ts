@@ -54,10 +54,10 @@ describe.each([false, true])("through the OpenAI SDK, streamed: %s", (stream) =>
       { text: '<tool_call>{"name":"run","arguments":{"command":"ls"}}</tool_call>' },
     ],
     ["a parse error", { error: { code: 500, message: "Failed to parse input at pos 3" }, tokens: 0 }],
-  ])("%s is asked for again, and the usage is that of both attempts", async (_, first) => {
+  ])("%s is asked for again, and the tokens of both attempts are counted", async (_, first) => {
     const { completion, actions } = await converse([first, { calls: [READ, WHOLE] }]);
     expect([textsOf(completion), actions]).toEqual([sent(READ, WHOLE), ["retry", "run"]]);
-    expect(completion.usage.completion_tokens).toBe((first.tokens ?? 7) + 7);
+    expect(completion.usage.all_attempts.completion_tokens).toBe((first.tokens ?? 7) + 7);
   });
 
   test("a repaired call has its replay as arguments, and a repeat is left out", async () => {
@@ -226,6 +226,7 @@ describe("a stream", () => {
     const person = new AbortController();
     const reader = (await post(server.url, STREAMED, {}, { signal: person.signal })).body.getReader();
     expect(await read(reader)).toBe(`data: ${JSON.stringify(chunk({ content: "Hi" }))}\n\n`);
+    expect(await read(reader)).toBe(": toolgate\n\n");
     const next = reader.read().catch(({ name }) => name);
     expect(await Promise.race([next, setTimeout(30, "waiting")])).toBe("waiting");
     await (way === "cancel" ? reader.cancel() : person.abort());

@@ -1,68 +1,69 @@
-// A response's body as the chunks of a Chat stream.
-import { createParser } from "eventsource-parser";
+// Changing the chunks of a stream. Each function keeps the fields that it does not know.
 import * as kit from "../../kit.js";
-import { errorBody } from "./http.js";
+import { type CheckedCalls, callsIn } from "./calls.js";
+import { withUsage } from "./usage.js";
 
-/** A chunk, with the text that it came as. The end marker has only its text. */
-export interface Event {
-  data: string;
-  chunk: kit.Fields | undefined;
+export const deltasOf = (chunk: kit.Fields | undefined): kit.Fields[] =>
+  kit.objectsIn(chunk?.choices).map(({ delta }) => kit.fieldsOf(delta));
+
+export const isFinishing = (chunk: kit.Fields | undefined): boolean =>
+  kit.objectsIn(chunk?.choices).some(({ finish_reason }) => finish_reason);
+
+/** The chunk with each of its choices changed. If none changes it is the same object. */
+function eachChoice(chunk: kit.Fields, change: (choice: kit.Fields) => kit.Fields): kit.Fields {
+  const before = kit.objectsIn(chunk.choices);
+  const choices = before.map(change);
+  return choices.every((choice, index) => choice === before[index]) ? chunk : { ...chunk, choices };
 }
 
-export const END_MARKER = "[DONE]";
-/** An event that is longer than the gate's limit on a call, with room for its escapes, is no event. */
-const LONGEST_EVENT = 2 ** 26;
+export function eachDelta(chunk: kit.Fields, change: (delta: kit.Fields) => kit.Fields): kit.Fields {
+  return eachChoice(chunk, (choice) =>
+    kit.isFields(choice.delta) ? kit.patched(choice, { delta: change(choice.delta) }) : choice,
+  );
+}
 
-/** Gives a function that takes the next bytes of a stream, or none at its end, and gives the events that they complete. */
-export function eventParser(): (bytes?: Uint8Array) => Event[] {
-  const decoder = new TextDecoder();
-  const events: Event[] = [];
-  const parser = createParser({
-    maxBufferSize: LONGEST_EVENT,
-    onEvent({ data, event }) {
-      if (data.startsWith(END_MARKER)) events.push({ data: END_MARKER, chunk: undefined });
-      else if (data.trim() !== "") events.push(eventOf(data, event === "error"));
-    },
+export function withoutCalls(chunk: kit.Fields): kit.Fields {
+  const without = (part: unknown): unknown =>
+    callsIn(part).length > 0
+      ? { ...kit.fieldsOf(part), tool_calls: undefined, function_call: undefined }
+      : part;
+  return eachChoice(chunk, (choice) =>
+    kit.patched(choice, { delta: without(choice.delta), message: without(choice.message) }),
+  );
+}
+
+/** The chunk without its finish reason and its usage. */
+export function unfinished(chunk: kit.Fields): kit.Fields {
+  return eachChoice(withUsage(chunk, undefined), (choice) =>
+    choice.finish_reason ? { ...choice, finish_reason: null, native_finish_reason: undefined } : choice,
+  );
+}
+
+/** The chunks that stand for one which began the calls: one for each call, whole. Only the last of them finishes. */
+export function withCalls(chunk: kit.Fields, { tool_calls = [], function_call }: CheckedCalls): kit.Fields[] {
+  const deltas = function_call
+    ? [{ function_call }]
+    : tool_calls.map((call, index) => ({ tool_calls: [{ ...call, index }] }));
+  if (deltas.length === 0) return [chunk];
+  return deltas.map((delta, at) => {
+    const own = at === deltas.length - 1 ? chunk : unfinished(chunk);
+    const [choice] = kit.firstAnswer(own.choices);
+    const first = at === 0 ? kit.fieldsOf(choice?.delta) : {};
+    return { ...own, choices: [{ index: 0, ...choice, delta: { ...first, ...delta } }] };
   });
-  return (bytes) => {
-    // Some servers leave out the blank line after their last event.
-    parser.feed(bytes ? decoder.decode(bytes, { stream: true }) : "\n\n");
-    return events.splice(0);
-  };
 }
 
-function eventOf(data: string, isError: boolean): Event {
-  const chunk = kit.strictObject(data);
-  if (chunk && (chunk.error || !isError)) return { data, chunk };
-  const failure = chunk
-    ? { error: chunk }
-    : errorBody("the server sent an event that is no chunk of a chat completion.");
-  return { data: JSON.stringify(failure), chunk: failure };
+/** A whole completion as the one chunk of a stream. */
+export function asChunk(completion: kit.Fields): kit.Fields {
+  const choices = kit.objectsIn(completion.choices).map(({ message, ...choice }) => {
+    const { tool_calls, ...delta } = kit.fieldsOf(message);
+    const calls = kit.objectsIn(tool_calls).map((call, index) => ({ ...call, index }));
+    return { index: 0, ...choice, delta: { ...delta, ...(calls.length > 0 && { tool_calls: calls }) } };
+  });
+  return { ...completion, object: "chat.completion.chunk", choices };
 }
 
-/** The events of a response. An error, or a whole completion in place of a stream, is one chunk. */
-export async function* eventsOf(response: Response): AsyncGenerator<Event> {
-  if (!response.ok || !response.body || response.headers.get("content-type")?.includes("application/json")) {
-    const whole = kit.strictObject(await response.text());
-    const choices = kit
-      .objectsIn(whole?.choices)
-      .map(({ message, ...choice }) => ({ ...choice, delta: asDelta(message) }));
-    const failure = whole?.error
-      ? whole
-      : errorBody(`the server answered with status ${response.status}, and no completion.`);
-    yield eventOf(JSON.stringify(response.ok && choices.length > 0 ? { ...whole, choices } : failure), false);
-    return;
-  }
-  const [reader, parse] = [response.body.getReader(), eventParser()];
-  try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) yield* parse(read.value);
-    yield* parse();
-  } finally {
-    reader.cancel().catch(() => {});
-  }
-}
-
-function asDelta(message: unknown): kit.Fields {
-  const { tool_calls, ...delta } = kit.fieldsOf(message);
-  return { ...delta, tool_calls: kit.objectsIn(tool_calls).map((call, index) => ({ ...call, index })) };
+/** What a completion has besides its choices, for when no attempt gave one. */
+export function ownHeader({ model }: kit.Fields): kit.Fields {
+  return { id: "toolgate", object: "chat.completion", created: 0, model };
 }

@@ -1,89 +1,116 @@
-import { type Round, runRound } from "../../index.js";
+import { runRound } from "../../index.js";
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
-import { addedUsage } from "../shared/usage.js";
-import type { InterceptedRequest } from "./http.js";
+import { type CheckedCalls, checkedCalls } from "./calls.js";
+import type { InterceptedRequest } from "./request.js";
+import { type Answer, answerOf } from "./response.js";
+import { usageOfAttempts } from "./usage.js";
 
-/** What the client gets of a turn: its message with the calls as they may run, or the notice after a stop. */
-export type Outcome = { message: kit.Fields; notice?: undefined } | { notice: string };
+/** What becomes of one attempt. */
+export type Decision =
+  { action: "pass"; calls: CheckedCalls } | { action: "retry" } | { action: "stop"; notice: string };
 
 /** One request of the client's, and the further ones that its failed rounds take. */
 export class Exchange {
-  /** The sum over all attempts so far. */
-  usage: kit.Fields | undefined;
-  private messages: unknown[];
-  private isMended: boolean;
+  /** The last request asked for usage, and the client had not. */
+  hasAddedUsage = false;
+  /** The body of the next request. */
+  private next: kit.Fields | undefined;
   private failedRounds = 0;
   private offers: string[] | undefined;
+  private readonly usages: kit.Fields[] = [];
 
   constructor(
     readonly request: InterceptedRequest,
     readonly body: kit.Fields,
-    readonly tools: kit.EntryTool[],
-    readonly entry: kit.Entry,
-  ) {
-    const { messages, changes } = chat.mend(Array.isArray(body.messages) ? body.messages : []);
-    this.messages = messages;
-    this.isMended = changes.length > 0;
-  }
+    private readonly tools: kit.EntryTool[],
+    private readonly entry: kit.Entry,
+    /** None for a request that must go as it came. */
+    private readonly complaints: kit.Complaints | undefined,
+  ) {}
 
   get isRetry(): boolean {
     return this.failedRounds > 0;
   }
 
-  get readOptions(): kit.StreamOptions<object> {
-    const { tool_choice, function_call } = this.body;
-    return {
-      ...kit.readOptionsOf({
-        maxOutputTokens: kit.outputCapOf(this.body),
-        toolChoice: tool_choice ?? function_call,
-      }),
-      requireFinishReason: this.entry.missingReason === null,
+  /** The usage that the client gets, if it is not that of a single attempt. */
+  get usageAfterRetry(): kit.Fields | undefined {
+    return this.isRetry ? usageOfAttempts(this.usages) : undefined;
+  }
+
+  /** Whether the tool choice demands a call, so that the client could not use a reply. */
+  get needsCall(): boolean {
+    const choice = this.body.tool_choice ?? this.body.function_call;
+    const { allowed_tools, mode, type } = kit.fieldsOf(choice);
+    const kind = kit.isFields(choice)
+      ? (kit.fieldsOf(allowed_tools).mode ?? mode ?? type ?? "named")
+      : choice;
+    return Boolean(kind) && kind !== "auto" && kind !== "none";
+  }
+
+  get readOptions(): kit.ReadOptions {
+    const { body } = this;
+    const toolChoice = body.tool_choice ?? body.function_call;
+    return kit.readOptionsOf({ maxOutputTokens: kit.outputCapOf(body), toolChoice });
+  }
+
+  readStream(chunks: AsyncIterable<kit.Fields>): Promise<kit.ProviderTurn<unknown>> {
+    const { entry } = this;
+    const gate = entry.isObserving ? undefined : entry.runawayGate(this.tools);
+    return chat.readStream(chunks, {
+      ...this.readOptions,
+      gate,
+      requireFinishReason: entry.missingReason === null,
+    });
+  }
+
+  async send(signal?: AbortSignal): Promise<Answer> {
+    const { request, body, complaints } = this;
+    const send = async (outgoing: kit.Fields): Promise<Answer> => {
+      this.hasAddedUsage = outgoing.stream_options !== body.stream_options;
+      return answerOf(await request.send(outgoing, signal), Boolean(body.stream));
     };
+    if (!complaints) return send(body);
+    this.next ??= withMendedHistory(body);
+    return complaints.send(this.next, {
+      server: request.path,
+      asksForUsage: true,
+      send,
+      errorIn: ({ response, text, json }) => (response.ok && !json?.error ? undefined : (json ?? text)),
+    });
   }
 
-  send(signal?: AbortSignal): Promise<Response> {
-    if (!this.isMended && !this.isRetry) return this.request.pass(signal);
-    const { body, messages, offers } = this;
-    const tools =
-      offers &&
-      Array.isArray(body.tools) &&
-      kit.objectsIn(body.tools).map((tool) => advertising(tool, offers));
-    return this.request.sendWith(
-      { ...body, messages, ...(tools && { tools }) },
-      signal ?? this.request.signal,
-    );
-  }
-
-  addUsage(usage: unknown): void {
-    if (kit.isFields(usage)) this.usage = addedUsage(this.usage ?? {}, usage);
-  }
-
-  /** Decides a turn. It gives nothing if the model must be asked again. */
-  async decide(turn: kit.ProviderTurn<unknown>): Promise<Outcome | undefined> {
+  async decide(turn: kit.ProviderTurn<unknown>, usage: kit.Fields | undefined): Promise<Decision> {
+    if (usage) this.usages.push(usage);
     const { failedRounds, offers } = this;
     const model = turn.model ?? kit.nonEmpty(this.body.model);
     const { round, calls, note } = await this.entry.decide(this.tools, turn, { failedRounds, offers, model });
-    if (round.action === "stop") return { notice: round.notice };
-    const replies = await repliesTo(turn, round);
-    if (round.action !== "retry") return { message: kit.fieldsOf(replies[0]) };
-    this.messages = [...this.messages, ...replies];
+    if (round.action === "stop") return { action: "stop", notice: round.notice };
+    if (round.action !== "retry")
+      return { action: "pass", calls: checkedCalls(kit.fieldsOf(turn.message), calls) };
     this.failedRounds = round.failedRounds;
     this.offers = (note ?? calls[0]?.note)?.offers;
-    return undefined;
+    // No handler runs in a failed round.
+    const replies = chat.reply(turn, round, await runRound(round, () => ""));
+    const messages = [...kit.objectsIn(this.next?.messages), ...replies];
+    this.next = withOffers({ ...this.body, messages }, this.offers);
+    return { action: "retry" };
   }
 }
 
-/** No handler runs here. After a good round only the first message is used, which is the model's own, patched. */
-async function repliesTo(turn: kit.ProviderTurn<unknown>, round: Round): Promise<unknown[]> {
-  return chat.reply(turn, round, await runRound(round, () => ""));
+function withMendedHistory(body: kit.Fields): kit.Fields {
+  const { messages, changes } = chat.mend(Array.isArray(body.messages) ? body.messages : []);
+  return changes.length > 0 ? { ...body, messages } : body;
 }
 
-function advertising(tool: kit.Fields, offers: readonly string[]): kit.Fields {
-  const definition = kit.fieldsOf(tool.function);
-  if (!offers.includes(definition.name as string)) return tool;
-  return {
-    ...tool,
-    function: { ...definition, parameters: kit.withConfirmKey(kit.fieldsOf(definition.parameters)) },
-  };
+function withOffers(body: kit.Fields, offers: readonly string[] | undefined): kit.Fields {
+  if (!offers || !Array.isArray(body.tools)) return body;
+  const tools = kit
+    .objectsIn(body.tools)
+    .map((tool) =>
+      kit.isFields(tool.function)
+        ? kit.patched(tool, { function: kit.advertiseOffer(tool.function, "parameters", offers) })
+        : tool,
+    );
+  return { ...body, tools };
 }

@@ -1,134 +1,158 @@
 import * as kit from "../../kit.js";
-import { chat } from "../../openai.js";
-import { END_MARKER, type Event, eventsOf } from "./chunks.js";
-import type { Exchange, Outcome } from "./exchange.js";
-import { withBody } from "./http.js";
-import { callsOf, headerFor } from "./whole.js";
+import { Attempt } from "./attempt.js";
+import { allCallsIn, type CheckedCalls, hasUsualShape, mayHoldCall } from "./calls.js";
+import { Channel, EventReader } from "./channel.js";
+import { asChunk } from "./chunks.js";
+import { ClientStream } from "./client-stream.js";
+import { errorBody, errorChunk, NOT_CHECKED } from "./errors.js";
+import { END, type Event, forAdapter, isComment, isEnd, ownEvent } from "./events.js";
+import type { Exchange } from "./exchange.js";
+import { type Answer, EVENT_STREAM, OF_THE_BODY, ownResponse, sameBut } from "./response.js";
+
+/** A client may give up on a connection that looks idle. */
+const STILL_HOLDING = ": toolgate\n\n";
+/** The server's own bytes are decoded as they would be without the gate, but there may be more of them. */
+const STALE = OF_THE_BODY.filter((name) => !name.endsWith("encoding"));
 
 /** A stream whose text and reasoning pass at once, and whose calls come when their turn has been checked. */
-export async function streamedAnswer(exchange: Exchange): Promise<Response> {
-  const closer = new AbortController();
-  const signal = AbortSignal.any([closer.signal, exchange.request.signal ?? []].flat());
-  const first = await exchange.send(signal);
-  if (!first.ok && !kit.parseErrorReason(kit.strictObject(await first.clone().text()))) return first;
-
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
-    start: (controller) => signal.addEventListener("abort", () => controller.error(signal.reason)),
-  });
-  const writer = writable.getWriter();
-  // That is how a client's cancel arrives, also while the server is silent.
-  writer.closed.catch((reason: unknown) => closer.abort(reason));
-  const encoder = new TextEncoder();
-  new Relay(exchange, signal, (data) => writer.write(encoder.encode(`data: ${data}\n\n`)))
-    .run(first)
-    .then(() => writer.close())
-    .catch((error: unknown) => closer.abort(error));
-  return withBody(first, readable, "text/event-stream");
-}
-
-/** What is held back of one attempt, besides its calls. */
-interface Ending {
-  /** The last choice with a finish reason, without its delta. */
-  choice?: kit.Fields;
-  usage?: unknown;
-  /** The chunk that had only the usage, if that came apart from the finish reason. */
-  usageChunk?: kit.Fields;
-  hasEndMarker?: boolean;
-  hasFailed?: boolean;
+export function relayed(exchange: Exchange, response: Response): Response {
+  const channel = new Channel(exchange.request.signal);
+  channel.endAfter(new Relay(exchange, channel).run(response));
+  return exchange.isRetry
+    ? ownResponse(response, channel.body, EVENT_STREAM)
+    : sameBut(response, channel.body, STALE);
 }
 
 class Relay {
-  private header: kit.Fields | undefined;
-  private hasText = false;
+  private readonly client: ClientStream;
+  private attempt = new Attempt();
+  /** What ended the attempt, if that was an error which asking again would not mend. */
+  private failure: Event | undefined;
 
   constructor(
     private readonly exchange: Exchange,
-    private readonly signal: AbortSignal,
-    private readonly write: (data: string) => Promise<void>,
-  ) {}
+    private readonly channel: Channel,
+  ) {
+    this.client = new ClientStream(exchange);
+  }
 
   async run(first: Response): Promise<void> {
-    const { exchange, signal } = this;
-    const options = { ...exchange.readOptions, signal, gate: exchange.entry.runawayGate(exchange.tools) };
-    for (let response = first; ; response = await exchange.send(signal)) {
-      const ending: Ending = {};
-      const turn = await chat.readStream(this.chunksOf(response, ending), options);
-      signal.throwIfAborted();
-      if (ending.hasFailed) return;
-      exchange.addUsage(ending.usage);
-      const outcome = await exchange.decide(turn);
-      if (outcome) return this.finish(outcome, ending);
-    }
-  }
-
-  /** Gives each chunk to the adapter, after the client has taken the part of it that may pass. */
-  private async *chunksOf(response: Response, ending: Ending): AsyncGenerator<kit.Fields> {
-    for await (const { data, chunk } of eventsOf(response)) {
-      ending.hasEndMarker = !chunk;
-      if (!chunk) return;
-      if (chunk.error && !kit.parseErrorReason(chunk)) {
-        ending.hasFailed = true;
-        return await this.write(JSON.stringify({ ...chunk, choices: undefined }));
+    const { exchange, channel } = this;
+    let isOver = await this.relay(first);
+    while (!isOver) {
+      const closer = new kit.JoinedSignal(exchange.request.signal);
+      channel.onClose = (reason) => closer.abort(reason);
+      try {
+        channel.throwIfLeft();
+        this.attempt = new Attempt();
+        isOver = await this.relay(asStream(await exchange.send(closer.signal)));
+      } finally {
+        closer.release();
       }
-      const live = chunk.error ? undefined : this.livePart({ data, chunk }, ending);
-      if (live) await this.write(live);
-      if (chunk.error || Array.isArray(chunk.choices)) yield chunk;
-      else if (chunk.usage) yield { ...chunk, choices: [] };
     }
   }
 
-  /** The text of a chunk without its calls, its finish reason and its usage, if anything is left. */
-  private livePart({ data, chunk = {} }: Event, ending: Ending): string | undefined {
-    const { choices, usage, ...header } = chunk;
-    if (header.id) this.header ??= header;
-    const answers = kit.firstAnswer(choices);
-    if (usage) Object.assign(ending, { usage, usageChunk: answers.length === 0 ? header : undefined });
-    let isWhole = !usage && !this.exchange.isRetry && answers.length === kit.objectsIn(choices).length;
-    const live = answers.flatMap(({ delta, message, ...choice }) => {
-      const { tool_calls, function_call, ...rest } = kit.fieldsOf(delta);
-      if (choice.finish_reason) ending.choice = choice;
-      this.hasText ||= Boolean(rest.content);
-      const holdsBack = Boolean(
-        tool_calls ?? function_call ?? message ?? (choice.finish_reason || undefined),
-      );
-      isWhole &&= !holdsBack;
-      return holdsBack && !Object.values(rest).some(Boolean)
-        ? []
-        : [{ ...choice, delta: rest, finish_reason: null }];
-    });
-    if (isWhole) return data;
-    // The client takes the attempts for one completion, so they share the first one's id.
-    return live.length > 0 ? JSON.stringify({ ...header, id: this.header?.id, choices: live }) : undefined;
+  /** Relays one attempt, and says whether it was the last. */
+  private async relay(response: Response): Promise<boolean> {
+    const { exchange, channel, client, attempt } = this;
+    const events = new EventReader(response);
+    channel.onClose = (reason) => events.close(reason);
+    try {
+      channel.throwIfLeft();
+      const turn = await exchange.readStream(this.chunksOf(events));
+      channel.throwIfLeft();
+      if (this.failure) await this.fail(this.failure, events);
+      else if (turn.calls.length === 0 && attempt.form.hasName) await this.fail(unreadable(), events);
+      else {
+        const decision = await exchange.decide(turn, attempt.usage);
+        if (decision.action === "pass") await this.pass(turn, decision.calls, events);
+        else await this.write(client.wordsOf(attempt.release(), attempt));
+        if (decision.action === "stop") await this.write(client.stop(decision.notice, attempt));
+        if (decision.action === "retry") client.startAgain();
+        return decision.action !== "retry";
+      }
+      return true;
+    } finally {
+      events.close();
+    }
   }
 
-  private async finish(outcome: Outcome, { choice, usageChunk, hasEndMarker }: Ending): Promise<void> {
-    const { usage, isRetry } = this.exchange;
-    const header: kit.Fields = {
-      ...headerFor(this.exchange),
-      ...this.header,
-      object: "chat.completion.chunk",
-    };
-    const send = (delta: kit.Fields, more?: kit.Fields, counted?: unknown): Promise<void> =>
-      this.write(
-        JSON.stringify({
-          ...header,
-          choices: [{ index: 0, finish_reason: null, ...more, delta }],
-          usage: counted,
-        }),
-      );
-    const isStopped = outcome.notice !== undefined;
-    if (isStopped)
-      await send({ role: "assistant", content: `${this.hasText ? "\n\n" : ""}${outcome.notice}` });
-    else {
-      const { tool_calls, function_call } = callsOf(outcome.message);
-      for (const [index, call] of kit.objectsIn(tool_calls).entries())
-        await send({ tool_calls: [{ ...call, index }] });
-      if (function_call) await send({ function_call });
+  /** Gives each chunk to the adapter, after the client has taken what may pass. */
+  private async *chunksOf(events: EventReader): AsyncGenerator<kit.Fields> {
+    const { attempt, client } = this;
+    for (let event = await this.next(events); event; event = await this.next(events)) {
+      const { chunk, isError } = event;
+      const isParseError = isError && kit.parseErrorReason(chunk) !== undefined;
+      if (!isParseError && !isEnd(event) && !isComment(event)) {
+        if (attempt.cannotRead(event) && !isError) this.failure = unreadable();
+        else if (isError) this.failure = event;
+        if (this.failure) return;
+      }
+      const passing = attempt.take(event);
+      if (passing.length > 0) await this.write(client.live(passing, attempt));
+      else if (attempt.hasCalls && !isEnd(event)) await this.channel.write(STILL_HOLDING);
+      if (attempt.isFull) await this.write(client.wordsOf(attempt.overflow(), attempt));
+      if (isEnd(event)) return;
+      if (chunk) yield forAdapter(event, chunk);
+      if (isError) return;
     }
-    const last = isStopped ? { finish_reason: "stop" } : choice;
-    if (last) await send({}, last, usageChunk ? undefined : usage);
-    if (usage && (usageChunk || !last))
-      await this.write(JSON.stringify({ ...header, ...usageChunk, id: header.id, choices: [], usage }));
-    if (hasEndMarker || isStopped || (isRetry && last)) await this.write(END_MARKER);
   }
+
+  /** If the connection breaks, the client still gets all that holds no call. */
+  private async next(events: EventReader): Promise<Event | undefined> {
+    try {
+      return await events.next();
+    } catch (error) {
+      await this.releaseWords();
+      throw error;
+    }
+  }
+
+  private async pass(
+    turn: kit.ProviderTurn<unknown>,
+    calls: CheckedCalls,
+    events: EventReader,
+  ): Promise<void> {
+    const { attempt, client } = this;
+    const isAsSent = calls.isAsSent && !attempt.hasOverflowed && attempt.form.gives(turn.calls);
+    await this.write(client.ending(attempt, isAsSent ? undefined : calls));
+    await this.passRest(events);
+  }
+
+  /** The calls of an attempt that failed were never checked, so the client gets none. */
+  private async fail(error: Event, events: EventReader): Promise<void> {
+    await this.releaseWords();
+    await this.write(this.client.error(error));
+    if (!this.attempt.hasCalls && !this.exchange.isRetry) await this.passRest(events);
+  }
+
+  private releaseWords(): Promise<void> {
+    const { attempt, client } = this;
+    const held = attempt.release();
+    return this.write(attempt.hasCalls ? client.wordsOf(held, attempt) : client.live(held, attempt));
+  }
+
+  /** Some gateways send the cost after the end marker. No client gets a call from there. */
+  private async passRest(events: EventReader): Promise<void> {
+    for (let event = await events.next(); event; event = await events.next()) {
+      const hasCall = mayHoldCall(event.raw) || allCallsIn(event.chunk ?? {}).length > 0;
+      if (!hasCall) await this.channel.write(event.raw);
+    }
+  }
+
+  private write(events: readonly Event[]): Promise<void> {
+    return this.channel.write(events.map(({ raw }) => raw).join(""));
+  }
+}
+
+const unreadable = (): Event => ownEvent(errorBody(NOT_CHECKED));
+
+/** A retry's answer as a stream, whatever it came as, since the client's has begun. */
+function asStream({ response, text, json }: Answer): Response {
+  if (text === undefined) return response;
+  let chunk = errorChunk(response.status, text);
+  if (response.ok && json && !json.error)
+    chunk = hasUsualShape(json) ? asChunk(json) : errorBody(NOT_CHECKED);
+  else if (kit.parseErrorReason(json)) chunk = { error: json };
+  return new Response(ownEvent(chunk).raw + END.raw);
 }

@@ -1,54 +1,87 @@
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
-import type { Exchange, Outcome } from "./exchange.js";
-import { errorResponse, withBody } from "./http.js";
+import { allCallsIn, type CheckedCalls, callsIn, hasUsualShape, mayHoldCall, partsOf } from "./calls.js";
+import { asChunk, ownHeader } from "./chunks.js";
 
-/** Asks until a round is good or stops, and gives the last response. */
-export async function wholeAnswer(exchange: Exchange): Promise<Response> {
+import { errorResponse, NOT_CHECKED } from "./errors.js";
+import { END, ownEvent } from "./events.js";
+import type { Exchange } from "./exchange.js";
+import { editedJson } from "./json-edit.js";
+import { signedReasoningOf, withReasoning } from "./reasoning.js";
+import { type Answer, EVENT_STREAM, ownResponse } from "./response.js";
+import { relayed } from "./stream.js";
+import { usageIn, withUsage } from "./usage.js";
+
+/** Asks until a round is good or stops, or until the server begins a stream. */
+export async function gatedResponse(exchange: Exchange): Promise<Response> {
+  let reasoning: kit.Fields | undefined;
   for (;;) {
-    const response = await exchange.send();
-    const completion = kit.strictObject(await response.clone().text());
-    if (!kit.parseErrorReason(completion)) {
-      if (!response.ok || (completion && kit.objectsIn(completion.choices).length === 0)) return response;
-      if (!kit.objectsIn(completion?.choices).some(({ message }) => kit.isFields(message)))
-        return errorResponse(
-          502,
-          "the server's answer is no chat completion, so its calls could not be checked.",
-        );
+    const answer = await exchange.send();
+    const { response, text, json = {} } = answer;
+    if (text === undefined) return relayed(exchange, response);
+    if (!hasTurn(answer))
+      return response.ok && mayHoldCall(text) ? errorResponse(502, NOT_CHECKED) : response;
+
+    const turn = chat.read(json as never, exchange.readOptions);
+    const message = kit.fieldsOf(turn.message);
+    const callIds = new Set(turn.calls.map(({ id }) => id));
+    const decision = await exchange.decide(turn, usageIn(json));
+    exchange.request.signal?.throwIfAborted();
+    if (decision.action === "retry") {
+      reasoning ??= signedReasoningOf(message, callIds);
+      continue;
     }
-    exchange.addUsage(completion?.usage);
-    const turn = chat.read(completion as never, exchange.readOptions);
-    const outcome = await exchange.decide(turn);
-    if (!outcome) continue;
-    const choices = decidedChoices(kit.objectsIn(completion?.choices), kit.fieldsOf(turn.message), outcome);
-    if (!choices && !exchange.isRetry) return response;
-    const { error: _, ...header } = kit.fieldsOf(completion);
-    const decided = { ...headerFor(exchange), ...header, ...(choices && { choices }), usage: exchange.usage };
-    return withBody(response, JSON.stringify(decided), "application/json");
+    if (decision.action === "stop") return stopped(exchange, answer, decision.notice);
+    const { calls } = decision;
+    if (!response.ok || (!exchange.isRetry && calls.isAsSent && hasNoOtherCall(json, message)))
+      return response;
+    const choice = choiceWith(json, reasoning ? withReasoning(message, reasoning, callIds) : message, calls);
+    return rewritten(exchange, answer, { ...json, choices: [choice] });
   }
 }
 
-/** What a completion has besides its choices, for when the last attempt ended in an error. */
-export function headerFor({ body }: Exchange): kit.Fields {
-  return { id: "toolgate", object: "chat.completion", created: 0, model: body.model };
+/** Whether an answer is a completion, or the error with which a server says that it could not parse a call. */
+export function hasTurn({ response, json }: Answer): boolean {
+  if (kit.parseErrorReason(json)) return true;
+  const [first] = kit.objectsIn(json?.choices);
+  return response.ok && hasUsualShape(json ?? {}) && kit.isFields(first?.message);
 }
 
-/** The one choice that the client may see, or nothing if that is what the server sent. */
-function decidedChoices(sent: kit.Fields[], said: kit.Fields, outcome: Outcome): kit.Fields[] | undefined {
-  if (outcome.notice !== undefined)
-    return [{ index: 0, message: { role: "assistant", content: outcome.notice }, finish_reason: "stop" }];
-  const { tool_calls: _, function_call, ...rest } = said;
-  const calls = callsOf(outcome.message);
-  const isAsSent =
-    JSON.stringify(calls) === JSON.stringify(callsOf(said)) && !(calls.tool_calls && function_call);
-  // Only the first answer has been checked.
-  if (isAsSent && sent.length === 1) return undefined;
-  const finish_reason = sent.findLast(({ index }) => index === sent[0]?.index)?.finish_reason;
-  return [{ ...sent[0], message: { ...rest, ...calls }, finish_reason }];
+/** Only the first answer's calls have been checked. Some servers repeat one of them in the older field. */
+function hasNoOtherCall(completion: kit.Fields, message: kit.Fields): boolean {
+  const textOf = (call: kit.Fields): string => JSON.stringify(partsOf(call));
+  const calls = callsIn(message);
+  const listed = kit.objectsIn(message.tool_calls).length || calls.length;
+  const repeatsOne = (call: kit.Fields): boolean => calls.slice(0, listed).map(textOf).includes(textOf(call));
+  return allCallsIn(completion).length === calls.length && calls.slice(listed).every(repeatsOne);
 }
 
-/** The one field that holds a message's calls. Some servers repeat a call in the older one. */
-export function callsOf({ tool_calls, function_call }: kit.Fields): kit.Fields {
-  if (tool_calls && !(Array.isArray(tool_calls) && tool_calls.length === 0)) return { tool_calls };
-  return function_call ? { function_call } : {};
+/** The one choice that the client may see. Some gateways give an answer's text and its calls a choice each. */
+function choiceWith(
+  completion: kit.Fields,
+  message: kit.Fields,
+  { tool_calls, function_call }: CheckedCalls,
+): kit.Fields {
+  const choices = kit.objectsIn(completion.choices);
+  const [first] = choices;
+  const { finish_reason } = choices.findLast(({ index }) => index === first?.index) ?? {};
+  const calls = callsIn(message).length > 0 && { tool_calls, function_call };
+  return { ...first, delta: undefined, message: { ...message, ...calls }, finish_reason };
+}
+
+function stopped(exchange: Exchange, answer: Answer, notice: string): Response {
+  // No client sends a request again after this status.
+  if (exchange.needsCall) return errorResponse(422, notice);
+  const choices = [{ index: 0, message: { role: "assistant", content: notice }, finish_reason: "stop" }];
+  const header = answer.json?.choices ? answer.json : undefined;
+  return rewritten(exchange, answer, { ...ownHeader(exchange.body), ...header, error: undefined, choices });
+}
+
+/** A client that asked for a stream can surely read one, whatever the server gave. */
+function rewritten(exchange: Exchange, { response, text = "", json }: Answer, given: kit.Fields): Response {
+  const usage = exchange.usageAfterRetry;
+  const completion = usage ? withUsage(given, usage) : given;
+  return exchange.body.stream
+    ? ownResponse(response, ownEvent(asChunk(completion)).raw + END.raw, EVENT_STREAM)
+    : ownResponse(response, editedJson(text, json, completion), "application/json");
 }
