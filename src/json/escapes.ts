@@ -1,5 +1,5 @@
 import type { Slip } from "../base/problem.js";
-import { countOf, matchesAt, runOf } from "./tokens.js";
+import { countOf, matchEnd, matchesAt, runOf } from "./tokens.js";
 
 /** A quoted string's value, and what its escapes were like. */
 export interface Decoded {
@@ -47,8 +47,8 @@ const BATCH = 4096;
 
 /** The index of the first character that JSON forbids in a string, or -1. */
 export function firstControl(text: string): number {
-  matchesAt(NO_CONTROLS, text, 0);
-  return NO_CONTROLS.lastIndex < text.length ? NO_CONTROLS.lastIndex : -1;
+  const end = matchEnd(NO_CONTROLS, text, 0);
+  return end < text.length ? end : -1;
 }
 
 /** Decodes the text between two quotes. An escape that means nothing keeps its backslash. */

@@ -34,6 +34,12 @@ export function matchesAt(pattern: RegExp, text: string, at: number): boolean {
   return pattern.test(text);
 }
 
+/** Where the match of a sticky pattern ends, for one that also matches empty text. */
+export function matchEnd(pattern: RegExp, text: string, from: number): number {
+  matchesAt(pattern, text, from);
+  return pattern.lastIndex;
+}
+
 /** The source of a pattern for any number of one class's characters. Eight at a time takes half as long as `*`. */
 export function runOf(characters: string): string {
   return `(?:${characters.repeat(8)})*${characters}{0,7}`;
@@ -44,8 +50,7 @@ export function startsWord(text: string, at: number): boolean {
 }
 
 export function wordEnd(text: string, from: number): number {
-  matchesAt(WORD_REST, text, from);
-  return WORD_REST.lastIndex;
+  return matchEnd(WORD_REST, text, from);
 }
 
 export function startsNumeral(character: string): boolean {
@@ -72,8 +77,7 @@ export function runEnd(text: string, from: number, character: string): number {
 
 /** The end of the language name that follows an opening fence. */
 export function languageEnd(text: string, from: number): number {
-  matchesAt(LANGUAGE, text, from);
-  return LANGUAGE.lastIndex;
+  return matchEnd(LANGUAGE, text, from);
 }
 
 /** Whether an odd number of backslashes comes right before `at`. */
