@@ -10,7 +10,8 @@ export const MANY_LINES = 3;
 
 /** Whether each `\n` plainly ends a line, each `\t` plainly indents, and each `\r` is part of a line break. */
 export function isLayoutPlain(string: EscapedString): boolean {
-  if (mayStartName(string) || hasStrayReturn(string) || hasInnerTab(string)) return false;
+  if (mayStartName(string) || hasBreakAsWord(string)) return false;
+  if (hasStrayReturn(string) || hasInnerTab(string)) return false;
   const { value } = string;
   const isFile = readsAsFile(string);
   const quotes = new OpenQuotes(value);
@@ -22,8 +23,8 @@ export function isLayoutPlain(string: EscapedString): boolean {
   return true;
 }
 
-/** After a `\n`: it stands where no line ends. Takes `C:\new`, `a \neq b` and `$\nu$`, but not `a;\nb`. */
-const UNFINISHED = String.raw`(?<=(?:${ROOT}|\S |[$^])\n)`;
+/** After a `\n`: it follows a root, or a sign that needs more. Takes `C:\new` and `$\nu$`, but not `a;\nb`. */
+const UNFINISHED = String.raw`(?<=(?:${ROOT}|[$^])\n)`;
 /** After a `\n`: it stands inside a formula. Takes `$x\ngeq 0$`, but not `$x\necho $y`, whose `$` starts a variable. */
 const IN_FORMULA = String.raw`(?=[^\n$]*\$(?![\w{(]))(?<=\$[^\n$]*\n)`;
 /** After a `\n`: a name, and a further backslash. Takes `a\new folder\docs`, but not `a\nf(/\d/)`. */
@@ -38,11 +39,20 @@ function mayStartName({ value, invalid, hasPair }: EscapedString): boolean {
   return STARTS_NAME.test(value) || (hasOtherNames && BEFORE_LETTER.test(value));
 }
 
-/** Takes `\rho`, but not `\r\n`. */
-const LONE_RETURN = /\r(?!\n)/;
+/** A line break after a word and one space. Takes `a \neq b` and `Split on \n.`, but not Markdown's `a  \nb`. */
+const AS_A_WORD = /\n(?<=\S \r?\n)/;
 
+/** No line ends in one space, so such a `\n` starts a name, or is what a comment speaks of. */
+function hasBreakAsWord({ value }: EscapedString): boolean {
+  return AS_A_WORD.test(value);
+}
+
+/** Half of a `\r\n`. Takes `\rho` and `a\nb`, but not `a\r\nb`. */
+const LONE_HALF = /\r(?!\n)|\n(?<!\r\n)/;
+
+/** A file ends all its lines alike. Where only some have a `\r`, those are the program's own. */
 function hasStrayReturn({ value, hasReturn }: EscapedString): boolean {
-  return hasReturn && LONE_RETURN.test(value);
+  return hasReturn && LONE_HALF.test(value);
 }
 
 /** A tab after some text of its line. Takes `a\tb`, but not `a\n\tb`. */
