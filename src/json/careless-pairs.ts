@@ -2,6 +2,7 @@
 // The examples are as the model wrote them.
 import { MANY_LINES } from "./careless-layout.js";
 import type { EscapedString } from "./escapes.js";
+import { withoutClosedParts } from "./open-lines.js";
 import { matchesAt } from "./tokens.js";
 
 /** Whether each `\\` can only stand for one backslash. */
@@ -32,8 +33,12 @@ function showsDoubling({ body, invalid, doubledBreaks }: EscapedString): boolean
 const IN_PLAIN_LITERAL = /(?<![\w\\])(?:"[^"\\\n]*|'[^'\\\n]*)\\/;
 /** The end of a formula's row, or a part of a pattern. Takes `a \\ b` and `[\\/]`, but not `\\cdot`. */
 const OWN_PAIR = /\\[ n"/\]]/;
+/** A line whose only backslash continues it. Takes `curl -d '{}' \\` before a line break, but not `f('\\d')`. */
+const ENDS_IN_BACKSLASH = /(?<![^\n])[^\\\n]*\\(?=\r?\n)/g;
 
 /** Whether a backslash of the decoded value stands where programs write two themselves. */
 function mayHoldOwnPair(value: string): boolean {
-  return IN_PLAIN_LITERAL.test(value) || OWN_PAIR.test(value);
+  // The quote that closes a literal on such a line opens none.
+  const text = value.replace(ENDS_IN_BACKSLASH, withoutClosedParts);
+  return IN_PLAIN_LITERAL.test(text) || OWN_PAIR.test(value);
 }

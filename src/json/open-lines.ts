@@ -37,6 +37,7 @@ export function* openLines(text: string): Generator<OpenLine> {
   }
 }
 
-function withoutClosedParts(line: string): string {
+/** The line with `_` for each literal or pattern that it closes. */
+export function withoutClosedParts(line: string): string {
   return line.replace(CLOSED_PARTS, "_");
 }

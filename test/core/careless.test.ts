@@ -62,6 +62,18 @@ test.each([
   ["pair that would leave a literal open", raw`f('\\');⏎`, raw`f(r'\\d');⏎`, "f(r'\\d');\n"],
   ["pair that ends a formula's row", raw`$$⏎a \\ b⏎$$`, raw`$$⏎a \\cdot b⏎$$`, "$$\na \\cdot b\n$$"],
   ["pair in a plain literal", raw`x = '\\d+';⏎`, raw`x = r'\\d+';⏎`, "x = r'\\d+';\n"],
+  [
+    "pair that continues a line",
+    raw`curl -d '{ \\⏎  }' host`,
+    raw`curl -d '{}' \\⏎  host`,
+    "curl -d '{}' \\\n  host",
+  ],
+  [
+    "pair that continues several lines",
+    raw`curl -H \"A: {b}\" \\⏎  -d '\\d' \\⏎  host`,
+    raw`curl -H \"A: {b}\" \\⏎  -d '[1]' -o \"it's.\" \\⏎  host`,
+    `curl -H "A: {b}" \\\n  -d '[1]' -o "it's." \\\n  host`,
+  ],
   ["half a code point", raw`caf\u00e au lait`, raw`\underline{x}`, raw`\underline{x}`],
 ])("%s", (_, doubtful, alike, value) => {
   expect(read(doubtful).error?.code).toBe("doubtful-escape");
