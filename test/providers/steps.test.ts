@@ -6,48 +6,12 @@ import { describe, expect, test } from "vitest";
 import { tokenIn } from "../support/feedback.js";
 import { jsonBody, loopback, serverSentEvents } from "../support/loopback.js";
 import { CAP, gate } from "./exchange.js";
+import { call, loopOn, UNKNOWN } from "./loop.js";
 import { chatWire, openaiClient } from "./wires/chat.js";
 import { wireModes } from "./wires/index.js";
 import { anthropicClient, blockEvents, messageEnd, messageStart, messagesWire } from "./wires/messages.js";
 import { requests } from "./wires/requests.js";
 import { responsesWire } from "./wires/responses.js";
-
-const call = (command, id = "call_1", more = {}) => ({
-  id,
-  name: "run",
-  text: JSON.stringify({ command, ...more }),
-});
-const UNKNOWN = { id: "call_1", name: "nothing", text: "{}" };
-
-/** A loop on a server that plays `script`, and then answers in words. A turn may be a function of the request. */
-async function loopOn(wire, mode, script, { options = {}, fields = {}, history = [wire.user("Go.")] } = {}) {
-  const server = await loopback((body, index) => {
-    const given = typeof script[index] === "function" ? script[index](body) : script[index];
-    if (given?.chunks) return given;
-    const { calls = [], hangs, ...rest } = given ?? {};
-    const reason = wire.reasons[calls.length > 0 ? "calls" : "text"];
-    return {
-      ...wire[mode]({ calls, reason, tokens: 7, isDropped: hangs, ...rest }),
-      ending: hangs && "hang",
-    };
-  });
-  const { build, send } = requests[wire.name](server.url, mode === "streamed");
-  const steps = wire.adapter.steps(
-    gate,
-    (tools) => ({ ...build(history, tools, CAP), ...fields }),
-    send,
-    options,
-  );
-  const [ran, rounds] = [[], []];
-  async function finish(handler = () => "done") {
-    for await (const step of steps) {
-      rounds.push(step.round);
-      history.push(...(await step.run((args, context) => ran.push(args.command) && handler(args, context))));
-    }
-    return rounds.map(({ action }) => action);
-  }
-  return { server, steps, history, ran, rounds, finish };
-}
 
 describe.each(wireModes)("$name, $mode", ({ wire, mode }) => {
   const looping = (script, settings?) => loopOn(wire, mode, script, settings);
