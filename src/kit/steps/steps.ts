@@ -5,7 +5,7 @@ import type { Result, Round, Run } from "../../base/types.js";
 import { DID_NOT_RUN } from "../../feedback/messages.js";
 import type { Gate } from "../../gate/create-gate.js";
 import type { HasTools } from "../adapters/definitions.js";
-import { needsFixedTools, offersAfter, withConfirmKey } from "../confirm-key.js";
+import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { isFields, wrongShape } from "../fields.js";
 import { resultText } from "../output.js";
 import { type AnyTurn, type Api, ask } from "./request.js";
@@ -117,11 +117,5 @@ function mistake(advice: string): never {
 }
 
 function withOffers({ tools }: HasTools, offers: readonly string[]): HasTools {
-  return {
-    tools: tools.map((tool) =>
-      offers.includes(tool.name) && tool.jsonSchema
-        ? { ...tool, jsonSchema: withConfirmKey(tool.jsonSchema) }
-        : tool,
-    ),
-  };
+  return { tools: tools.map((tool) => advertiseOffer(tool, "jsonSchema", offers)) };
 }
