@@ -14,7 +14,14 @@ export async function loopOn(
   wire,
   mode,
   script,
-  { options = {}, fields = {}, history = [wire.user("Go.")] } = {},
+  {
+    options = {},
+    fields = {},
+    history = [wire.user("Go.")],
+    using = gate,
+    offer = (tools) => tools,
+    sender,
+  } = {},
 ) {
   const server = await loopback((body, index) => {
     const given = typeof script[index] === "function" ? script[index](body) : script[index];
@@ -28,16 +35,17 @@ export async function loopOn(
   });
   const { build, send } = requests[wire.name](server.url, mode === "streamed");
   const steps = wire.adapter.steps(
-    gate,
-    (tools) => ({ ...build(history, tools, CAP), ...fields }),
-    send,
+    using,
+    (tools) => ({ ...build(history, offer(tools), CAP), ...fields }),
+    sender?.(server.url) ?? send,
     options,
   );
   const [ran, rounds] = [[], []];
-  async function finish(handler = () => "done") {
+  async function finish(handler = () => "done", runOptions?) {
     for await (const step of steps) {
       rounds.push(step.round);
-      history.push(...(await step.run((args, context) => ran.push(args.command) && handler(args, context))));
+      const noting = (args, context) => ran.push(args.command) && handler(args, context);
+      history.push(...(await step.run(noting, runOptions)));
     }
     return rounds.map(({ action }) => action);
   }

@@ -5,7 +5,7 @@ import type { Label, ObjectSchema } from "../shared/replies.js";
 import { serverResultIds, withoutDeclined, withoutEmpty, withoutPending } from "./blocks.js";
 import { HISTORY, resultOf } from "./history.js";
 import { MessagesAssembler } from "./stream.js";
-import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
+import { containerIn, factsOf, firstCounted, isCall, writtenCall } from "./turn.js";
 
 type Assistant<Block> = { role: "assistant"; content: Block[] };
 type BlockOf<Event> = Event extends { content_block: infer Block } ? Block : never;
@@ -101,7 +101,7 @@ export const messages = {
       kit.wrongShape("messages.read", "a message with a content array. For a stream use readStream");
     }
     const content = kit.objectsIn(whole.content);
-    const calls = content.slice(firstCounted(content)).flatMap((block) => callIn(block) ?? []);
+    const calls = content.slice(firstCounted(content)).flatMap((block) => writtenCall(block) ?? []);
     const last = isCall(content.at(-1) ?? {}) ? calls.at(-1) : undefined;
     // llama.cpp gives `{}` for a call that a stop sequence cut. One with keys is whole.
     if (last && whole.stop_sequence && Object.keys(kit.fieldsOf(last.arguments)).length === 0)
@@ -110,7 +110,7 @@ export const messages = {
     return withContainer(kit.toTurn(facts, options, DIALECT), containerIn(whole));
   },
 
-  /** Reads the events of `create({ stream: true })`. The `stream()` helper closes cut arguments: do not use it. */
+  /** Reads the events of `create({ stream: true })`. */
   async readStream<Event extends object>(
     events: kit.Events<Event> | Error,
     options?: kit.StreamOptions<Event>,

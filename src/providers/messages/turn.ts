@@ -17,6 +17,12 @@ export function callIn(block: kit.Fields): ToolCall | undefined {
   return isCall(block) ? kit.toCall(block.id, block.name, block.input, block.toolset_name) : undefined;
 }
 
+/** The SDK's `stream()` helper closes cut arguments, but keeps the text that the model wrote in a hidden field. */
+export function writtenCall(block: kit.Fields): ToolCall | undefined {
+  const call = callIn(block);
+  return call && { ...call, arguments: kit.nonEmpty(block.__json_buf) ?? call.arguments };
+}
+
 /** The index from which calls count. Those of a model that then declined and handed over neither run nor go back. */
 export function firstCounted(content: readonly kit.Fields[]): number {
   return content.findLastIndex(({ type }) => type === "fallback") + 1;
