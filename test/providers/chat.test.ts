@@ -267,6 +267,24 @@ test("tool definitions hold the input schema, and leave out built-ins", () => {
 describe("what one server does its own way", () => {
   const text = OPEN + A;
 
+  test.each(["", "Look it up."])(
+    "LiteLLM's thinking is one block, with %j beside its signature",
+    async (last) => {
+      const block = (thinking, signature = "") => ({ type: "thinking", thinking, signature });
+      const redacted = { type: "redacted_thinking", data: "x" };
+      const pieces = [
+        block("Look "),
+        block("it up."),
+        block(last, "s1"),
+        redacted,
+        block("More."),
+        block("", "s2"),
+      ];
+      const { message } = await streamed(...pieces.map((one) => chunk({ thinking_blocks: [one] })), END);
+      expect(message.thinking_blocks).toEqual([block("Look it up.", "s1"), redacted, block("More.", "s2")]);
+    },
+  );
+
   test("Groq's count shows a cut that its reason hides", async () => {
     const x_groq = { usage: { completion_tokens: CAP } };
     const turn = await streamed(callChunk({ index: 0, id: "1", name, text }), { ...END, x_groq });

@@ -25,6 +25,8 @@ export function mergeDelta(target: kit.Fields, delta: kit.Fields, depth = 0): vo
       addParts(target.content as unknown[], asParts(value));
     } else if (key === "reasoning_details" && Array.isArray(value)) {
       for (const detail of kit.objectsIn(value)) addDetail(target, detail);
+    } else if (key === "thinking_blocks" && Array.isArray(value)) {
+      for (const block of kit.objectsIn(value)) addThinking(target, block);
     } else if (Array.isArray(value)) {
       kit.extend(target, key, value);
     } else if (kit.isFields(value) && depth < 8) {
@@ -71,6 +73,17 @@ function addDetail(target: kit.Fields, detail: kit.Fields): void {
   kit.append(last, key, detail[key]);
   for (const [name, value] of Object.entries(detail))
     if (name !== "__proto__" && !last[name] && last[name] !== 0) last[name] = value;
+}
+
+/** LiteLLM streams a block in fragments, and its signature last. One version repeats the whole text beside that. */
+function addThinking(target: kit.Fields, { thinking, ...block }: kit.Fields): void {
+  const last = kit.fieldsOf((target.thinking_blocks as unknown[] | undefined)?.at(-1));
+  if (block.type !== "thinking" || last.type !== "thinking" || (last.signature && thinking)) {
+    kit.extend(target, "thinking_blocks", [thinking === undefined ? block : { ...block, thinking }]);
+    return;
+  }
+  if (!block.signature || thinking !== last.thinking) kit.append(last, "thinking", thinking);
+  last.signature = block.signature || last.signature;
 }
 
 /** A message, less what belongs to a delta. */
