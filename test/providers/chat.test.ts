@@ -285,6 +285,12 @@ describe("what one server does its own way", () => {
     },
   );
 
+  test("a call that was lost in the reasoning keeps that reasoning, for DeepSeek", async () => {
+    const reasoning_content = `<tool_call>{"name": "run", "arguments": ${text}}</tool_call>`;
+    const { replies } = await play(chat, await whole({ content: "", reasoning_content }, "stop"));
+    expect(replies[0]).toEqual({ role: "assistant", content: "(no reply)", reasoning_content });
+  });
+
   test("Groq's count shows a cut that its reason hides", async () => {
     const x_groq = { usage: { completion_tokens: CAP } };
     const turn = await streamed(callChunk({ index: 0, id: "1", name, text }), { ...END, x_groq });

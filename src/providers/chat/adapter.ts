@@ -144,7 +144,9 @@ export const chat = {
     }
     const isEmpty = answers.length === 0 && isSilent(message);
     const feedback = kit.feedbackOf(round).map((content) => ({ role: "user", content }));
-    const said = isEmpty ? feedback.map(() => ({ role: "assistant", content: kit.NO_REPLY })) : [message];
+    // Its other fields stay, since DeepSeek wants `reasoning_content` back.
+    const filler = { ...message, role: "assistant", content: kit.NO_REPLY };
+    const said = isEmpty ? feedback.map(() => filler) : [message];
     return kit.sendable([...said, ...replies, ...imagesOf(answers), ...feedback]);
   },
 
