@@ -190,6 +190,18 @@ describe("replies", () => {
     expect(replies[1]).toEqual({ role: "tool", tool_call_id: "1", content: sent });
   });
 
+  test("an image follows all the results, since a tool message takes only text", async () => {
+    const image = { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } };
+    const turn = await whole({ tool_calls: [call("1", OPEN + A), call("2", OPEN + B)] });
+    const output = ({ id }) => (id === "1" ? content([{ type: "text", text: "Here." }, image]) : "none");
+    const { replies } = await play(chat, turn, { output });
+    expect(replies.slice(1)).toMatchObject([
+      { role: "tool", content: [{ text: "Here." }, { type: "text", text: "[image]" }] },
+      { role: "tool", content: "none" },
+      { role: "user", content: [{ text: expect.stringContaining("tool call 1") }, image] },
+    ]);
+  });
+
   test("an empty list of calls, and an empty message, are left out", async () => {
     const replies = async (message) => (await play(chat, await whole(message, "stop"))).replies;
     expect(await replies({ content: "Hi", tool_calls: [] })).toEqual([{ role: "assistant", content: "Hi" }]);

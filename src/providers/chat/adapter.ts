@@ -2,8 +2,9 @@ import type { Gate, Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
-import { HISTORY, isSilent, patch, resultOf } from "./history.js";
+import { HISTORY, isSilent, patch } from "./history.js";
 import { withoutDeltaFields } from "./merge.js";
+import { mediaOf, resultOf } from "./results.js";
 import { ChatAssembler } from "./stream.js";
 import { factsOfCompletion, legacyCall } from "./turn.js";
 
@@ -147,7 +148,7 @@ export const chat = {
     // Its other fields stay, since DeepSeek wants `reasoning_content` back.
     const filler = { ...message, role: "assistant", content: kit.NO_REPLY };
     const said = isEmpty ? feedback.map(() => filler) : [message];
-    return kit.sendable([...said, ...replies, ...imagesOf(answers), ...feedback]);
+    return kit.sendable([...said, ...replies, ...mediaOf(answers), ...feedback]);
   },
 
   /** Makes a history valid again after a crash, a cancel or trimming. A sound one comes back as it is. */
@@ -155,14 +156,3 @@ export const chat = {
     return kit.mendHistory(DIALECT, HISTORY, history, options);
   },
 } satisfies kit.Adapter;
-
-/** A tool message takes only text, so images follow the last one, in a user message. */
-function imagesOf(answers: readonly kit.Answer[]): kit.Fields[] {
-  const content = answers.flatMap(({ id, images = [] }) =>
-    images.flatMap((image) => [
-      { type: "text", text: `An image from the result of the tool call ${id}:` },
-      { type: "image_url", image_url: { url: kit.dataUrl(image) } },
-    ]),
-  );
-  return content.length > 0 ? [{ role: "user", content }] : [];
-}

@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { quoted } from "../shared/history.js";
-import { textOrBlocks } from "../shared/replies.js";
+import { resultOf } from "./results.js";
 import { isCustom, legacyCall } from "./turn.js";
 
 /** An entry of `tool_calls` with this id, name and arguments. */
@@ -22,13 +22,6 @@ export function patch(
     type: "custom",
     custom: kit.patched(custom, { name, input: kit.nonEmpty(custom.input) ?? "" }),
   });
-}
-
-export function resultOf(answer: kit.Answer, isLegacy: boolean): kit.Fields {
-  const content = textOrBlocks(answer);
-  return isLegacy
-    ? { role: "function", name: answer.name, content }
-    : { role: "tool", tool_call_id: answer.id, content };
 }
 
 const hasItems = (list: unknown): boolean => Array.isArray(list) && list.length > 0;
