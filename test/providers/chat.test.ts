@@ -325,3 +325,12 @@ describe("what one server does its own way", () => {
     expect(chat.mend([{ role: "assistant", tool_calls: [call] }]).messages[0].tool_calls).toEqual([mended]);
   });
 });
+
+test('an enum with "" moves to the description, and the gate still enforces it', async () => {
+  const using = createGate({ sort: z.object({ by: z.enum(["", "name"]), way: z.enum(["up", "down"]) }) });
+  expect(chat.tools(using)[0].function.parameters.properties).toEqual({
+    by: { type: "string", description: 'Also: {"enum":["","name"]}' },
+    way: { type: "string", enum: ["up", "down"] },
+  });
+  expect((await using.check({ name: "sort", arguments: { by: "size", way: "up" } })).action).toBe("refuse");
+});

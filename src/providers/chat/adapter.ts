@@ -34,7 +34,8 @@ const DIALECT: kit.Dialect = {
   safeNames: /^[a-z_][\w-]{0,63}$/i,
   hasTextTools: true,
   takesText: true,
-  schemas: OPENAI,
+  // Gemini, behind a gateway, rejects an empty choice.
+  schemas: { ...OPENAI, rejectsEmptyChoice: true },
   strict: COMPATIBLE_STRICT,
 };
 

@@ -158,6 +158,8 @@ class Rewriter {
     if (isRoot && NEVER_AT_ROOT.includes(keyword)) return true;
     if (this.avoidsNegation && (keyword === "oneOf" || NEGATING.includes(keyword))) return true;
     if (keyword === "anyOf") return needsTypeInBranches === true && "type" in schema;
+    if (keyword === "enum" || keyword === "const")
+      return this.rules.rejectsEmptyChoice === true && [held].flat().includes("");
     if (keyword === "format") return formats?.includes(held as string) === false;
     if (keyword === "pattern") return this.rejectsPattern(held as string);
     if (keyword === "patternProperties")

@@ -20,6 +20,8 @@ export interface SchemaRules {
   needsItems?: boolean;
   /** `type` may not stand beside `anyOf` or `$ref`. */
   needsTypeInBranches?: boolean;
+  /** `""` may not be a choice, so such an `enum` or `const` goes into the description. */
+  rejectsEmptyChoice?: boolean;
 }
 
 /** How large a schema is, by each measure that some provider limits. */
