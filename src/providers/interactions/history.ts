@@ -1,7 +1,7 @@
 import * as kit from "../../kit.js";
 import { loneReasoningRule, quoted } from "../shared/history.js";
 import { textOrBlocks } from "../shared/replies.js";
-import { isCall, isCutThought } from "./turn.js";
+import { isCall, isCutThought, isInput } from "./turn.js";
 
 export function patch(
   step: kit.Fields,
@@ -22,7 +22,7 @@ export function resultOf(answer: kit.Answer): kit.Fields {
 }
 
 const isResult = (step: unknown): boolean => kit.fieldsOf(step).type === "function_result";
-const isStep = (part: unknown): boolean => isResult(part) || kit.fieldsOf(part).type === "user_input";
+const isStep = (part: unknown): boolean => isInput(kit.fieldsOf(part));
 /** Besides steps, the input may hold a user's content as it is. */
 const MEDIA = new Set<unknown>(["image", "audio", "video", "document"]);
 const isModel = (step: kit.Fields): boolean =>

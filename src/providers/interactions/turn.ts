@@ -12,11 +12,14 @@ export function isCutThought({ type, signature }: kit.Fields): boolean {
   return type === "thought" && !signature;
 }
 
+/** The steps that the client sends. */
+export function isInput({ type }: kit.Fields): boolean {
+  return type === "user_input" || type === "system_input" || type === "function_result";
+}
+
 /** A stored interaction also lists its input. The model's turn is what comes after the last of that. */
 export function modelSteps(steps: kit.Fields[]): kit.Fields[] {
-  return steps.slice(
-    steps.findLastIndex(({ type }) => type === "user_input" || type === "function_result") + 1,
-  );
+  return steps.slice(steps.findLastIndex(isInput) + 1);
 }
 
 export function callIn(step: kit.Fields): ToolCall | undefined {
