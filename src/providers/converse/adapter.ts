@@ -3,7 +3,7 @@ import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { isBlank } from "../shared/history.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
-import { withBytes } from "./bytes.js";
+import { decodedBytes, withBytes } from "./bytes.js";
 import { HISTORY, isReasoning, patch, resultOf, withoutServerHalves } from "./history.js";
 import { ConverseAssembler } from "./stream.js";
 import { callIn, factsOf, isCall } from "./turn.js";
@@ -33,10 +33,9 @@ const DIALECT: kit.Dialect = {
   ids: /^[\w.:-]{1,64}$/,
   parts: {
     text: (text) => ({ text }),
-    image: ({ mimeType, data }) => {
-      const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
-      return { image: { format: mimeType.replace("image/", ""), source: { bytes } } };
-    },
+    image: ({ mimeType, data }) => ({
+      image: { format: mimeType.replace("image/", ""), source: { bytes: decodedBytes(data) } },
+    }),
   },
   schemas: BEDROCK,
   strict: BEDROCK_STRICT,

@@ -1,5 +1,6 @@
 import * as kit from "../../kit.js";
 import { blocksIn, keeping, quoted, standsBlank } from "../shared/history.js";
+import { withBytes } from "./bytes.js";
 import { isCall } from "./turn.js";
 
 export function patch(
@@ -89,6 +90,10 @@ export const HISTORY: kit.HistoryForm = {
     ),
 
   rules: {
+    "stored-bytes": kit.eachMessage((message) => {
+      const mended = withBytes(message);
+      return mended === message ? undefined : [mended];
+    }),
     "server-half": kit.eachMessage((message) => {
       const blocks = blocksIn(message.content);
       const kept = message.role === "assistant" ? withoutServerHalves(blocks) : blocks;
