@@ -1,7 +1,7 @@
 import type { Result, Round, ToolCall, Turn, Verdict } from "../../base/types.js";
 import { distinctCalls } from "../../gate/repeats.js";
 import { sameJson } from "../../json/value.js";
-import { fieldsOf, wrongShape } from "../fields.js";
+import { fieldsOf, nonEmpty, wrongShape } from "../fields.js";
 import { mendedIds } from "../ids.js";
 import { type Image, partsIn } from "../output.js";
 import { isJson, storedArguments, storedCount, storedName, storedText, wellFormed } from "../stored-calls.js";
@@ -77,8 +77,9 @@ function outputOf(
 ): Pick<Answer, "output" | "blocks" | "images"> {
   const { blocks } = isContent ? fieldsOf(output) : {};
   if (!Array.isArray(blocks)) return { output, blocks: undefined };
-  const parts = partsIn(blocks);
-  if (!parts) return { output, blocks: [...blocks] };
+  const parts = partsIn(blocks)?.map(readablePart);
+  if (!parts)
+    return isWritable(blocks) ? { output, blocks: [...blocks] } : { output: blocks, blocks: undefined };
   if (write)
     return {
       output,
@@ -89,6 +90,27 @@ function outputOf(
     blocks: undefined,
     images: parts.filter((part) => typeof part !== "string"),
   };
+}
+
+// The handler has already acted, so nothing in its output may make a reply throw.
+
+/** Every API takes an image in plain base64, and not all take base64url or a text without its padding. */
+function readablePart(part: string | Image): string | Image {
+  if (typeof part === "string") return part;
+  const digits = `${part?.data}`.replace(/[\s=]/g, "").replaceAll("-", "+").replaceAll("_", "/");
+  const isBase64 = typeof part?.data === "string" && !/[^a-z\d+/]/i.test(digits) && digits.length % 4 !== 1;
+  if (!isBase64 || !nonEmpty(part.mimeType)) return "[an image that could not be read]";
+  return { ...part, data: digits.padEnd(Math.ceil(digits.length / 4) * 4, "=") };
+}
+
+/** Blocks may hold themselves, or have a getter that throws. */
+function isWritable(blocks: unknown[]): boolean {
+  try {
+    wellFormed(blocks);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Patches each call among a message's blocks, leaves out those that have no answer, and keeps the rest. */
