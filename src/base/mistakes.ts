@@ -4,6 +4,12 @@ export function badOption(name: string, expected: string): never {
   throw new TypeError(`toolgate: the option "${name}" must be ${expected}.`);
 }
 
+/** A misspelt option would be ignored, and `aprove` would let every call run. */
+export function requireKnownOptions(options: object, known: readonly string[]): void {
+  for (const name of Object.keys(options))
+    if (!known.includes(name)) badOption(name, `one of ${known.join(", ")}`);
+}
+
 /** Whether an option's value can be a limit. */
 export function isBound(value: unknown): boolean {
   return value === Infinity || (Number.isInteger(value) && (value as number) > 0);

@@ -1,4 +1,5 @@
-import type { Result, Round, Run } from "../base/types.js";
+import { requireKnownOptions } from "../base/mistakes.js";
+import type { Result, Round, Run, Verdict } from "../base/types.js";
 import {
   abortedOutput,
   deniedOutput,
@@ -30,7 +31,11 @@ export interface RunOptions<Call extends Run = Run> {
   parallel?: boolean | undefined;
   /** After a denial or a thrown error, the calls that have not started do not start. */
   stopOnFailure?: boolean | undefined;
+  /** Hears each call's result as soon as that is known, whether or not the call ran. An error in it is only logged. */
+  onResult?: ((result: Result<Call>) => unknown) | undefined;
 }
+
+export const RUN_OPTIONS = ["approve", "signal", "parallel", "stopOnFailure", "onResult"];
 
 /**
  * Runs the calls of a round that may run, and gives one result for every call, in order. A refusal, skip,
@@ -46,63 +51,110 @@ export function runRound<Call extends Run>(
   handlers: NoInfer<Handlers<Call> | Handler<Call>>,
   options?: NoInfer<RunOptions<Call>>,
 ): Promise<Result<Call>[]>;
-export function runRound(
+export async function runRound(
   round: Round,
   handlers: Handlers | Handler,
-  options?: RunOptions,
+  options: RunOptions = {},
 ): Promise<Result[]> {
+  requireKnownOptions(options, RUN_OPTIONS);
   return runCalls(round, handlers, options);
 }
 
-/** `beforeStart` is awaited before each handler, with the results that would be true if the process died in it. */
+/** `save` gets the results that would be true if the process died now: before each handler starts, and after each result. */
 export async function runCalls(
   round: Round,
   handlers: Handlers | Handler,
   options: RunOptions = {},
-  beforeStart?: (results: Result[]) => unknown,
+  save?: (results: Result[]) => unknown,
 ): Promise<Result[]> {
   // Found first, so that a missing handler does not show up after half of the round has run.
   const found = round.calls.map((call) =>
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
   );
-  const results = round.calls.map(
-    (call): Result => ({
-      call,
-      ok: false,
-      output: call.action === "run" ? notStartedOutput(shownName(call)) : call.feedback,
-    }),
-  );
+  const progress = new Progress(round, options.onResult, save);
   const running: Promise<void>[] = [];
   let failed: Run | undefined;
   const noteFailure = (call: Run): void => {
     if (options.stopOnFailure && !options.signal?.aborted) failed ??= call;
   };
+  for (const [index, call] of round.calls.entries())
+    if (call.action !== "run") await progress.finish(index, { call, ok: false, output: call.feedback });
   for (const [index, call] of round.calls.entries()) {
-    if (call.action !== "run") continue;
+    if (call.action !== "run" || progress.saveFailure) continue;
     const denied = failed ? undefined : await denial(call, options);
     if (denied) {
       noteFailure(call);
-      results[index] = denied;
+      await progress.finish(index, denied);
       continue;
     }
-    results[index] = { call, ok: false, output: UNKNOWN_OUTCOME };
-    if (beforeStart && !failed && !options.signal?.aborted) await beforeStart([...results]);
+    if (save && !failed && !options.signal?.aborted) await progress.start(index, call);
+    if (progress.saveFailure) continue;
     if (failed) {
       // With `parallel`, an earlier call may have failed while this one waited.
-      results[index] = { call, ok: false, output: stoppedOutput(shownName(call), shownName(failed)) };
+      const output = stoppedOutput(shownName(call), shownName(failed));
+      await progress.finish(index, { call, ok: false, output });
       continue;
     }
-    const finished = invoke(call, found[index] as Handler, options.signal, noteFailure).then((result) => {
-      results[index] = result;
-    });
+    const finished = invoke(call, found[index] as Handler, options.signal, noteFailure).then((result) =>
+      progress.finish(index, result),
+    );
     if (options.parallel) running.push(finished);
     else await finished;
   }
   await Promise.all(running);
-  return results;
+  if (progress.saveFailure) throw progress.saveFailure.error;
+  return progress.results;
 }
 
-function shownName(call: Run): string {
+/** A round's results so far, and those who are told of them. */
+class Progress {
+  readonly results: Result[];
+  saveFailure: { error: unknown } | undefined;
+  /** One save at a time, so that an older state cannot overwrite a newer one. */
+  private lastSave: Promise<unknown> | undefined;
+
+  constructor(
+    round: Round,
+    private readonly onResult: RunOptions["onResult"],
+    private readonly save: ((results: Result[]) => unknown) | undefined,
+  ) {
+    this.results = round.calls.map((call) => ({
+      call,
+      ok: false,
+      output: notStartedOutput(shownName(call)),
+    }));
+  }
+
+  async start(index: number, call: Run): Promise<void> {
+    this.results[index] = { call, ok: false, output: UNKNOWN_OUTCOME };
+    await this.saved();
+  }
+
+  async finish(index: number, result: Result): Promise<void> {
+    this.results[index] = result;
+    // Until a handler has started, a crash loses nothing that has happened.
+    const saving = this.lastSave && this.saved();
+    try {
+      await this.onResult?.(result);
+    } catch (error) {
+      // Rejecting would lose the results of handlers that have already acted.
+      console.warn("toolgate: onResult threw.", error);
+    }
+    await saving;
+  }
+
+  private saved(): Promise<unknown> {
+    const results = [...this.results];
+    this.lastSave = Promise.resolve(this.lastSave)
+      .then(() => this.saveFailure ?? this.save?.(results))
+      .catch((error: unknown) => {
+        this.saveFailure = { error };
+      });
+    return this.lastSave;
+  }
+}
+
+function shownName(call: Verdict): string {
   return call.shownName ?? call.name;
 }
 

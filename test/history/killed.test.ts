@@ -19,8 +19,8 @@ const [agent] = buildSync({
   write: false,
 }).outputFiles;
 
-// The points are: before each checkpoint, before and after each handler's effect, and before the last store.
-test.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])(
+// The points are: for each job, before its two checkpoints and on both sides of its effect; then before the last store.
+test.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12])(
   "a process that is killed at point %i of three calls resumes truthfully",
   async (point) => {
     const folder = scratchFolder();
@@ -49,13 +49,13 @@ test.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])(
 
     const told = turnsIn(server.requests[1].messages).flat();
     expect(told.map(({ args }) => args)).toEqual(point === 0 ? [] : JOBS.map((job) => ({ jobs: [job] })));
-    const started = Math.ceil(point / 3) - 1;
+    const [started, finished] = [Math.ceil(point / 4), Math.floor(point / 4)];
     for (const [index, { output }] of told.entries()) {
-      const truth = index < started ? "is done" : index === started ? "may have run" : "before it started";
+      const truth = index < finished ? "is done" : index < started ? "may have run" : "before it started";
       expect(output).toContain(truth);
-      if (index !== started) expect(before.includes(JOBS[index])).toBe(index < started);
+      if (truth !== "may have run") expect(before.includes(JOBS[index])).toBe(index < finished);
     }
     // Only a job that was killed before its effect is left undone, and the model knows that it is in doubt.
-    expect(effects()).toBe(JOBS.filter((_, index) => point !== 3 * index + 1).join(""));
+    expect(effects()).toBe(JOBS.filter((_, index) => point !== 4 * index + 1).join(""));
   },
 );

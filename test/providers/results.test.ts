@@ -1,8 +1,11 @@
 // Once a handler has run, its result is never lost.
-import { content } from "toolgate";
+import { setTimeout } from "node:timers/promises";
+import { content, runRound } from "toolgate";
 import { portableContent } from "toolgate/kit";
-import { describe, expect, test } from "vitest";
-import { call, loopOn } from "./loop.js";
+import { describe, expect, test, vi } from "vitest";
+import { spyOnWarnings } from "../support/warnings.js";
+import { call, loopOn, UNKNOWN } from "./loop.js";
+import { chatWire } from "./wires/chat.js";
 import { wires } from "./wires/index.js";
 
 const holdsItself = { text: "a" };
@@ -19,5 +22,94 @@ describe.each(wires)("$name", (wire) => {
     await finish(({ command }) => (command === "a" ? "deployed" : output));
     expect(JSON.stringify(server.requests[1])).toContain("deployed");
     expect(JSON.stringify(server.requests[1])).toContain(sent);
+  });
+});
+
+async function firstStep(calls, using?) {
+  return (await (await loopOn(chatWire, "whole", [{ calls }], { using })).steps.next()).value;
+}
+const CALLS = ["a", "b", "c"].map((id) => call(id, id));
+
+describe("onResult", () => {
+  test("hears each result as soon as it is known, with what approve or a handler threw", async () => {
+    const [events, error] = [[], new Error("no screen")];
+    const { run } = await firstStep(CALLS);
+    await run(
+      ({ command }) => (events.push(`run ${command}`) && command === "c" ? Promise.reject(error) : "done"),
+      {
+        approve: ({ id }) => id !== "b" || Promise.reject(error),
+        onResult: (result) => events.push([result.call.id, result.ok, result.error]),
+      },
+    );
+    expect(events).toEqual([
+      "run a",
+      ["a", true, undefined],
+      ["b", false, error],
+      "run c",
+      ["c", false, error],
+    ]);
+  });
+
+  test("hears of refused and skipped calls, in runRound too", async () => {
+    const { round } = await firstStep([call("a"), { ...UNKNOWN, id: "call_2" }]);
+    const heard = [];
+    expect(await runRound(round, {}, { onResult: (result) => heard.push(result) })).toEqual(heard);
+    expect(heard.map(({ call }) => call.action)).toEqual(["skip", "refuse"]);
+  });
+
+  test("costs no result if it throws", async () => {
+    const warnings = spyOnWarnings();
+    const messages = await (await firstStep(CALLS)).run(() => "done", {
+      onResult: () => Promise.reject(new Error()),
+    });
+    expect([messages.slice(1).map(({ content }) => content), warnings.length]).toEqual([
+      ["done", "done", "done"],
+      3,
+    ]);
+  });
+
+  test("an unknown option runs nothing, and leaves the step to be run", async () => {
+    const { round, run } = await firstStep(CALLS);
+    const handler = vi.fn();
+    await expect(run(handler, { aprove: () => false })).rejects.toThrow(TypeError);
+    await expect(runRound(round, handler, { checkpoint() {} })).rejects.toThrow(
+      '"checkpoint" must be one of',
+    );
+    expect(handler).not.toHaveBeenCalled();
+    expect(await run(handler)).toHaveLength(4);
+  });
+});
+
+describe("a checkpoint", () => {
+  test.each([
+    [
+      "waits for approval",
+      (wait) => [() => "done", { approve: ({ id }) => id === "a" || wait }],
+      /before it started/,
+    ],
+    [
+      "runs in parallel",
+      (wait) => [({ command }) => (command === "a" ? setTimeout(5, "done") : wait), { parallel: true }],
+      /may have run/,
+    ],
+  ])("has the first result while the second call %s", async (_, way, second) => {
+    const [handler, options] = way(new Promise(() => {}));
+    let saved = [];
+    const checkpoint = (messages) => {
+      saved = messages.slice(1).map(({ content }) => content);
+    };
+    (await firstStep(CALLS.slice(0, 2))).run(handler, { ...options, checkpoint });
+    await vi.waitFor(() => expect(saved).toEqual(["done", expect.stringMatching(second)]));
+  });
+
+  test("is never overtaken by an older one that is slow", async () => {
+    const saved = [];
+    const checkpoint = async (messages) => {
+      const count = messages.filter(({ content }) => content === "done").length;
+      await setTimeout(count === 1 ? 30 : 0);
+      saved.push(count);
+    };
+    await (await firstStep(CALLS)).run(() => setTimeout(10, "done"), { parallel: true, checkpoint });
+    expect([saved, saved.at(-1)]).toEqual([saved.toSorted(), 3]);
   });
 });

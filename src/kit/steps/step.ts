@@ -1,5 +1,6 @@
+import { requireKnownOptions } from "../../base/mistakes.js";
 import type { Result, Round, Run } from "../../base/types.js";
-import { runCalls } from "../../gate/run-round.js";
+import { RUN_OPTIONS, runCalls } from "../../gate/run-round.js";
 import type { AnyTurn } from "./request.js";
 import type { Step } from "./types.js";
 
@@ -23,7 +24,9 @@ export function openStep(
   let running: Promise<Result[]> | undefined;
   let hasFinished = false;
 
-  const run: OpenStep["step"]["run"] = async (handlers, { checkpoint, ...options } = {}) => {
+  const run: OpenStep["step"]["run"] = async (handlers, given = {}) => {
+    requireKnownOptions(given, [...RUN_OPTIONS, "checkpoint"]);
+    const { checkpoint, ...options } = given;
     if (running) throw new TypeError("toolgate: step.run was called twice. A step runs once.");
     const signal = AbortSignal.any([leaving.signal, loopSignal ?? [], options.signal ?? []].flat());
     running = runCalls(

@@ -1,6 +1,6 @@
 // The loop behind every adapter's `steps`.
 
-import { badOption, isBound } from "../../base/mistakes.js";
+import { badOption, isBound, requireKnownOptions } from "../../base/mistakes.js";
 import type { Result, Round, Run } from "../../base/types.js";
 import { DID_NOT_RUN } from "../../feedback/messages.js";
 import type { Gate } from "../../gate/create-gate.js";
@@ -33,8 +33,7 @@ export function stepsOf<Call extends Run, ModelTurn, Message>(
       "steps",
       "a gate, a function that makes a request from the tools, and a function that sends it",
     );
-  for (const name of Object.keys(options))
-    if (!OPTIONS.includes(name)) badOption(name, `one of ${OPTIONS.join(", ")}`);
+  requireKnownOptions(options, OPTIONS);
   const { maxSteps = 100, failedRounds = 0 } = options;
   if (!isBound(maxSteps)) badOption("maxSteps", "a whole number above 0");
   if (failedRounds !== 0 && !isBound(failedRounds)) badOption("failedRounds", "a whole number");

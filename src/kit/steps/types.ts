@@ -20,8 +20,9 @@ export interface Step<Call extends Run, ModelTurn, Message> {
 /** Options of a step's `run`: those of `runRound`, and `checkpoint`. */
 export interface StepRunOptions<Call extends Run, Message> extends RunOptions<Call> {
   /**
-   * Awaited before each handler starts, with the messages to append if the process dies in it. They say which calls
-   * finished, which may have run, and which did not start. If it throws, no further handler starts and `run` rejects.
+   * Awaited before each handler starts and after each result, with the messages to append if the process dies then. They
+   * say which calls finished, which may have run, and which did not start. If it throws, no further handler starts, and
+   * `run` rejects.
    */
   checkpoint?: ((messages: Message[]) => unknown) | undefined;
 }
