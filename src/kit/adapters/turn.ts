@@ -18,6 +18,8 @@ export interface ProviderTurn<Message, Other = never> extends Turn {
   message: Message;
   /** Calls that the client must run, but that are not for the gate. The caller answers these itself. */
   otherCalls: Other[];
+  /** The tokens of the whole prompt, cached or not, if the server counted them. */
+  inputTokens?: number | undefined;
   model?: string | undefined;
   responseId?: string | undefined;
 }
@@ -27,6 +29,7 @@ export interface TurnFacts extends Omit<Turn, "cancelled" | "stoppedEarly"> {
   calls: ToolCall[];
   message: unknown;
   otherCalls?: unknown[] | undefined;
+  inputTokens?: number | undefined;
   model?: unknown;
   responseId?: unknown;
 }
@@ -46,6 +49,7 @@ export function toTurn<Message, Other = never>(
     finishReason,
     ...(finishReasons && { finishReasons }),
     ...(rawFinishReason && { rawFinishReason }),
+    inputTokens: facts.inputTokens,
     outputTokens: facts.outputTokens,
     maxOutputTokens: options?.maxOutputTokens ?? facts.maxOutputTokens,
     ...(reasoningTokens && { reasoningTokens }),

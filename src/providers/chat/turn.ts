@@ -33,7 +33,7 @@ export function usageIn({ usage, x_groq }: kit.Fields): kit.Fields | undefined {
 /** The facts of a message, and of the completion around it. */
 export function factsOf(message: kit.Fields, completion: kit.Fields, isCountSummed: boolean): kit.TurnFacts {
   const { content, reasoning_content, reasoning, reasoning_details } = message;
-  const { completion_tokens, completion_tokens_details } = usageIn(completion) ?? {};
+  const { prompt_tokens, completion_tokens, completion_tokens_details } = usageIn(completion) ?? {};
   const parts = kit.objectsIn(content);
   const thoughts = [
     ...kit.objectsIn(reasoning_details),
@@ -52,6 +52,7 @@ export function factsOf(message: kit.Fields, completion: kit.Fields, isCountSumm
       Boolean(message.refusal || message.audio) ||
       kit.objectsIn(message.images).length > 0 ||
       parts.some(({ type }) => type !== "text" && type !== "thinking"),
+    inputTokens: kit.tokenCount(prompt_tokens),
     outputTokens: kit.tokenCount(completion_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(completion_tokens_details).reasoning_tokens),
     isCountSummed,

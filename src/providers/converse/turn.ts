@@ -13,6 +13,7 @@ export function callIn(block: kit.Fields): ToolCall | undefined {
 
 export function factsOf(message: kit.Fields, calls: ToolCall[], usage: unknown): kit.TurnFacts {
   const content = kit.objectsIn(message.content);
+  const { inputTokens, cacheReadInputTokens, cacheWriteInputTokens, outputTokens } = kit.fieldsOf(usage);
   return {
     calls,
     message,
@@ -26,7 +27,8 @@ export function factsOf(message: kit.Fields, calls: ToolCall[], usage: unknown):
     hasOtherOutput: content.some(
       (block) => block.text === undefined && !block.reasoningContent && !isCall(block),
     ),
-    outputTokens: kit.tokenCount(kit.fieldsOf(usage).outputTokens),
+    inputTokens: kit.tokenCount(inputTokens, cacheReadInputTokens, cacheWriteInputTokens),
+    outputTokens: kit.tokenCount(outputTokens),
     isCountSummed: content.some((block) => block.toolUse && !isCall(block)),
   };
 }

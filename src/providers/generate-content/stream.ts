@@ -1,5 +1,6 @@
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
+import { withCounts } from "../shared/usage.js";
 import { PartialArgs } from "./partial-args.js";
 import { blockReason, callIn, factsOf, isCall } from "./turn.js";
 
@@ -25,9 +26,7 @@ export class GenerateContentAssembler implements kit.Assembler {
     const { candidates, usageMetadata, promptFeedback } = chunk;
     this.header.modelVersion ||= chunk.modelVersion;
     this.header.responseId ||= chunk.responseId;
-    const { candidatesTokenCount, thoughtsTokenCount } = kit.fieldsOf(usageMetadata);
-    if (kit.tokenCount(candidatesTokenCount, thoughtsTokenCount) !== undefined)
-      this.header.usageMetadata = usageMetadata;
+    this.header.usageMetadata = withCounts(this.header.usageMetadata, usageMetadata);
     this.hasAlternatives ||= kit.hasAlternatives(candidates);
     for (const { content, finishReason } of kit.firstAnswer(candidates)) {
       for (const part of kit.objectsIn(kit.fieldsOf(content).parts)) this.addPart(part);

@@ -30,6 +30,7 @@ export function factsOf(content: kit.Fields, response: kit.Fields, isCountSummed
     hasOtherOutput: parts.some(
       (part) => !isCall(part) && Object.keys(part).some((key) => !/^(?:text$|thought)/.test(key)),
     ),
+    inputTokens: kit.tokenCount(usage.promptTokenCount),
     // Thoughts count against the cap too.
     outputTokens: kit.tokenCount(usage.candidatesTokenCount, usage.thoughtsTokenCount),
     reasoningTokens: kit.tokenCount(usage.thoughtsTokenCount),

@@ -32,7 +32,7 @@ export function factsOf(
   { usage, model, id }: kit.Fields,
   calls = steps.flatMap((step) => callIn(step) ?? []),
 ): kit.TurnFacts {
-  const { total_output_tokens, total_thought_tokens } = kit.fieldsOf(usage);
+  const { total_input_tokens, total_output_tokens, total_thought_tokens } = kit.fieldsOf(usage);
   const textOf = (type: string, key: string): string =>
     kit.joinedText(
       steps.flatMap((step) => (step.type === type ? kit.objectsIn(step[key]).map(({ text }) => text) : [])),
@@ -50,6 +50,7 @@ export function factsOf(
         ? kit.objectsIn(step.content).some(({ type }) => type !== "text")
         : step.type !== "thought" && !isCall(step),
     ),
+    inputTokens: kit.tokenCount(total_input_tokens),
     outputTokens: kit.tokenCount(total_output_tokens, total_thought_tokens),
     reasoningTokens: kit.tokenCount(total_thought_tokens),
     model,

@@ -1,5 +1,6 @@
 import * as kit from "../../kit.js";
 import { Blocks, type OpenBlock, sentCall, withInput } from "../shared/blocks.js";
+import { withCounts } from "../shared/usage.js";
 import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
 
 export class MessagesAssembler implements kit.Assembler {
@@ -34,8 +35,7 @@ export class MessagesAssembler implements kit.Assembler {
       if (event.incomplete) this.incomplete.add(this.blocks.at(index));
     } else if (type === "message_delta") {
       this.noteEnd(kit.fieldsOf(event.delta));
-      if (kit.tokenCount(kit.fieldsOf(event.usage).output_tokens) !== undefined)
-        this.header.usage = event.usage;
+      this.header.usage = withCounts(this.header.usage, event.usage);
     } else if (type === "message_stop") {
       for (const reason of this.stopReasons) this.report.reasons.add(reason);
     } else if (type === "error" || event.error) {

@@ -32,6 +32,15 @@ export function containerIn({ container }: kit.Fields): string | undefined {
   return kit.nonEmpty(kit.fieldsOf(container).id);
 }
 
+/** The API counts cached tokens apart, and sums its counts over the iterations of its own loop. */
+function promptTokens(usage: kit.Fields): number | undefined {
+  const last =
+    kit
+      .objectsIn(usage.iterations)
+      .findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage;
+  return kit.tokenCount(last.input_tokens, last.cache_read_input_tokens, last.cache_creation_input_tokens);
+}
+
 export function factsOf(
   content: kit.Fields[],
   calls: ToolCall[],
@@ -47,6 +56,7 @@ export function factsOf(
     reasoning: kit.joinedText(content.map(({ thinking }) => thinking)),
     hasHiddenReasoning: content.some((block) => isThought(block) && !block.thinking),
     hasOtherOutput: content.some((block) => block.type !== "text" && !isThought(block) && !isCall(block)),
+    inputTokens: promptTokens(kit.fieldsOf(usage)),
     outputTokens: kit.tokenCount(output_tokens),
     isCountSummed: hasServerSteps || kit.objectsIn(iterations).length > 1,
     model,

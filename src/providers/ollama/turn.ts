@@ -15,6 +15,7 @@ export function factsOf(message: kit.Fields, last: kit.Fields): kit.TurnFacts {
     text: kit.joinedText([message.content]),
     hasOtherOutput: Array.isArray(message.images) && message.images.length > 0,
     reasoning: kit.nonEmpty(message.thinking),
+    inputTokens: kit.tokenCount(last.prompt_eval_count),
     outputTokens: kit.tokenCount(last.eval_count),
     model: last.model,
     responseId: last.created_at,

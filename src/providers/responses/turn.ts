@@ -89,7 +89,7 @@ export function withoutLoneReasoning(items: kit.Fields[]): kit.Fields[] {
 }
 
 export function factsOf(items: kit.Fields[], response: kit.Fields): kit.TurnFacts {
-  const { output_tokens, output_tokens_details } = kit.fieldsOf(response.usage);
+  const { input_tokens, output_tokens, output_tokens_details } = kit.fieldsOf(response.usage);
   const textOf = (type: string): string =>
     kit.joinedText(
       items.flatMap((item) =>
@@ -113,6 +113,7 @@ export function factsOf(items: kit.Fields[], response: kit.Fields): kit.TurnFact
         ? kit.objectsIn(item.content).some((part) => !("text" in part))
         : item.type !== "reasoning" && !isClientCall(item),
     ),
+    inputTokens: kit.tokenCount(input_tokens),
     outputTokens: kit.tokenCount(output_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(output_tokens_details).reasoning_tokens),
     maxOutputTokens: kit.tokenCount(response.max_output_tokens),
