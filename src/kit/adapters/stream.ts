@@ -7,12 +7,13 @@ import type { Dialect, HasTools } from "./definitions.js";
 import { EventSource, type Events, failing } from "./event-source.js";
 import { FinishReasons } from "./finish-reasons.js";
 import { LiveCalls, type PreviewEvent } from "./live-calls.js";
+import { LiveWords, type WordListeners, type Words } from "./live-words.js";
 import { type ProviderTurn, type ReadOptions, type TurnFacts, toTurn } from "./turn.js";
 
 export type { Events };
 
 /** Options of an adapter's `readStream`. */
-export interface StreamOptions<Event> extends ReadOptions {
+export interface StreamOptions<Event> extends ReadOptions, WordListeners {
   /** Gets each event as it arrives, for a live display. Never run a call from here. */
   onEvent?: ((event: Event) => unknown) | undefined;
   /** Gets each call's arguments as they grow, for a live display. Nothing in them has been checked. */
@@ -35,6 +36,8 @@ export interface StreamReport {
    * `mayBeRenamed` says that the rest of the name may be yet to come.
    */
   call(index: number, call: ToolCall, delta?: unknown, mayBeRenamed?: boolean): void;
+  /** More of the reply or of the reasoning has arrived. Anything but a string is ignored. */
+  words(deltas: Words): void;
 }
 
 /** Builds a turn from one provider's events, which it must not change. */
@@ -63,8 +66,10 @@ export async function assembleTurn<Event, Message, Other = never>(
   const source = new EventSource(method, events instanceof Error ? failing<Event>(events) : events, signal);
   const live = onPreview || gate ? new LiveCalls(onPreview !== undefined, gate?.["~watch"]?.()) : undefined;
   const reasons = new FinishReasons();
+  const words = new LiveWords(options);
   const assembler = createAssembler({
     reasons,
+    words: (deltas) => words.add(deltas),
     call(index, call, delta, mayBeRenamed) {
       reasons.callGrew(index);
       live?.add(index, call, delta, mayBeRenamed);
@@ -81,6 +86,7 @@ export async function assembleTurn<Event, Message, Other = never>(
       isEmpty = false;
       if (isFields(step.value) && assembler.add(step.value)) isOurs = true;
       if (onEvent) await onEvent(step.value);
+      if (words.hasNews) await words.tell();
       if (onPreview) for (const preview of live?.takePreviews() ?? []) await onPreview(preview);
     }
   } catch (error) {
@@ -100,6 +106,7 @@ export async function assembleTurn<Event, Message, Other = never>(
   const facts = assembler.finish(
     finish.finishReason === null || kindOfReason(finish.finishReason) === "malformed",
   );
+  if (!isCancelled) await words.finish(facts);
   const otherCalls = outcome?.cancelled ? [] : facts.otherCalls;
   return { ...toTurn<Message, Other>({ ...facts, ...finish, otherCalls }, options, dialect), ...outcome };
 }

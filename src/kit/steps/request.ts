@@ -2,6 +2,7 @@
 import type { Adapter } from "../adapters/adapter.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { EventSource, type Events } from "../adapters/event-source.js";
+import { LiveWords } from "../adapters/live-words.js";
 import type { ProviderTurn, ReadOptions } from "../adapters/turn.js";
 import { type Fields, fieldsOf, tokenCount } from "../fields.js";
 import { parseErrorReason } from "../server-errors.js";
@@ -53,7 +54,11 @@ export async function ask(
     return adapter.read(error as never, reading);
   }
   const events = eventsIn(response, form);
-  if (!events) return adapter.read(response as never, reading);
+  if (!events) {
+    const turn = adapter.read(response as never, reading);
+    await new LiveWords(options).finish(turn);
+    return turn;
+  }
   return adapter.readStream(events, {
     ...reading,
     gate: facts.needsWholeStream ? undefined : gate,

@@ -14,7 +14,7 @@ import type { Send, Steps, StepsOptions } from "./types.js";
 
 const OPTIONS = [
   ...["signal", "failedRounds", "maxSteps", "renameTools"],
-  ...["onEvent", "onPreview", "onStop", "requireFinishReason"],
+  ...["onText", "onReasoning", "onEvent", "onPreview", "onStop", "requireFinishReason"],
 ];
 
 /**

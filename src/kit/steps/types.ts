@@ -38,7 +38,7 @@ export type Steps<Call extends Run, ModelTurn, Message> = AsyncGenerator<
 export interface StepsOptions<Event>
   extends Pick<
     StreamOptions<Event>,
-    "onEvent" | "onPreview" | "onStop" | "requireFinishReason" | "renameTools"
+    "onText" | "onReasoning" | "onEvent" | "onPreview" | "onStop" | "requireFinishReason" | "renameTools"
   > {
   /** Cancels the request, the stream and the handlers. The last step is then `done`, and not `complete`. */
   signal?: AbortSignal | undefined;

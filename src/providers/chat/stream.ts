@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { mergeDelta } from "./merge.js";
-import { factsOf, isCustom, usageIn } from "./turn.js";
+import { factsOf, isCustom, usageIn, wordsIn } from "./turn.js";
 
 /** A call whose signature takes longer than this is too long to wait for. */
 const MOST_CHUNKS_AWAITED = 8;
@@ -35,6 +35,7 @@ export class ChatAssembler implements kit.Assembler {
     for (const { delta, finish_reason, native_finish_reason } of kit.firstAnswer(chunk.choices)) {
       const { role: _, tool_calls, function_call, ...rest } = kit.fieldsOf(delta);
       mergeDelta(this.message, rest);
+      report.words(wordsIn(rest));
       for (const call of kit.objectsIn(tool_calls)) this.addCall(call);
       if (kit.isFields(function_call))
         this.legacy.add({ index: 0, name: function_call.name, arguments: function_call.arguments });

@@ -30,28 +30,39 @@ export function usageIn({ usage, x_groq }: kit.Fields): kit.Fields | undefined {
     .find(({ completion_tokens }) => typeof completion_tokens === "number");
 }
 
-/** The facts of a message, and of the completion around it. */
-export function factsOf(message: kit.Fields, completion: kit.Fields, isCountSummed: boolean): kit.TurnFacts {
-  const { content, reasoning_content, reasoning, reasoning_details } = message;
-  const { prompt_tokens, completion_tokens, completion_tokens_details } = usageIn(completion) ?? {};
-  const parts = kit.objectsIn(content);
-  const thoughts = [
+function thoughtsIn({ reasoning_details, content }: kit.Fields): kit.Fields[] {
+  return [
     ...kit.objectsIn(reasoning_details),
-    ...parts.flatMap(({ thinking }) => kit.objectsIn(thinking)),
+    ...kit.objectsIn(content).flatMap(({ thinking }) => kit.objectsIn(thinking)),
   ];
+}
+
+/** What a message or a delta says. Some servers give the same reasoning in several fields. */
+export function wordsIn(message: kit.Fields): { text: string; reasoning: string } {
+  const { content, reasoning_content, reasoning } = message;
   return {
-    calls: callsIn(message),
-    message,
-    text: kit.joinedText([content, ...parts.map(({ text }) => text)]),
+    text: kit.nonEmpty(content) ?? kit.joinedText(kit.objectsIn(content).map(({ text }) => text)),
     reasoning:
       kit.nonEmpty(reasoning_content) ??
       kit.nonEmpty(reasoning) ??
-      kit.joinedText(thoughts.map(({ text }) => text)),
-    hasHiddenReasoning: [...thoughts, ...kit.objectsIn(message.thinking_blocks)].some(({ text }) => !text),
+      kit.joinedText(thoughtsIn(message).map(({ text }) => text)),
+  };
+}
+
+/** The facts of a message, and of the completion around it. */
+export function factsOf(message: kit.Fields, completion: kit.Fields, isCountSummed: boolean): kit.TurnFacts {
+  const { prompt_tokens, completion_tokens, completion_tokens_details } = usageIn(completion) ?? {};
+  return {
+    calls: callsIn(message),
+    message,
+    ...wordsIn(message),
+    hasHiddenReasoning: [...thoughtsIn(message), ...kit.objectsIn(message.thinking_blocks)].some(
+      ({ text }) => !text,
+    ),
     hasOtherOutput:
       Boolean(message.refusal || message.audio) ||
       kit.objectsIn(message.images).length > 0 ||
-      parts.some(({ type }) => type !== "text" && type !== "thinking"),
+      kit.objectsIn(message.content).some(({ type }) => type !== "text" && type !== "thinking"),
     inputTokens: kit.tokenCount(prompt_tokens),
     outputTokens: kit.tokenCount(completion_tokens),
     reasoningTokens: kit.tokenCount(kit.fieldsOf(completion_tokens_details).reasoning_tokens),

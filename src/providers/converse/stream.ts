@@ -50,6 +50,7 @@ export class ConverseAssembler implements kit.Assembler {
     const { block } = this.blocks.at(index) ?? this.blocks.start(index, {});
     const { text, toolUse, reasoningContent, citation, toolResult, image } = delta;
     kit.append(block, "text", text);
+    this.report.words({ text, reasoning: kit.fieldsOf(reasoningContent).text });
     if (kit.isFields(citation)) kit.extend(block, "citations", [citation]);
     if (kit.isFields(toolUse)) {
       member(block, "toolUse");

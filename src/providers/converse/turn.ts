@@ -17,7 +17,11 @@ export function factsOf(message: kit.Fields, calls: ToolCall[], usage: unknown):
   return {
     calls,
     message,
-    text: kit.joinedText(content.map(({ text }) => text)),
+    text: kit.joinedText(
+      content
+        .flatMap((block) => [block, ...kit.objectsIn(kit.fieldsOf(block.citationsContent).content)])
+        .map(({ text }) => text),
+    ),
     reasoning: kit.joinedText(
       content.map(({ reasoningContent }) => kit.fieldsOf(kit.fieldsOf(reasoningContent).reasoningText).text),
     ),

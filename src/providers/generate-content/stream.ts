@@ -46,6 +46,7 @@ export class GenerateContentAssembler implements kit.Assembler {
 
   private addPart(part: kit.Fields): void {
     const last = this.parts.at(-1);
+    this.report.words(part.thought ? { reasoning: part.text } : { text: part.text });
     if (isCall(part)) this.addCall(part);
     else if (last && isPlainText(last) && isPlainText(part) && !last.thought === !part.thought) {
       kit.append(last, "text", part.text);

@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { Blocks, sentCall, withInput } from "../shared/blocks.js";
-import { callIn, factsOf, isCall, modelSteps } from "./turn.js";
+import { callIn, factsOf, isCall, modelSteps, wordsIn } from "./turn.js";
 
 export class InteractionsAssembler implements kit.Assembler {
   private readonly steps: Blocks;
@@ -17,7 +17,7 @@ export class InteractionsAssembler implements kit.Assembler {
       ...(kit.isFields(event.usage) && { usage: event.usage }),
       ...kit.fieldsOf(event.interaction),
     };
-    if (type === "step.start") this.steps.start(index, ownStep(kit.fieldsOf(event.step)));
+    if (type === "step.start") this.start(index, kit.fieldsOf(event.step));
     else if (type === "step.delta") this.addDelta(index, kit.fieldsOf(event.delta));
     else if (type === "step.stop") this.steps.stop(index);
     else if (type === "error") this.report.reasons.fail(event);
@@ -35,13 +35,18 @@ export class InteractionsAssembler implements kit.Assembler {
     return factsOf(steps, this.interaction, calls);
   }
 
+  private start(index: unknown, step: kit.Fields): void {
+    this.steps.start(index, ownStep(step));
+    this.report.words(wordsIn([step]));
+  }
+
   /** A stream may send its steps only here. */
   private complete({ steps, status }: kit.Fields): void {
     for (const [index, step] of (this.steps.all.length === 0
       ? modelSteps(kit.objectsIn(steps))
       : []
     ).entries()) {
-      this.steps.start(index, ownStep(step));
+      this.start(index, step);
       this.steps.stop(index);
     }
     this.report.reasons.add(status).end();
@@ -50,6 +55,7 @@ export class InteractionsAssembler implements kit.Assembler {
   private addDelta(index: unknown, delta: kit.Fields): void {
     const step = this.steps.at(index)?.block ?? {};
     const { type, ...rest } = delta;
+    this.report.words(wordsIn([{ type: step.type, content: [delta], summary: [delta.content] }]));
     if (type === "arguments_delta") this.steps.addText(index, delta.arguments);
     else if (type === "thought_signature") kit.append(step, "signature", delta.signature);
     else if (type === "thought_summary") addContent(step, "summary", kit.fieldsOf(delta.content));

@@ -26,6 +26,14 @@ export function callIn(step: kit.Fields): ToolCall | undefined {
   return isCall(step) ? kit.toCall(step.id, step.name, step.arguments) : undefined;
 }
 
+export function wordsIn(steps: readonly kit.Fields[]): { text: string; reasoning: string } {
+  const textOf = (type: string, key: string): string =>
+    kit.joinedText(
+      steps.flatMap((step) => (step.type === type ? kit.objectsIn(step[key]).map(({ text }) => text) : [])),
+    );
+  return { text: textOf("model_output", "content"), reasoning: textOf("thought", "summary") };
+}
+
 /** `calls` is for a stream, whose calls have text that the steps do not hold. */
 export function factsOf(
   steps: kit.Fields[],
@@ -33,15 +41,10 @@ export function factsOf(
   calls = steps.flatMap((step) => callIn(step) ?? []),
 ): kit.TurnFacts {
   const { total_input_tokens, total_output_tokens, total_thought_tokens } = kit.fieldsOf(usage);
-  const textOf = (type: string, key: string): string =>
-    kit.joinedText(
-      steps.flatMap((step) => (step.type === type ? kit.objectsIn(step[key]).map(({ text }) => text) : [])),
-    );
   return {
     calls,
     message: withoutTrailing(steps, isCutThought),
-    text: textOf("model_output", "content"),
-    reasoning: textOf("thought", "summary"),
+    ...wordsIn(steps),
     hasHiddenReasoning: steps.some(
       ({ type, summary }) => type === "thought" && kit.objectsIn(summary).length === 0,
     ),

@@ -24,12 +24,15 @@ export class MessagesAssembler implements kit.Assembler {
       for (const [at, block] of kit.objectsIn(this.header.content).entries()) {
         this.blocks.start(at, kit.ownCopy(block));
         this.blocks.stop(at);
+        this.noteWords(block);
       }
     } else if (type === "content_block_start") {
       const { block } = this.blocks.start(index, kit.ownCopy(kit.fieldsOf(event.content_block)));
+      this.noteWords(block);
       if (block.type === "fallback") this.header.model = kit.fieldsOf(block.to).model ?? this.header.model;
     } else if (type === "content_block_delta") {
       this.addDelta(index, kit.fieldsOf(event.delta));
+      this.noteWords(kit.fieldsOf(event.delta));
     } else if (type === "content_block_stop") {
       this.blocks.stop(index);
       if (event.incomplete) this.incomplete.add(this.blocks.at(index));
@@ -67,6 +70,10 @@ export class MessagesAssembler implements kit.Assembler {
         ),
       );
     return factsOf(content, calls, this.header);
+  }
+
+  private noteWords({ text, thinking }: kit.Fields): void {
+    this.report.words({ text, reasoning: thinking });
   }
 
   private noteEnd(fields: kit.Fields): void {

@@ -17,6 +17,8 @@ export class OllamaAssembler implements kit.Assembler {
       else if (key === "content" || key === "thinking") kit.append(message, key, value);
       else if (key !== "__proto__") message[key] ||= value;
     }
+    const { content, thinking } = kit.fieldsOf(part.message);
+    report.words({ text: content, reasoning: thinking });
     for (const call of callsIn(kit.fieldsOf(part.message)))
       report.call(this.callCount++, call, call.arguments ?? {});
     if (part.error) report.reasons.fail(part.error);

@@ -23,6 +23,7 @@ export class ResponsesAssembler implements kit.Assembler {
   private readonly byId = new Map<unknown, Slot>();
   private response: kit.Fields = {};
   private callCount = 0;
+  private reasoningType: string | undefined;
 
   constructor(private readonly report: kit.StreamReport) {}
 
@@ -35,8 +36,17 @@ export class ResponsesAssembler implements kit.Assembler {
         break;
       case "response.function_call_arguments.delta":
       case "response.custom_tool_call_input.delta":
+        this.addText(this.find(event.output_index, event.item_id), event.delta);
+        break;
       case "response.output_text.delta":
         this.addText(this.find(event.output_index, event.item_id), event.delta);
+        this.report.words({ text: event.delta });
+        break;
+      case "response.reasoning_text.delta":
+      case "response.reasoning_summary_text.delta":
+        // A server that streams both would have the reasoning shown twice.
+        this.reasoningType ??= type;
+        if (type === this.reasoningType) this.report.words({ reasoning: event.delta });
         break;
       case "response.function_call_arguments.done":
       case "response.custom_tool_call_input.done": {
