@@ -1,8 +1,9 @@
 // Each thing that a hand-written loop can forget, through each real SDK.
+import { getEventListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { messages } from "toolgate/anthropic";
 import { chat, responses } from "toolgate/openai";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { tokenIn } from "../support/feedback.js";
 import { jsonBody, loopback, serverSentEvents } from "../support/loopback.js";
 import { CAP, gate } from "./exchange.js";
@@ -72,6 +73,15 @@ describe.each(wireModes)("$name, $mode", ({ wire, mode }) => {
     if (wire.name !== "ollama" || mode === "streamed") await server.closed[0];
   });
 
+  test("return() closes a request that hangs", async () => {
+    const { steps, server } = await looping([{ calls: [call("deploy")], hangs: true }]);
+    const waiting = steps.next();
+    await vi.waitFor(() => expect(server.requests).toHaveLength(1));
+    await steps.return();
+    expect((await waiting).done).toBe(true);
+    if (wire.name !== "ollama" || mode === "streamed") await server.closed[0];
+  });
+
   test.runIf(mode === "streamed")("stops a lost stream, and closes its request", async () => {
     const { finish, server } = await looping([{ calls: [UNKNOWN, call("ls", "call_2")], hangs: true }]);
     expect(await finish()).toEqual(["retry", "done"]);
@@ -126,6 +136,22 @@ describe("any adapter", () => {
       );
       expect(server.requests).toHaveLength(1);
     }
+  });
+
+  test("iterating again after an error is an error", async () => {
+    const { finish } = await looping([failure(401, "No.")]);
+    await expect(finish()).rejects.toMatchObject({ status: 401 });
+    await expect(finish()).rejects.toMatchObject({ name: "TypeError", cause: { status: 401 } });
+  });
+
+  test("a listener that a handler leaves on its signal is tied to nothing once the step has run", async () => {
+    const server = new AbortController();
+    const { finish } = await looping([LS], { options: { signal: server.signal } });
+    const listener = vi.fn();
+    await finish((_, { signal }) => signal.addEventListener("abort", listener));
+    expect(getEventListeners(server.signal, "abort")).toEqual([]);
+    server.abort();
+    expect(listener).not.toHaveBeenCalled();
   });
 
   test("a step runs once", async () => {

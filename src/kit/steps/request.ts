@@ -5,6 +5,7 @@ import { EventSource, type Events } from "../adapters/event-source.js";
 import { LiveWords } from "../adapters/live-words.js";
 import type { ProviderTurn, ReadOptions } from "../adapters/turn.js";
 import { type Fields, fieldsOf, tokenCount } from "../fields.js";
+import { JoinedSignal } from "../joined-signal.js";
 import { parseErrorReason } from "../server-errors.js";
 import type { RequestFacts, RequestForm, Send, StepsOptions } from "./types.js";
 
@@ -26,28 +27,48 @@ export function readOptionsOf({ maxOutputTokens, toolChoice }: RequestFacts): Re
 
 /** Sends a request and reads its turn. It gives nothing if the signal aborts before a response has come. */
 export async function ask(
-  { adapter, form }: Api,
+  api: Api,
   gate: HasTools,
   request: Fields,
   send: Send<never, unknown>,
   last: AnyTurn | undefined,
   options: StepsOptions<never>,
+  leaving: AbortSignal,
+): Promise<AnyTurn | undefined> {
+  const cancel = new JoinedSignal(options.signal, leaving);
+  // This one also ends a stream that is lost, which is no cancel.
+  const closer = new JoinedSignal(cancel.signal, api.form.factsOf(request).signal);
+  try {
+    return await exchange(api, gate, request, send, last, { ...options, signal: cancel.signal }, closer);
+  } finally {
+    closer.release();
+    cancel.release();
+  }
+}
+
+async function exchange(
+  { adapter, form }: Api,
+  gate: HasTools,
+  request: Fields,
+  send: Send<never, unknown>,
+  last: AnyTurn | undefined,
+  options: StepsOptions<never> & { signal: AbortSignal },
+  closer: AbortController,
 ): Promise<AnyTurn | undefined> {
   const facts = form.factsOf(request);
   const reading = { ...options, ...readOptionsOf(facts) };
-  const closer = new AbortController();
-  const signal = options.signal ? AbortSignal.any([options.signal, closer.signal]) : closer.signal;
+  const { signal } = options;
   const history = request[form.history];
   const mended = Array.isArray(history) && adapter.mend?.(history, { serverHeld: Boolean(facts.heldAs) });
   const outgoing = {
     ...request,
     ...(mended && { [form.history]: mended.messages }),
-    ...form.additions?.(request, signal, last as never),
+    ...form.additions?.(request, closer.signal, last as never),
   };
 
   let response: unknown;
   try {
-    response = await untilAborted(Promise.resolve(send(outgoing as never, signal)), signal, form);
+    response = await untilAborted(Promise.resolve(send(outgoing as never, closer.signal)), signal, form);
   } catch (error) {
     if (signal.aborted) return undefined;
     if (!parseErrorReason(error)) throw error;

@@ -1,6 +1,7 @@
 import { requireKnownOptions } from "../../base/mistakes.js";
 import type { Result, Round, Run } from "../../base/types.js";
 import { RUN_OPTIONS, runCalls } from "../../gate/run-round.js";
+import { JoinedSignal } from "../joined-signal.js";
 import type { AnyTurn } from "./request.js";
 import type { Step } from "./types.js";
 
@@ -10,42 +11,35 @@ export interface OpenStep {
   wasRun(): boolean;
   /** Waits for a `run` that the application did not wait for. */
   settled(): Promise<unknown>;
-  /** Aborts the handlers of a `run` that is still going, because the application has left the loop. */
-  abandon(): void;
 }
 
 export function openStep(
   turn: AnyTurn,
   round: Round,
   loopSignal: AbortSignal | undefined,
+  leaving: AbortSignal,
   reply: (results: Result[]) => unknown[],
 ): OpenStep {
-  const leaving = new AbortController();
   let running: Promise<Result[]> | undefined;
-  let hasFinished = false;
 
   const run: OpenStep["step"]["run"] = async (handlers, given = {}) => {
     requireKnownOptions(given, [...RUN_OPTIONS, "checkpoint"]);
     const { checkpoint, ...options } = given;
     if (running) throw new TypeError("toolgate: step.run was called twice. A step runs once.");
-    const signal = AbortSignal.any([leaving.signal, loopSignal ?? [], options.signal ?? []].flat());
+    // A step that is run only after the loop was left is run on purpose.
+    const joined = new JoinedSignal(loopSignal, options.signal, leaving.aborted ? undefined : leaving);
     running = runCalls(
       round,
       handlers,
-      { ...options, signal },
+      { ...options, signal: joined.signal },
       checkpoint && ((results) => checkpoint(reply(results))),
-    );
-    const results = await running;
-    hasFinished = true;
-    return reply(results);
+    ).finally(() => joined.release());
+    return reply(await running);
   };
 
   return {
     step: { turn, round, run },
     wasRun: () => running !== undefined,
     settled: async () => running?.catch(() => {}),
-    abandon() {
-      if (running && !hasFinished) leaving.abort();
-    },
   };
 }

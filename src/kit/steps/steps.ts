@@ -8,6 +8,7 @@ import type { HasTools } from "../adapters/definitions.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { isFields, wrongShape } from "../fields.js";
 import { resultText } from "../output.js";
+import { leavable } from "./leavable.js";
 import { type AnyTurn, type Api, ask } from "./request.js";
 import { type OpenStep, openStep } from "./step.js";
 import type { Send, Steps, StepsOptions } from "./types.js";
@@ -37,7 +38,9 @@ export function stepsOf<Call extends Run, ModelTurn, Message>(
   const { maxSteps = 100, failedRounds = 0 } = options;
   if (!isBound(maxSteps)) badOption("maxSteps", "a whole number above 0");
   if (failedRounds !== 0 && !isBound(failedRounds)) badOption("failedRounds", "a whole number");
-  const steps = loop(api, gate as unknown as Gate, build, send, { ...options, maxSteps, failedRounds });
+  const steps = leavable((leaving) =>
+    loop(api, gate as unknown as Gate, build, send, { ...options, maxSteps, failedRounds }, leaving),
+  );
   return steps as unknown as Steps<Call, ModelTurn, Message>;
 }
 
@@ -47,6 +50,7 @@ async function* loop(
   build: (tools: never) => object,
   send: Send<never, unknown>,
   options: StepsOptions<never> & { maxSteps: number; failedRounds: number },
+  leaving: AbortSignal,
 ): Steps<Run, AnyTurn, unknown> {
   const { adapter, form } = api;
   const { signal } = options;
@@ -71,13 +75,14 @@ async function* loop(
     if (history === lastHistory)
       mistake("the history has not changed since the last request. Append the messages that step.run gives");
     lastHistory = history;
-    const turn = await ask(api, gate, request, send, last?.step.turn, options);
+    const turn = await ask(api, gate, request, send, last?.step.turn, options, leaving);
     hasFixedTools = needsFixedTools(model, turn?.model);
     return turn;
   }
 
   for (let count = 1; ; count++) {
     const answered = signal?.aborted ? undefined : await nextTurn(count);
+    if (leaving.aborted) return;
     const turn = answered ?? (await adapter.readStream([], { signal }));
     const failedRounds = last?.step.round.failedRounds ?? options.failedRounds;
     const round = await gate.checkRound(turn, { failedRounds });
@@ -93,16 +98,12 @@ async function* loop(
       // The application cannot answer a call that it never sees.
       return (withholds && adapter.mend?.(messages, { result: () => DID_NOT_RUN }).messages) || messages;
     };
-    last = openStep(shown, round, signal, reply);
-    try {
-      yield last.step;
-      await last.settled();
-    } finally {
-      last.abandon();
-    }
+    last = openStep(shown, round, signal, leaving, reply);
+    yield last.step;
+    await last.settled();
     const goesOn =
       round.action === "done" ? isPaused || shown.otherCalls.length > 0 : round.action !== "stop";
-    if (!goesOn) return;
+    if (!goesOn || leaving.aborted) return;
   }
 }
 

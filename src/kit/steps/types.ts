@@ -69,6 +69,8 @@ export interface RequestFacts {
   maxOutputTokens?: unknown;
   toolChoice?: unknown;
   model?: unknown;
+  /** A signal that the request itself holds. */
+  signal?: AbortSignal | undefined;
   /** The id under which the server holds the earlier turns, if it does. */
   heldAs?: unknown;
   /** A stream must be read to its end even if its round is lost, because a fallback model or the server's history needs it. */

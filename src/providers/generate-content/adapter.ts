@@ -27,16 +27,11 @@ type SaidIn<Sent> = ContentOf<Sent extends AsyncIterable<infer Event> ? Event : 
 const REQUEST: kit.RequestForm = {
   history: "contents",
   factsOf({ model, config }) {
-    const { maxOutputTokens, toolConfig } = kit.fieldsOf(config);
-    return { model, maxOutputTokens, toolChoice: toolConfig };
+    const { maxOutputTokens, toolConfig, abortSignal } = kit.fieldsOf(config);
+    return { model, maxOutputTokens, toolChoice: toolConfig, signal: abortSignal as AbortSignal | undefined };
   },
   // This SDK takes its signal inside the request.
-  additions({ config }, signal) {
-    const own = kit.fieldsOf(config).abortSignal as AbortSignal | undefined;
-    return {
-      config: { ...kit.fieldsOf(config), abortSignal: own ? AbortSignal.any([own, signal]) : signal },
-    };
-  },
+  additions: ({ config }, abortSignal) => ({ config: { ...kit.fieldsOf(config), abortSignal } }),
 };
 
 /** The adapter for Gemini's `generateContent`. */
