@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { loopOn } from "./loop.js";
+import { expect, test, vi } from "vitest";
+import { call, loopOn } from "./loop.js";
 import { converseWire } from "./wires/converse.js";
 
 test.each([Uint8Array, Buffer])("bytes that were saved as JSON go out as bytes: %o", async (kind) => {
@@ -8,4 +8,12 @@ test.each([Uint8Array, Buffer])("bytes that were saved as JSON go out as bytes: 
   const { finish, server } = await loopOn(converseWire, "whole", [], { history });
   await finish();
   expect(server.requests[0].messages[0].content[1].image.source.bytes).toBe("iVBO");
+});
+
+test("a step does not read the bytes of an image", async () => {
+  const bytes = Object.assign(new Uint8Array(3), { toJSON: vi.fn() });
+  const history = [{ role: "user", content: [{ image: { format: "png", source: { bytes } } }] }];
+  const { finish } = await loopOn(converseWire, "whole", [{ calls: [call("ls")] }], { history });
+  expect(await finish()).toEqual(["run", "done"]);
+  expect(bytes.toJSON).not.toHaveBeenCalled();
 });

@@ -154,6 +154,25 @@ describe("any adapter", () => {
     expect(listener).not.toHaveBeenCalled();
   });
 
+  test.each([
+    ["the same objects", (history) => history.slice(-2)],
+    ["copies", (history) => structuredClone(history.slice(-2))],
+  ])("polling with a window of %s is no mistake, until a reply is left out", async (_, window) => {
+    const script = [LS, LS, LS, LS, { calls: [call("pwd", "call_2")] }];
+    const { url } = await loopback((_, index) => chatWire.whole({ reason: "tool_calls", ...script[index] }));
+    const { build, send } = requests.chat(url, false);
+    const history = [chatWire.user("Go.")];
+    let count = 0;
+    const polling = async () => {
+      for await (const { run } of chat.steps(gate, (tools) => build(window(history), tools), send)) {
+        const reply = await run(() => "pending");
+        if (++count < 5) history.push(...reply);
+      }
+    };
+    await expect(polling()).rejects.toThrow("history has not changed");
+    expect(count).toBe(5);
+  });
+
   test("a step runs once", async () => {
     const { value: step } = await (await looping([LS])).steps.next();
     let count = 0;
@@ -329,6 +348,19 @@ describe("Responses", () => {
       expect(await run({})).toMatchObject(stored);
     },
   );
+
+  test("two lost calls in a conversation get the same feedback twice", async () => {
+    const lost = jsonBody({ id: "resp_1", status: "completed", output: [], usage: { output_tokens: 50 } });
+    const { steps, history } = await loopOn(responsesWire, "whole", [lost, lost], {
+      fields: { conversation: "c" },
+    });
+    const actions = [];
+    for await (const { turn, round, run } of steps) {
+      history.splice(0, Infinity, ...(await run({})).slice(turn.message.length));
+      actions.push(round.action);
+    }
+    expect(actions).toEqual(["retry", "retry", "done"]);
+  });
 
   test("leaves the results alone whose calls the server holds", async () => {
     const { url, requests: sent } = await loopback((_, index) =>

@@ -5,10 +5,17 @@ import { JoinedSignal } from "../joined-signal.js";
 import type { AnyTurn } from "./request.js";
 import type { Step } from "./types.js";
 
+interface Ran {
+  results: Result[];
+  messages: unknown[];
+}
+
 /** A step, with what the loop needs to know of it. */
 export interface OpenStep {
   readonly step: Step<Run, AnyTurn, unknown>;
   wasRun(): boolean;
+  /** What its `run` gave, once that has finished. */
+  readonly ran: Ran | undefined;
   /** Waits for a `run` that the application did not wait for. */
   settled(): Promise<unknown>;
 }
@@ -20,7 +27,8 @@ export function openStep(
   leaving: AbortSignal,
   reply: (results: Result[]) => unknown[],
 ): OpenStep {
-  let running: Promise<Result[]> | undefined;
+  let running: Promise<Ran> | undefined;
+  let ran: Ran | undefined;
 
   const run: OpenStep["step"]["run"] = async (handlers, given = {}) => {
     requireKnownOptions(given, [...RUN_OPTIONS, "checkpoint"]);
@@ -33,12 +41,20 @@ export function openStep(
       handlers,
       { ...options, signal: joined.signal },
       checkpoint && ((results) => checkpoint(reply(results))),
-    ).finally(() => joined.release());
-    return reply(await running);
+    )
+      .then((results) => {
+        ran = { results, messages: reply(results) };
+        return ran;
+      })
+      .finally(() => joined.release());
+    return [...(await running).messages];
   };
 
   return {
     step: { turn, round, run },
+    get ran() {
+      return ran;
+    },
     wasRun: () => running !== undefined,
     settled: async () => running?.catch(() => {}),
   };

@@ -7,7 +7,7 @@ import type { Gate } from "../../gate/create-gate.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { isFields, wrongShape } from "../fields.js";
-import { resultText } from "../output.js";
+import { HistoryWatch, mistake } from "./appended.js";
 import { leavable } from "./leavable.js";
 import { type AnyTurn, type Api, ask } from "./request.js";
 import { type OpenStep, openStep } from "./step.js";
@@ -58,7 +58,7 @@ async function* loop(
   let offers: string[] = [];
   let hasFixedTools = false;
   let last: OpenStep | undefined;
-  let lastHistory: string | undefined;
+  const historyWatch = new HistoryWatch();
 
   async function nextTurn(count: number): Promise<AnyTurn | undefined> {
     if (last && !last.wasRun())
@@ -71,10 +71,7 @@ async function* loop(
     if (!isFields(request) || "then" in request)
       wrongShape("steps", "a function that gives the request itself");
     const { heldAs, model } = form.factsOf(request);
-    const history = resultText([heldAs, request[form.history]]);
-    if (history === lastHistory)
-      mistake("the history has not changed since the last request. Append the messages that step.run gives");
-    lastHistory = history;
+    historyWatch.check(request[form.history], heldAs, last?.ran?.messages);
     const turn = await ask(api, gate, request, send, last?.step.turn, options, leaving);
     hasFixedTools = needsFixedTools(model, turn?.model);
     return turn;
@@ -110,10 +107,6 @@ async function* loop(
 /** Nothing checks the calls to a provider's built-in tools, so they may run only if their turn is good and whole. */
 function allowsOtherCalls(round: Round): boolean {
   return round.action === "run" || (round.action === "done" && round.complete);
-}
-
-function mistake(advice: string): never {
-  throw new TypeError(`toolgate: ${advice}, or the model would send the same calls for ever.`);
 }
 
 function withOffers({ tools }: HasTools, offers: readonly string[]): HasTools {
