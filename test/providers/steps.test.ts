@@ -9,7 +9,7 @@ import { jsonBody, loopback, serverSentEvents } from "../support/loopback.js";
 import { CAP, gate } from "./exchange.js";
 import { call, loopOn, UNKNOWN } from "./loop.js";
 import { chatWire, openaiClient } from "./wires/chat.js";
-import { wireModes } from "./wires/index.js";
+import { wireModes, wires } from "./wires/index.js";
 import { anthropicClient, blockEvents, messageEnd, messageStart, messagesWire } from "./wires/messages.js";
 import { requests } from "./wires/requests.js";
 import { responsesWire } from "./wires/responses.js";
@@ -183,7 +183,10 @@ describe("any adapter", () => {
 
   test("it throws past maxSteps, goes on from failedRounds, and knows its options", async () => {
     const endless = await looping([LS, LS, LS], { options: { maxSteps: 2 } });
-    await expect(endless.finish()).rejects.toThrow("did not finish in 2 steps");
+    await expect(endless.finish()).rejects.toMatchObject({
+      code: "max-steps",
+      message: expect.stringContaining("did not finish in 2 steps"),
+    });
     expect(endless.server.requests).toHaveLength(2);
     expect(await (await looping([{ calls: [UNKNOWN] }], { options: { failedRounds: 2 } })).finish()).toEqual([
       "stop",
@@ -373,6 +376,42 @@ describe("Responses", () => {
     ))
       [input, previous_response_id] = [(await run(() => "done")).slice(turn.message.length), turn.responseId];
     expect(sent[1].input).toEqual([{ type: "function_call_output", call_id: "call_1", output: "done" }]);
+  });
+});
+
+describe("a response that reports its own failure", () => {
+  const error = { code: "server_error", message: "The disk is full." };
+  const response = { id: "1", status: "failed", output: [], error };
+  const interaction = { id: "1", status: "failed", errors: [error] };
+  const events = (...all) => serverSentEvents(all, ({ type, event_type }) => type ?? event_type);
+  const choices = [{ message: {}, delta: {}, finish_reason: "error", error }];
+
+  test.each([
+    ["chat", "whole", jsonBody({ error })],
+    ["chat", "whole", jsonBody({ choices })],
+    ["chat", "streamed", events({ choices })],
+    ["responses", "whole", jsonBody(response)],
+    ["responses", "streamed", events({ type: "response.failed", response })],
+    ["messages", "whole", jsonBody({ type: "error", error: { type: error.code, message: error.message } })],
+    ["interactions", "whole", jsonBody(interaction)],
+    ["interactions", "streamed", events({ event_type: "error", error })],
+    ["ollama", "whole", jsonBody({ error })],
+  ])("is thrown with the provider's code and words: %s, %s", async (name, mode, body) => {
+    const { finish, server } = await loopOn(
+      wires.find((wire) => wire.name === name),
+      mode,
+      [body],
+    );
+    await expect(finish()).rejects.toMatchObject({
+      code: error.code,
+      message: expect.stringContaining(error.message),
+    });
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test("is a failed round if the server could not parse a call", async () => {
+    const failed = jsonBody({ ...response, error: { message: "Failed to parse input at pos 3" } });
+    expect(await (await loopOn(responsesWire, "whole", [failed])).finish()).toEqual(["retry", "done"]);
   });
 });
 

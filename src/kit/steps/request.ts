@@ -7,6 +7,7 @@ import type { ProviderTurn, ReadOptions } from "../adapters/turn.js";
 import { type Fields, fieldsOf, tokenCount } from "../fields.js";
 import { JoinedSignal } from "../joined-signal.js";
 import { parseErrorReason } from "../server-errors.js";
+import { throwIfFailed } from "./failure.js";
 import type { RequestFacts, RequestForm, Send, StepsOptions } from "./types.js";
 
 export type AnyTurn = ProviderTurn<unknown, unknown>;
@@ -76,6 +77,7 @@ async function exchange(
   }
   const events = eventsIn(response, form);
   if (!events) {
+    throwIfFailed(response);
     const turn = adapter.read(response as never, reading);
     await new LiveWords(options).finish(turn);
     return turn;
@@ -83,6 +85,10 @@ async function exchange(
   return adapter.readStream(events, {
     ...reading,
     gate: facts.needsWholeStream ? undefined : gate,
+    onEvent(event) {
+      throwIfFailed(event);
+      return options.onEvent?.(event);
+    },
     onStop() {
       closer.abort();
       options.onStop?.();

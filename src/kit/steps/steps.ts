@@ -64,8 +64,11 @@ async function* loop(
     if (last && !last.wasRun())
       mistake("a step was not run. Call step.run(handlers), and append the messages that it gives");
     if (count > options.maxSteps)
-      throw new Error(
-        `toolgate: the model did not finish in ${options.maxSteps} steps. The option "maxSteps" sets that limit.`,
+      throw Object.assign(
+        new Error(
+          `toolgate: the model did not finish in ${options.maxSteps} steps. The option "maxSteps" sets that limit.`,
+        ),
+        { code: "max-steps" },
       );
     const request = build(adapter.tools(hasFixedTools ? gate : withOffers(gate, offers), options) as never);
     if (!isFields(request) || "then" in request)
