@@ -233,7 +233,7 @@ describe("any adapter", () => {
   });
 });
 
-test("a streamed Chat request with a cap asks for usage, unless it has options of its own", async () => {
+test("a streamed Chat request asks for usage, unless it has options of its own", async () => {
   const sentWith = async (fields) => {
     const { finish, server } = await loopOn(chatWire, "streamed", [], { fields });
     await finish();
@@ -241,7 +241,7 @@ test("a streamed Chat request with a cap asks for usage, unless it has options o
   };
   expect(await sentWith({})).toEqual({ include_usage: true });
   expect(await sentWith({ stream_options: { include_usage: false } })).toEqual({ include_usage: false });
-  expect(await sentWith({ max_tokens: undefined })).toBeUndefined();
+  expect(await sentWith({ max_tokens: undefined })).toEqual({ include_usage: true });
 });
 
 describe("Messages", () => {

@@ -59,17 +59,19 @@ async function exchange(
   const facts = form.factsOf(request);
   const reading = { ...options, ...readOptionsOf(facts) };
   const { signal } = options;
-  const history = request[form.history];
-  const mended = Array.isArray(history) && adapter.mend?.(history, { serverHeld: Boolean(facts.heldAs) });
-  const outgoing = {
-    ...request,
-    ...(mended && { [form.history]: mended.messages }),
-    ...form.additions?.(request, closer.signal, last as never),
+  const outgoing = outgoingOf({ adapter, form }, request, closer.signal, last);
+  const sendOnce = (one: Fields): unknown => {
+    signal.throwIfAborted();
+    return send(one as never, closer.signal);
   };
 
   let response: unknown;
   try {
-    response = await untilAborted(Promise.resolve(send(outgoing as never, closer.signal)), signal, form);
+    response = await untilAborted(
+      Promise.resolve(form.send ? form.send(outgoing, sendOnce) : sendOnce(outgoing)),
+      signal,
+      form,
+    );
   } catch (error) {
     if (signal.aborted) return undefined;
     if (!parseErrorReason(error)) throw error;
@@ -94,6 +96,25 @@ async function exchange(
       options.onStop?.();
     },
   });
+}
+
+/** A copy of the request, with its history mended and what its API adds. */
+function outgoingOf(
+  { adapter, form }: Api,
+  request: Fields,
+  signal: AbortSignal,
+  last: AnyTurn | undefined,
+): Fields {
+  const outgoing = { ...request };
+  const history = request[form.history];
+  if (Array.isArray(history) && adapter.mend)
+    outgoing[form.history] = adapter.mend(history, {
+      serverHeld: Boolean(form.factsOf(request).heldAs),
+    }).messages;
+  for (const [key, value] of Object.entries(form.additions?.(outgoing, signal, last as never) ?? {}))
+    if (value === undefined) delete outgoing[key];
+    else outgoing[key] = value;
+  return outgoing;
 }
 
 function eventsIn(response: unknown, form: RequestForm<never>): Events<never> | undefined {

@@ -82,8 +82,10 @@ export interface RequestForm<ModelTurn = ProviderTurn<unknown, unknown>> {
   /** The key of the history. */
   history: string;
   factsOf(request: Fields): RequestFacts;
-  /** Fields to set on the way out. */
+  /** Fields to set on the way out, once the history is mended. One that is `undefined` is removed. */
   additions?(request: Fields, signal: AbortSignal, last: ModelTurn | undefined): Fields;
+  /** Sends a request, for an API whose servers may want it again in another form. */
+  send?(request: Fields, send: (request: Fields) => unknown): unknown;
   /** The events of a response that only holds its stream. */
   eventsOf?(response: Fields): unknown;
   /** Whether the model has only paused, and goes on when it is sent its own turn. */

@@ -4,6 +4,7 @@ import { COMPATIBLE_STRICT, OPENAI } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { HISTORY, isSilent, patch } from "./history.js";
 import { withoutDeltaFields } from "./merge.js";
+import { requestForm } from "./request.js";
 import { mediaOf, resultOf } from "./results.js";
 import { ChatAssembler } from "./stream.js";
 import { factsOfCompletion, legacyCall } from "./turn.js";
@@ -42,21 +43,6 @@ const DIALECT: kit.Dialect = {
 type Completion<Message = object> = { choices: readonly { message: Message }[] };
 type MessageOf<Sent> = Sent extends Completion<infer Message> ? Message : AssistantMessage;
 
-const REQUEST: kit.RequestForm = {
-  history: "messages",
-  factsOf: (request) => ({
-    model: request.model,
-    maxOutputTokens: kit.outputCapOf(request),
-    toolChoice: request.tool_choice ?? request.function_call,
-  }),
-  // Without the token count, a server that labels a cut as a normal end cannot be caught.
-  additions(request) {
-    const needsUsage =
-      request.stream && REQUEST.factsOf(request).maxOutputTokens && request.stream_options === undefined;
-    return needsUsage ? { stream_options: { include_usage: true } } : {};
-  },
-};
-
 /** The adapter for OpenAI's Chat Completions API, and the many servers that are compatible with it. */
 export const chat = {
   /**
@@ -83,7 +69,7 @@ export const chat = {
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {
-    return kit.stepsOf({ adapter: chat, form: REQUEST }, gate, request, send, options);
+    return kit.stepsOf({ adapter: chat, form: requestForm() }, gate, request, send, options);
   },
 
   /**

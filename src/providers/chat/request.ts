@@ -1,0 +1,16 @@
+import * as kit from "../../kit.js";
+
+/** The form of one run's requests. It remembers what the server has complained of. */
+export function requestForm(): kit.RequestForm {
+  const complaints = new kit.Complaints();
+  return {
+    history: "messages",
+    factsOf: (request) => ({
+      model: request.model,
+      maxOutputTokens: kit.outputCapOf(request),
+      toolChoice: request.tool_choice ?? request.function_call,
+    }),
+    send: (request, send) =>
+      complaints.send(request, { asksForUsage: request.stream_options === undefined, send }),
+  };
+}
