@@ -2,7 +2,6 @@ import { content, createGate, extendedRepairs } from "toolgate";
 import { chat } from "toolgate/openai";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { z as z3 } from "zod3";
 import { object, string } from "../support/checks.js";
 import { jsonBody, serverSentEvents } from "../support/loopback.js";
 import { CAP, play, turnFrom } from "./exchange.js";
@@ -273,7 +272,6 @@ test("tool definitions hold the input schema, and leave out built-ins", () => {
   expect(chat.tools(createGate({ wait: schema, bash: { schema, advertise: false } }))).toEqual([
     { type: "function", function: { name: "wait", description: "Waits.", parameters } },
   ]);
-  expect(() => chat.tools(createGate({ old: z3.object({}) }))).toThrow(/"old".*Give it a "jsonSchema"/);
 });
 
 describe("what one server does its own way", () => {

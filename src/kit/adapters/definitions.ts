@@ -60,9 +60,7 @@ export function definedTools(dialect: Dialect, gate: HasTools, options?: RenameO
         const { schema, note, isStrict } = advertise(jsonSchema, schemas, description, strict && budget);
         return { label: label([description, note].filter(Boolean).join("\n\n")), schema, isStrict };
       }
-      const mend = text
-        ? "this API has no free-text tools. Give it a schema with one string key"
-        : 'its schema offers no JSON Schema. Give it a "jsonSchema", or "advertise: false"';
+      const mend = "this API has no free-text tools. Give it a schema with one string key";
       throw new TypeError(`toolgate: ${adapter}.tools cannot describe "${name}": ${mend}.`);
     });
 }
