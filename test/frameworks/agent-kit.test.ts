@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { anthropic, createAgent, createNetwork, createTool, gemini, openai } from "@inngest/agent-kit";
+import { createAgent } from "@inngest/agent-kit";
 import { InngestTestEngine } from "@inngest/test";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
@@ -9,87 +9,20 @@ import { Inngest } from "inngest";
 import { gateLifecycle } from "toolgate/agent-kit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { chatWire } from "../providers/wires/chat.js";
-import { geminiWire } from "../providers/wires/gemini.js";
-import { messagesWire } from "../providers/wires/messages.js";
 import { tokenIn } from "../support/feedback.js";
-import { jsonBody, loopback } from "../support/loopback.js";
-import { recording, zodTools } from "./drivers/tools.js";
+import { loopback } from "../support/loopback.js";
+import {
+  CAP,
+  CLOSED,
+  converse,
+  FORMATS,
+  networkOf,
+  responseOf,
+  toolsFor,
+  WAYS,
+} from "./drivers/agent-kit.js";
 import { READ_RAN, WHOLE_RAN } from "./scenarios.js";
 import { CUT, call, READ, turnAt, turnsIn, WHOLE } from "./scripted.js";
-
-const CAP = 100;
-const settings = (url) => ({ model: "scripted", apiKey: "dummy", baseUrl: `${url}/` });
-const FORMATS = [
-  {
-    wire: chatWire,
-    modelAt: (url) => openai({ ...settings(url), defaultParameters: { max_completion_tokens: CAP } }),
-  },
-  {
-    wire: messagesWire,
-    modelAt: (url) => anthropic({ ...settings(url), defaultParameters: { max_tokens: CAP } }),
-  },
-  {
-    wire: geminiWire,
-    modelAt: (url) =>
-      gemini({ ...settings(url), defaultParameters: { generationConfig: { maxOutputTokens: CAP } } }),
-  },
-].map((format) => ({ ...format, name: format.wire.name }));
-const CLOSED = { ...CUT, closed: { command: "rm -rf /srv" } };
-
-/** A turn in a wire's form. agent-kit's parser cannot take Claude's thinking. */
-function responseOf(wire, turn) {
-  const body = JSON.parse(wire.whole(turn).chunks[0]);
-  if (body.content) body.content = [{ type: "text", text: turn.text ?? "On it." }, ...body.content.slice(2)];
-  return body;
-}
-
-async function serverFor(wire, script) {
-  return loopback((_, index) => {
-    const turn = turnAt(script, index, wire);
-    return turn.error
-      ? { ...jsonBody({ error: turn.error }), status: 500 }
-      : jsonBody(responseOf(wire, turn));
-  });
-}
-
-const toolsFor = (ran) =>
-  Object.entries(zodTools).map(([name, parameters]) =>
-    createTool({ name, parameters, handler: recording(ran, name) }),
-  );
-
-/** The usual router: the agent goes on until it has answered in words. */
-const networkOf = (
-  agent,
-  router = ({ lastResult }) =>
-    lastResult && lastResult.output.at(-1)?.stop_reason !== "tool" ? undefined : agent,
-) => createNetwork({ name: "network", agents: [agent], router, maxIter: 9 });
-
-const WAYS = {
-  alone: async (agent) => [await agent.run("go", { maxIter: 9 })],
-  "in a network": async (agent) => (await networkOf(agent).run("go")).state.results,
-};
-
-async function converse({ wire, modelAt }, way, script, { options = {}, isBare = false, ...more } = {}) {
-  const { url, requests } = await serverFor(wire, script);
-  const ran = [];
-  const lifecycle = isBare ? undefined : gateLifecycle(options);
-  const agent = createAgent({
-    name: "agent",
-    system: "Help.",
-    model: modelAt(url),
-    tools: toolsFor(ran),
-    lifecycle,
-    ...more,
-  });
-  const results = await way(agent);
-  return {
-    ran,
-    requests,
-    results: results.map(({ output, toolCalls }) => ({ output, toolCalls })),
-    text: results.at(-1).output.at(-1)?.content,
-  };
-}
 
 describe.each(FORMATS.flatMap((format) => Object.keys(WAYS).map((way) => ({ ...format, way }))))(
   "$name, $way",
@@ -150,13 +83,15 @@ describe("OpenAI's format", () => {
     const texts = [String.raw`{"command":"dir C:\Users\new"}`, '{"command":"grep \\d+\nls"}'];
     const { ran, requests } = await playing(texts.map((text) => ({ calls: [call("run", text)] })));
     expect(ran).toEqual([["run", { command: "grep \\d+\nls" }]]);
-    expect(turnsIn(requests[2].messages).flat()[0].output).toContain("more than one way");
+    expect(turnsIn(requests[1].messages).flat()[0].output).toContain("more than one way");
   });
 
   test("a server's parse error is a failed round, and a value can be confirmed", async () => {
     const command = "echo </tool_call>";
     const sending = (more) => ({ calls: [call("run", JSON.stringify({ command, ...more }))] });
-    const _confirm = tokenIn((await playing([sending({})])).results[0].toolCalls[0].content.error);
+    const _confirm = tokenIn(
+      JSON.parse((await playing([sending({})])).requests[1].messages.at(-1).content).error,
+    );
     const { ran, requests } = await playing([
       { error: { message: "Failed to parse input at pos 1" } },
       sending({}),
@@ -171,11 +106,6 @@ describe("OpenAI's format", () => {
     ]);
   });
 
-  test("a router that sends the agent again after a stop costs no request", async () => {
-    const way = async (agent) => (await networkOf(agent, () => agent).run("go")).state.results;
-    expect((await converse(format, way, Array(9).fill({ calls: [CUT] }))).requests).toHaveLength(3);
-  });
-
   test("siblings may run, and the application's own hooks do", async () => {
     const heard = [];
     const lifecycle = {
@@ -186,7 +116,7 @@ describe("OpenAI's format", () => {
     const { ran, requests } = await playing([{ calls: [CUT, READ] }], {
       options: { siblings: "run", lifecycle },
     });
-    expect([ran, heard]).toEqual([[READ_RAN], ["start", "response", 2, "start", "response", 0]]);
+    expect([ran, heard]).toEqual([[READ_RAN], ["start", "response", "response", 0]]);
     expect(
       turnsIn(requests[1].messages)
         .flat()

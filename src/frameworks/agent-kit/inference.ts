@@ -1,115 +1,104 @@
 // The request and the raw response of an agent's model, which no hook is shown in time.
+import type { Message, Tool } from "@inngest/agent-kit";
 import { messages } from "../../anthropic.js";
 import { gemini } from "../../gemini.js";
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
+import { withoutCalls } from "./output.js";
+import { ANY_OBJECT, isZod4, jsonSchemaOf, type Schemas, schemaOf } from "./schemas.js";
 
-/** An agent, as far as the gate needs one. */
-interface Owner {
-  tools: ReadonlyMap<string, object>;
-  tool_choice?: string | undefined;
-  model?: object | undefined;
+/** The `AgenticModel` that agent-kit makes of a model for one run. */
+export interface Parsers {
+  requestParser(model: object, messages: Message[], tools: Tool.Any[], choice: string): kit.Fields;
+  responseParser(raw: unknown): Message[];
 }
 
-/** What agent-kit makes of a model for one run. */
-interface Parsers {
-  requestParser(model: object, messages: unknown, tools: kit.Fields[], choice: unknown): kit.Fields;
-  responseParser(raw: unknown): unknown[];
+/** What the failed rounds so far add to a request. */
+export interface Retry {
+  messages: readonly Message[];
+  offers: readonly string[];
 }
 
-const ANY_OBJECT = { type: "object" };
-const byRun = new WeakMap<object, Inference>();
-const wrappedAgents = new WeakSet<object>();
+export const FIRST_TRY: Retry = { messages: [], offers: [] };
 
 export class Inference {
-  private model: object | undefined;
-  private offers: readonly string[] = [];
-  private parsers: Parsers | undefined;
+  retry = FIRST_TRY;
+  private model: kit.Fields = {};
+  private toolChoice: string | undefined;
+  /** The last response, until it has been taken. */
+  private response: { raw: unknown; parsed: Message[] } | undefined;
 
+  /** Takes over the parsers of one run. When observing, it only listens. */
   constructor(
-    private readonly run: { defaultModel?: object | undefined },
-    private readonly schemas: Readonly<Record<string, object>>,
-    private readonly entry: kit.Entry,
+    parsers: Parsers,
+    private readonly schemas: Schemas,
+    isObserving: boolean,
   ) {
-    byRun.set(run, this);
-  }
-
-  /**
-   * agent-kit's parser throws on broken arguments before any hook, so it must not see them. The way to it leads
-   * through a private method. In a version without that, broken text throws as it does without the gate.
-   */
-  prepare(agent: Owner, offers: readonly string[] = []): void {
-    this.offers = offers;
-    const { performInference } = kit.fieldsOf(agent);
-    if (typeof performInference !== "function" || wrappedAgents.has(agent)) return;
-    wrappedAgents.add(agent);
-    kit.fieldsOf(agent).performInference = (parsers: Parsers, ...rest: object[]): unknown => {
-      for (const one of rest) byRun.get(one)?.wrap(parsers);
-      return performInference.call(agent, parsers, ...rest);
-    };
-  }
-
-  toolsOf({ tools }: Owner): kit.EntryTool[] {
-    return Array.from(tools, ([name, tool]) => [
-      name,
-      { schema: this.schemaOf(kit.fieldsOf(tool)) ?? ANY_OBJECT },
-    ]);
-  }
-
-  /** The turn in a provider's raw response, whichever of agent-kit's formats it has. */
-  read(agent: Owner, raw = "{}"): kit.ProviderTurn<unknown> {
-    const model = kit.fieldsOf(this.model ?? agent.model ?? this.run.defaultModel);
-    const given = kit.fieldsOf(kit.fieldsOf(model.options).defaultParameters);
-    const response = JSON.parse(raw);
-    const adapter = response.content !== undefined ? messages : response.choices ? chat : gemini;
-    return adapter.read(response, { maxOutputTokens: kit.outputCapOf(given), toolChoice: agent.tool_choice });
-  }
-
-  private schemaOf({ name, mcp, parameters }: kit.Fields): object | undefined {
-    if (Object.hasOwn(this.schemas, `${name}`)) return this.schemas[`${name}`];
-    return (kit.fieldsOf(kit.fieldsOf(mcp).tool).inputSchema ?? parameters) as object | undefined;
-  }
-
-  private wrap(parsers: Parsers): void {
-    if (this.parsers === parsers) return;
-    this.parsers = parsers;
     const { requestParser, responseParser } = parsers;
     parsers.requestParser = (model, history, tools, choice) => {
-      this.model = model;
-      if (this.entry.isObserving) return requestParser(model, history, tools, choice);
+      this.model = kit.fieldsOf(model);
+      this.toolChoice = choice;
+      if (isObserving) return requestParser(model, history, tools, choice);
       // agent-kit can describe only a zod 4 schema, and throws at the zod 3 one that it makes for an MCP tool.
       const described = tools.map((tool) =>
-        "_zod" in kit.fieldsOf(tool.parameters) ? tool : { ...tool, parameters: undefined },
+        isZod4(tool.parameters) ? tool : { ...tool, parameters: undefined },
       );
-      const request = requestParser(model, history, described, choice);
-      const definitions = kit
-        .objectsIn(request.tools)
-        .flatMap((one) => kit.objectsIn(one.functionDeclarations ?? [one.function ?? one]));
-      for (const [index, definition] of definitions.entries())
-        this.describe(
-          definition,
-          described[index]?.parameters ? undefined : this.schemaOf(tools[index] ?? {}),
-        );
+      const request = requestParser(
+        model,
+        [...history, ...this.retry.messages],
+        described as Tool.Any[],
+        choice,
+      );
+      for (const [index, definition] of definitionsIn(request).entries())
+        this.describe(definition, tools[index] as Tool.Any);
       return request;
     };
-    if (!this.entry.isObserving)
-      parsers.responseParser = (raw) =>
-        kit.parseErrorReason(raw) ? [] : responseParser(withBlankArguments(raw));
+    parsers.responseParser = (raw) => {
+      if (isObserving) {
+        this.response = { raw, parsed: [] };
+        return responseParser(raw);
+      }
+      // agent-kit's parser throws on broken arguments, so it must not see them.
+      const parsed = kit.parseErrorReason(raw) ? [] : responseParser(withBlankArguments(raw));
+      this.response = { raw, parsed };
+      // Only the gate's `onResponse` puts calls back, so none runs if that hook is not called.
+      return withoutCalls(parsed);
+    };
+  }
+
+  /** The last response, once: as the gate takes it, and as agent-kit has parsed it. */
+  take(): { turn: kit.ProviderTurn<unknown>; parsed: Message[] } | undefined {
+    const { response } = this;
+    this.response = undefined;
+    return response && { turn: this.read(response.raw), parsed: response.parsed };
+  }
+
+  private read(raw: unknown): kit.ProviderTurn<unknown> {
+    const { format, options } = this.model;
+    const adapter = format === "anthropic" ? messages : format === "gemini" ? gemini : chat;
+    const maxOutputTokens = kit.outputCapOf(kit.fieldsOf(kit.fieldsOf(options).defaultParameters));
+    return adapter.read(raw as never, { maxOutputTokens, toolChoice: this.toolChoice });
   }
 
   /** Gives a tool's definition the schema that agent-kit lacks, and `_confirm` after an offer. */
-  private describe(definition: kit.Fields, missing: object | undefined): void {
-    const isOffered = this.offers.includes(`${definition.name}`);
-    if (!missing && !isOffered) return;
+  private describe(definition: kit.Fields, tool: Tool.Any): void {
+    const { offers } = this.retry;
+    const missing = isZod4(tool.parameters) ? undefined : schemaOf(tool, this.schemas);
+    if (!missing && !offers.includes(tool.name)) return;
     const isChat = "strict" in definition;
     const key =
       "input_schema" in definition ? "input_schema" : isChat ? "parameters" : "parametersJsonSchema";
-    const own = missing && ("~standard" in missing ? kit.inputJsonSchema(missing) : missing);
-    const schema = own ?? kit.fieldsOf(definition.input_schema ?? definition.parameters ?? ANY_OBJECT);
+    const schema = missing ? jsonSchemaOf(missing) : (definition.input_schema ?? definition.parameters);
     delete definition.parameters;
-    definition[key] = schema;
-    Object.assign(definition, kit.advertiseOffer(definition, key, this.offers), isChat && { strict: false });
+    definition[key] = schema ?? ANY_OBJECT;
+    Object.assign(definition, kit.advertiseOffer(definition, key, offers), isChat && { strict: false });
   }
+}
+
+function definitionsIn(request: kit.Fields): kit.Fields[] {
+  return kit
+    .objectsIn(request.tools)
+    .flatMap((one) => kit.objectsIn(one.functionDeclarations ?? [one.function ?? one]));
 }
 
 /** Only Chat Completions has arguments as text. */

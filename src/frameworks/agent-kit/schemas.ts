@@ -1,0 +1,35 @@
+import type { Tool } from "@inngest/agent-kit";
+import type { $ZodType } from "zod/v4/core";
+import type { Schema } from "../../index.js";
+import * as kit from "../../kit.js";
+
+/** A library's schema, with the JSON Schema that the library does not offer. */
+interface DescribedSchema {
+  schema: Schema;
+  jsonSchema: object;
+}
+
+export type Schemas = Readonly<Record<string, Schema | DescribedSchema>>;
+type Spec = { schema: Schema; jsonSchema?: object };
+
+export const ANY_OBJECT = { type: "object" };
+
+/** The schema of a tool, if it has one. The option `schemas` outranks an MCP server's, and that outranks the tool's own. */
+export function schemaOf({ name, mcp, parameters }: Tool.Any, schemas: Schemas): Spec | undefined {
+  const schema = Object.hasOwn(schemas, name) ? schemas[name] : (mcp?.tool.inputSchema ?? parameters);
+  return schema && specOf(schema);
+}
+
+export function specOf(schema: Schema | DescribedSchema): Spec {
+  if ("schema" in schema && "jsonSchema" in schema) return schema as DescribedSchema;
+  return { schema };
+}
+
+export function jsonSchemaOf({ schema, jsonSchema }: Spec): object {
+  return jsonSchema ?? kit.inputJsonSchema(schema) ?? schema;
+}
+
+/** This is how zod tells the authors of libraries to know its version. */
+export function isZod4(schema: unknown): schema is $ZodType {
+  return "_zod" in kit.fieldsOf(schema);
+}
