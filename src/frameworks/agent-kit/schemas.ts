@@ -1,5 +1,5 @@
 import type { Tool } from "@inngest/agent-kit";
-import type { $ZodType } from "zod/v4/core";
+import { type $ZodType, toJSONSchema } from "zod/v4/core";
 import type { Schema } from "../../index.js";
 import * as kit from "../../kit.js";
 
@@ -13,6 +13,8 @@ export type Schemas = Readonly<Record<string, Schema | DescribedSchema>>;
 type Spec = { schema: Schema; jsonSchema?: object };
 
 export const ANY_OBJECT = { type: "object" };
+/** The gate knows a JSON Schema that it has compiled by its identity. */
+const converted = new WeakMap<object, object>();
 
 /** The schema of a tool, if it has one. The option `schemas` outranks an MCP server's, and that outranks the tool's own. */
 export function schemaOf({ name, mcp, parameters }: Tool.Any, schemas: Schemas): Spec | undefined {
@@ -22,7 +24,13 @@ export function schemaOf({ name, mcp, parameters }: Tool.Any, schemas: Schemas):
 
 export function specOf(schema: Schema | DescribedSchema): Spec {
   if ("schema" in schema && "jsonSchema" in schema) return schema as DescribedSchema;
-  return { schema };
+  if (!isZod4(schema) || "jsonSchema" in schema["~standard"]) return { schema };
+  // zod/mini and zod before 4.2 offer no JSON Schema, so agent-kit converts them with this function.
+  if (!converted.has(schema)) {
+    const { $schema: _, ...jsonSchema } = toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+    converted.set(schema, jsonSchema);
+  }
+  return { schema, jsonSchema: converted.get(schema) as object };
 }
 
 export function jsonSchemaOf({ schema, jsonSchema }: Spec): object {
