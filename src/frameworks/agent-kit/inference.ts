@@ -20,6 +20,7 @@ export interface Retry {
 }
 
 export const FIRST_TRY: Retry = { messages: [], offers: [] };
+const MOST_QUOTED = 2000;
 
 export class Inference {
   retry = FIRST_TRY;
@@ -77,7 +78,14 @@ export class Inference {
     const { format, options } = this.model;
     const adapter = format === "anthropic" ? messages : format === "gemini" ? gemini : chat;
     const maxOutputTokens = kit.outputCapOf(kit.fieldsOf(kit.fieldsOf(options).defaultParameters));
-    return adapter.read(raw as never, { maxOutputTokens, toolChoice: this.toolChoice });
+    try {
+      return adapter.read(raw as never, { maxOutputTokens, toolChoice: this.toolChoice });
+    } catch (error) {
+      if (!(error instanceof TypeError)) throw error;
+      // agent-kit ignores the HTTP status, and takes a body for an error only if that has the key `error`.
+      const words = kit.nonEmpty(kit.fieldsOf(raw).message) ?? JSON.stringify(raw);
+      throw new Error(`The model's server gave no answer: ${words.slice(0, MOST_QUOTED)}`, { cause: raw });
+    }
   }
 
   /** Gives a tool's definition the schema that agent-kit lacks, and `_confirm` after an offer. */
