@@ -1,7 +1,7 @@
-import type { Agent, NetworkRun, StateData } from "@inngest/agent-kit";
+import type { Agent, NetworkRun, RoutingAgent, StateData } from "@inngest/agent-kit";
 import * as kit from "../../kit.js";
 import { AgentRun } from "./agent-run.js";
-import { reportStop, throwIfSentAfterStop } from "./routers.js";
+import { copyOfDefaultRouter, replaceDefaultRouter, reportStop, throwIfSentAfterStop } from "./routers.js";
 import { type Schemas, specOf } from "./schemas.js";
 
 /** Options of `gateLifecycle`. */
@@ -35,13 +35,25 @@ export function gateLifecycle({
     kit.wrongShape("gateLifecycle", 'a finite "maxFailedRounds", since maxIter does not count failed rounds');
   entry.checkSetup(Object.entries(schemas).map(([name, schema]) => [name, specOf(schema)]));
 
+  let router: RoutingAgent<StateData> | undefined;
+  function gatedRouter(): RoutingAgent<StateData> {
+    // What is set by a tool's name is meant for this agent's tools, and the router has a `done` of its own.
+    router ??= copyOfDefaultRouter((lifecycle) =>
+      gateLifecycle({ ...options, aliases: undefined, overrides: undefined, lifecycle }),
+    );
+    return router;
+  }
+
   return {
     ...own,
     ...boundHooks(own),
 
     // A network calls this hook before anything else, and so before its router.
     enabled(args) {
-      if (!entry.isObserving) throwIfSentAfterStop(args.agent);
+      if (!entry.isObserving) {
+        throwIfSentAfterStop(args.agent);
+        replaceDefaultRouter(args.network, gatedRouter);
+      }
       return own.enabled ? own.enabled(args) : true;
     },
 
