@@ -3,14 +3,14 @@
 import { holdsName, ROOT } from "./careless-paths.js";
 import type { EscapedString } from "./escapes.js";
 import { type OpenLine, openLines, SLASH } from "./open-lines.js";
-import { lineEnd } from "./tokens.js";
+import { anyOf, lineEnd } from "./tokens.js";
 
 /** This many line breaks show a file, and not a path, a formula or a pattern. */
 export const MANY_LINES = 3;
 
 /** Whether each `\n` plainly ends a line, each `\t` plainly indents, and each `\r` is part of a line break. */
 export function isLayoutPlain(string: EscapedString): boolean {
-  if (mayStartName(string) || hasBreakAsWord(string)) return false;
+  if (hasBreakInsideLine(string) || mayBeAnotherName(string)) return false;
   if (hasStrayReturn(string) || hasInnerTab(string)) return false;
   const { value } = string;
   const isFile = readsAsFile(string);
@@ -29,22 +29,22 @@ const UNFINISHED = String.raw`(?<=(?:${ROOT}|[$^])\n)`;
 const IN_FORMULA = String.raw`(?=[^\n$]*\$(?![\w{(]))(?<=\$[^\n$]*\n)`;
 /** After a `\n`: a name, and a further backslash. Takes `a\new folder\docs`, but not `a\nf(/\d/)`. */
 const BEFORE_BACKSLASH = String.raw`[\w .-]*\\`;
-const STARTS_NAME = new RegExp(String.raw`\n(?=[a-zA-Z])(?:${UNFINISHED}|${IN_FORMULA}|${BEFORE_BACKSLASH})`);
+const STARTS_NAME = `(?=[a-zA-Z])${anyOf(UNFINISHED, IN_FORMULA, BEFORE_BACKSLASH)}`;
+/** After a `\n`: it follows a word and one space. Takes `a \neq b` and `Split on \n.`, but not Markdown's `a  \nb`. */
+const STANDS_AS_WORD = String.raw`(?<=\S \r?\n)`;
+const BREAK_INSIDE_LINE = new RegExp(String.raw`\n${anyOf(STANDS_AS_WORD, STARTS_NAME)}`);
+
+/** Whether a `\n` stands where no line ends. It may start a name there, or be what a comment speaks of. */
+function hasBreakInsideLine({ value }: EscapedString): boolean {
+  return BREAK_INSIDE_LINE.test(value);
+}
+
 /** Takes `\newpage` and `\theta`, but not `\n  page`. */
 const BEFORE_LETTER = /\n[a-zA-Z]|\t[a-z]/;
 
-/** Whether a `\n` or a `\t` may be the start of a folder's or a command's name. */
-function mayStartName({ value, invalid, hasPair }: EscapedString): boolean {
-  const hasOtherNames = !hasPair && invalid > 0 && holdsName(value);
-  return STARTS_NAME.test(value) || (hasOtherNames && BEFORE_LETTER.test(value));
-}
-
-/** A line break after a word and one space. Takes `a \neq b` and `Split on \n.`, but not Markdown's `a  \nb`. */
-const AS_A_WORD = /\n(?<=\S \r?\n)/;
-
-/** No line ends in one space, so such a `\n` starts a name, or is what a comment speaks of. */
-function hasBreakAsWord({ value }: EscapedString): boolean {
-  return AS_A_WORD.test(value);
+/** Among folders or commands with single backslashes, any `\n` or `\t` before a letter may be one more. */
+function mayBeAnotherName({ value, invalid, hasPair }: EscapedString): boolean {
+  return !hasPair && invalid > 0 && holdsName(value) && BEFORE_LETTER.test(value);
 }
 
 /** Half of a `\r\n`. Takes `\rho` and `a\nb`, but not `a\r\nb`. */
