@@ -60,8 +60,18 @@ export function startsNumeral(character: string): boolean {
 /** Takes all that could be part of a number, so that `7-2` is one wrong token and not two right ones. */
 export function numeralEnd(text: string, from: number): number {
   let at = from;
-  while (at < text.length && "0123456789-.+eE".includes(text[at] as string)) at++;
+  while (at < text.length && isInNumeral(text[at] as string)) at++;
   return at;
+}
+
+function isInNumeral(character: string): boolean {
+  return (
+    startsNumeral(character) ||
+    character === "." ||
+    character === "+" ||
+    character === "e" ||
+    character === "E"
+  );
 }
 
 export function startsFence(character: string): boolean {
