@@ -3,7 +3,6 @@
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
 import { mergeConfigs, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
-import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import * as kit from "../../kit.js";
 import { isGatedFetch } from "../shared/gated-fetch.js";
 import { missingMember } from "../shared/private-members.js";
@@ -46,11 +45,14 @@ function isOfToolStrategy({ name, description }: kit.Fields): boolean {
 
 /** deepagents does not mark its `task` tool. Any two of three signs will do, so that it is still found if one changes. */
 function isTask({ name, schema }: kit.Fields): boolean {
-  const { metadata } = kit.fieldsOf(AsyncLocalStorageProviderSingleton.getRunnableConfig());
+  const { shape, properties } = kit.fieldsOf(schema);
+  const keys = kit.fieldsOf(shape ?? properties);
   const signs = [
     name === "task",
-    "subagent_type" in kit.fieldsOf(kit.fieldsOf(schema).shape),
-    kit.fieldsOf(metadata).ls_integration === "deepagents",
+    "subagent_type" in keys,
+    Object.values(keys).some((key) =>
+      `${kit.fieldsOf(key).description}`.startsWith("Name of the agent to use."),
+    ),
   ];
   return signs.filter(Boolean).length >= 2;
 }
