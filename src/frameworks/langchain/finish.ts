@@ -33,6 +33,9 @@ const NOTHING_HEARD: Heard = {
   hasStreamed: false,
 };
 
+/** Whether a listener has ever been called. Only then does silence show that middleware answered in the model's place. */
+let isListeningProven = false;
+
 /** Listens to the requests of one model call. Middleware may make several, and may choose their model and tools. */
 export class RequestListener {
   private readonly requests = new Map<string, Heard>();
@@ -43,7 +46,9 @@ export class RequestListener {
   private readonly callbacks: CallbackHandlerMethods & { awaitHandlers: true } = {
     awaitHandlers: true,
     handleChatModelStart: (_model, _messages, id, _parent, extra, _tags, metadata) => {
-      const [parameters, options] = [kit.fieldsOf(extra?.invocation_params), kit.fieldsOf(extra?.options)];
+      isListeningProven = true;
+      const parameters = kit.fieldsOf(extra?.invocation_params ?? this.assumed().parameters);
+      const options = kit.fieldsOf(extra?.options);
       this.requests.set(id, { ...NOTHING_HEARD, parameters, options, provider: metadata?.ls_provider });
     },
     handleChatModelStreamEvent: (_event, id) => {
@@ -102,12 +107,11 @@ export class RequestListener {
   /** The request that a message answers or, if middleware made the message, the last one. */
   requestOf({ id }: AIMessage): Heard {
     const all = [...this.requests.values()];
-    return (
-      all.findLast(({ messageId }) => id !== undefined && messageId === id) ?? all.at(-1) ?? this.assumed()
-    );
+    const heard = all.findLast(({ messageId }) => id !== undefined && messageId === id) ?? all.at(-1);
+    return heard ?? (isListeningProven ? NOTHING_HEARD : this.assumed());
   }
 
-  /** If no request was heard, the model itself still knows its cap and its provider. */
+  /** What the model itself knows: its cap, and its provider, whose streams are then refused for want of a finish reason. */
   private assumed(): Heard {
     const model = this.model as Partial<BaseChatModel>;
     const parameters = kit.fieldsOf(model.invocationParams?.({}));
