@@ -1,9 +1,18 @@
 // The ways in which a framework unwraps, clones, overrides or passes on what holds the gate.
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
 import { Agent, handoff, RunState } from "@openai/agents-core";
+import { OpenAIChatCompletionsModel } from "@openai/agents-openai";
 import { createDeepAgent, GENERAL_PURPOSE_SUBAGENT } from "deepagents";
-import { createAgent, createMiddleware, modelFallbackMiddleware, tool } from "langchain";
+import {
+  createAgent,
+  createMiddleware,
+  modelFallbackMiddleware,
+  providerStrategy,
+  tool,
+  toolStrategy,
+} from "langchain";
 import { gateAiSdk } from "toolgate/ai-sdk";
+import { gateFetch } from "toolgate/fetch";
 import { gateMiddleware } from "toolgate/langchain";
 import { gateGraph } from "toolgate/langgraph";
 import { gateAgent } from "toolgate/openai-agents";
@@ -100,7 +109,15 @@ describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) =>
         expect(await outcomeOf((own) => ({ ...gateAiSdk(own), ...after(own) }), [BAD])).toEqual(STOPPED);
     });
 
-    test("so does a later repair that gives a refused call its name back", async () => {
+    test("a call that no gate of this process has seen, as from a stored cache, says where the cache belongs", async () => {
+      const stored = { calls: [{ ...WHOLE, id: "stored" }] };
+      expect(await outcomeOf((own) => ({ ...gateAiSdk(own), model: own.model }), [stored])).toEqual({
+        ran: [],
+        error: expect.stringContaining("give gateAiSdk the model with its cache"),
+      });
+    });
+
+    test("a later repair that gives a refused call its name back throws too", async () => {
       const repair = async ({ toolCall }) => ({ ...toolCall, toolName: "run", input: CLOSED.calls[0].text });
       const repairing = (own) => ({
         ...gateAiSdk(own),
@@ -283,6 +300,46 @@ describe("LangChain", () => {
     },
   );
 
+  test.each([
+    ["providerStrategy", () => ({ responseFormat: providerStrategy(z.object({ answer: z.string() })) })],
+    ["toolStrategy", () => ({ responseFormat: toolStrategy(z.object({ answer: z.string() })) })],
+    [
+      "a gateFetch that only observes",
+      (baseURL) => ({
+        model: langchain.openaiAt(baseURL, {
+          configuration: { baseURL, fetch: gateFetch({ mode: "observe" }) },
+        }),
+      }),
+    ],
+  ])("a sub-agent with tools, %s and no gate throws", async (_, more) => {
+    const task = call("task", JSON.stringify({ description: "clean", subagent_type: "cleaner" }));
+    const { url, counts } = await scriptedModel({ go: [{ calls: [task] }], clean: [CLOSED] });
+    const ran = [];
+    const runnable = createAgent({
+      model: langchain.openaiAt(url),
+      tools: langchain.toolsFor(ran),
+      ...more(url),
+    });
+    const agent = createDeepAgent({
+      model: langchain.openaiAt(url),
+      middleware: [gateMiddleware()],
+      subagents: [{ name: "cleaner", description: "Cleans.", runnable }],
+    });
+    await expect(agent.invoke(GO)).rejects.toThrow('the sub-agent "cleaner" has no gate');
+    expect([ran, counts.clean]).toEqual([[], undefined]);
+  });
+
+  test("a sub-agent whose client has gateFetch is checked by that", async () => {
+    const task = call("task", JSON.stringify({ description: "clean", subagent_type: "general-purpose" }));
+    const { url } = await scriptedModel({ go: [{ calls: [task] }], clean: [CLOSED, { calls: [WHOLE] }] });
+    const ran = [];
+    const model = langchain.openaiAt(url, { configuration: { baseURL: url, fetch: gateFetch() } });
+    await createDeepAgent({ model, tools: langchain.toolsFor(ran), middleware: [gateMiddleware()] }).invoke(
+      GO,
+    );
+    expect(ran).toEqual([WHOLE_RAN]);
+  });
+
   test("deepagents' default sub-agent has the gate once it is given one", async () => {
     const task = call("task", JSON.stringify({ description: "clean", subagent_type: "general-purpose" }));
     const { url } = await scriptedModel({ go: [{ calls: [task] }], clean: [CLOSED, { calls: [WHOLE] }] });
@@ -395,6 +452,39 @@ describe("OpenAI Agents", () => {
     expect(gateAgent(agentAt(url, [], { handoffs: [named], tools }), { mode: "observe" }).tools).toHaveLength(
       1,
     );
+  });
+
+  test("an agent that is handed off to and has no model gets the given one, with the gate", async () => {
+    const { url } = await scriptedModel({ go: [TRANSFER("other"), CLOSED, { calls: [WHOLE] }] });
+    const ran = [];
+    const handoffs = [new Agent({ name: "other", tools: agents.toolsFor(ran) })];
+    await agents.runAgent(
+      gateAgent(new Agent({ name: "agent", handoffs }), { model: agents.chatModelAt(url) }),
+      "go",
+    );
+    expect(ran).toEqual([WHOLE_RAN]);
+  });
+
+  test("a target that needed no gate throws once it has a tool", async () => {
+    const { url, requests } = await scriptedModel({ go: [TRANSFER("named")] });
+    const named = new Agent({ name: "named", model: "a-name" });
+    const gated = gateAgent(agentAt(url, [], { handoffs: [handoff(named)] }));
+    named.tools.push(...agents.toolsFor([]));
+    await expect(agents.runAgent(gated, "go")).rejects.toThrow('the agent "named" is handed off to');
+    expect(requests).toHaveLength(1);
+  });
+
+  test("the error about a bare agent as a tool gives a line that works, even without tools or with gateFetch", async () => {
+    const { url } = await scriptedModel({
+      go: [{ calls: [call("clerk", '{"input":"talk"}')] }],
+      talk: [{ text: "Hi." }],
+    });
+    const client = agents.clientAt(url).withOptions({ fetch: gateFetch() });
+    const [clerk, model] = [new Agent({ name: "clerk" }), new OpenAIChatCompletionsModel(client, "scripted")];
+    const using = (agent) => gateAgent(agentAt(url, [], { tools: [agent.asTool({})] }));
+    expect(() => using(clerk)).toThrow("needs gateAgent(thatAgent, { model }).asTool(...)");
+    const { newItems } = await agents.runAgent(using(gateAgent(clerk, { model })), "go");
+    expect(newItems.flatMap(({ output }) => output ?? [])).toEqual(["Hi."]);
   });
 
   test("a gated agent keeps the gate as a tool", async () => {
