@@ -50,27 +50,27 @@ const mapped = (features, run) =>
   );
 
 describe.each(["first", "last"])("createAgent, with the gate %s", (place) => {
-  const using = (name, options?) => () => ({ middleware: [langchain[name](options)] });
+  const using = (create, options?) => () => ({ middleware: [create(options)] });
   const features = {
     "a to-do list": [
-      using("todoListMiddleware"),
+      using(langchain.todoListMiddleware),
       { script: [calling("write_todos", { todos: [{ content: "Read.", status: "pending" }] })], runs: 0 },
     ],
-    "a limit on tool calls": [using("toolCallLimitMiddleware", { runLimit: 1 }), { runs: 1 }],
+    "a limit on tool calls": [using(langchain.toolCallLimitMiddleware, { runLimit: 1 }), { runs: 1 }],
     "a limit on model calls": [
-      using("modelCallLimitMiddleware", { runLimit: 1, exitBehavior: "end" }),
+      using(langchain.modelCallLimitMiddleware, { runLimit: 1, exitBehavior: "end" }),
       { runs: 1 },
     ],
     "a dynamic system prompt": [
-      using("dynamicSystemPromptMiddleware", ({ messages }) => `${messages.length} so far.`),
+      using(langchain.dynamicSystemPromptMiddleware, ({ messages }) => `${messages.length} so far.`),
     ],
-    "a check for refusals": [using("modelRefusalMiddleware")],
+    "a check for refusals": [using(langchain.modelRefusalMiddleware)],
     "redaction of personal data": [
       () => ({ middleware: [langchain.piiMiddleware("email", { applyToOutput: true })] }),
       { script: [{ calls: [READ], text: "Ask a@example.com." }], runs: 1 },
     ],
     "retries of the model": [
-      using("modelRetryMiddleware", { initialDelayMs: 0, retryOn: () => true }),
+      using(langchain.modelRetryMiddleware, { initialDelayMs: 0, retryOn: () => true }),
       { script: [DOWN, { calls: [READ] }], runs: 1 },
     ],
     "a fallback model": [
@@ -78,27 +78,30 @@ describe.each(["first", "last"])("createAgent, with the gate %s", (place) => {
       { script: [DOWN, { calls: [READ] }], runs: 1 },
     ],
     "retries of a tool": [
-      ({ ran }) => ({ tools: failingOnce(ran), ...using("toolRetryMiddleware", { initialDelayMs: 0 })() }),
+      ({ ran }) => ({
+        tools: failingOnce(ran),
+        ...using(langchain.toolRetryMiddleware, { initialDelayMs: 0 })(),
+      }),
       { runs: 3 },
     ],
     "a tool's error": [({ ran }) => ({ tools: failingOnce(ran) })],
     "a handler of tools' errors": [
       ({ ran }) => ({
         tools: failingOnce(ran),
-        ...using("toolErrorMiddleware", { onError: () => "Failed." })(),
+        ...using(langchain.toolErrorMiddleware, { onError: () => "Failed." })(),
       }),
     ],
     "emulated tools": [
-      ({ url }) => using("toolEmulatorMiddleware", { model: modelAt(url) })(),
+      ({ url }) => using(langchain.toolEmulatorMiddleware, { model: modelAt(url) })(),
       { script: [{ calls: [READ] }, { text: "Emulated." }], runs: 0 },
     ],
     "a model that selects tools": [
-      ({ url }) => using("llmToolSelectorMiddleware", { model: modelAt(url) })(),
+      ({ url }) => using(langchain.llmToolSelectorMiddleware, { model: modelAt(url) })(),
       { script: [{ text: '{"tools":["read"]}' }, { calls: [READ] }, { text: '{"tools":["run"]}' }], runs: 1 },
     ],
     summaries: [
       ({ url }) =>
-        using("summarizationMiddleware", {
+        using(langchain.summarizationMiddleware, {
           model: modelAt(url),
           trigger: { messages: 5 },
           keep: { messages: 2 },
@@ -155,7 +158,7 @@ describe.each(["first", "last"])("createAgent, with the gate %s", (place) => {
     ],
     "middleware that gives a streamed message again": [
       () => {
-        let kept;
+        let kept: AIMessageChunk;
         const wrapModelCall = async (request, handler) => {
           if (request.messages.length !== 3) {
             kept = await handler(request);
