@@ -1,7 +1,7 @@
 // Where a framework has no public way to a check, an entry relies on a private member. docs/architecture.md lists them.
 
 /** The versions that the tests run against, in which each such member is known to exist. */
-const TESTED = {
+export const TESTED = {
   "@inngest/agent-kit": "0.13",
   "@langchain/core": "1.5",
   "@modelcontextprotocol/sdk": "1.32",
