@@ -1,6 +1,6 @@
 // A handler's output in no provider's form: as text, or as parts of text and images.
 import { type Content, content } from "../gate/run-round.js";
-import { fieldsOf } from "./fields.js";
+import { type Fields, fieldsOf } from "./fields.js";
 
 /** An image, with its bytes in base64. */
 export interface Image {
@@ -37,9 +37,20 @@ const NO_OUTPUT = "(no output)";
 
 /** A handler's result as text for the model. The handler has already acted, so this never throws. */
 export function resultText(output: unknown): string {
-  if (typeof output === "string") return output;
+  return typeof output === "string" ? output : jsonText(output, writable);
+}
+
+/** The text that a value holds, without its images and other bytes, which take seconds to write as JSON. */
+export function textWithoutBytes(value: object): string {
+  return jsonText(value, function (this: Fields, key, member) {
+    // By now a Buffer has been through its `toJSON`, so only its holder still shows what it is.
+    return ArrayBuffer.isView(this[key]) ? undefined : writable(key, member);
+  });
+}
+
+function jsonText(output: unknown, replacer: (key: string, value: unknown) => unknown): string {
   try {
-    return JSON.stringify(output, writable) ?? NO_OUTPUT;
+    return JSON.stringify(output, replacer) ?? NO_OUTPUT;
   } catch {
     return "(the tool ran, but its output cannot be written as JSON)";
   }

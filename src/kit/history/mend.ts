@@ -2,7 +2,7 @@ import { digest } from "../../base/digest.js";
 import { strayResultLabels, UNKNOWN_OUTCOME } from "../../feedback/messages.js";
 import type { Dialect } from "../adapters/definitions.js";
 import { nonEmpty, wrongShape } from "../fields.js";
-import { resultText } from "../output.js";
+import { textWithoutBytes } from "../output.js";
 import { Draft } from "./draft.js";
 import type { HistoryForm, Mended, MendOptions } from "./form.js";
 import { type LegalCall, makeLegal } from "./legal-calls.js";
@@ -133,7 +133,7 @@ class Mender {
 
 /** A word that a result does not hold, so that its text cannot fake its own end and go on as the user. */
 function markFor({ part }: ResultPart): string {
-  const text = resultText(part);
+  const text = textWithoutBytes(part);
   let mark = digest(text);
   while (text.includes(mark)) mark = digest(mark);
   return mark;

@@ -115,7 +115,7 @@ class Pairing {
   /** Settles the results that are not with their turn. Only an id that is plainly one call's own reaches that far. */
   pairFar(results: readonly ResultPart[], takesLateResults: boolean): void {
     const mayReuseIds = this.calls.some((call) => (this.callsWithIdOf(call)?.length ?? 0) > 1);
-    const past = new Past(this.calls);
+    const past = new Past(this.calls, results);
     for (const result of results) {
       past.advanceTo(result);
       const link = result.call ? undefined : this.farLinkOf(result, past, { takesLateResults, mayReuseIds });
@@ -184,8 +184,18 @@ class Past {
   /** The ids that came again while an earlier call with that id had no result. */
   private readonly contested = new Set<string | undefined>();
   private readonly callsByAnswer = new Map<string, CallPart>();
+  /** A copy has the id of its original, so only these results need to be written as text, which is slow for an image. */
+  private readonly mayBeCopies: Set<ResultPart>;
 
-  constructor(private readonly calls: readonly CallPart[]) {}
+  constructor(
+    private readonly calls: readonly CallPart[],
+    results: readonly ResultPart[],
+  ) {
+    const sharingIds = [...grouped(results, ({ key }) => key ?? "").values()].filter(
+      ({ length }) => length > 1,
+    );
+    this.mayBeCopies = new Set(sharingIds.flat());
+  }
 
   advanceTo({ index }: ResultPart): void {
     for (let call = this.calls[this.next]; call && call.index < index; call = this.calls[++this.next]) {
@@ -195,7 +205,7 @@ class Past {
   }
 
   remember(result: ResultPart): void {
-    if (result.call) this.callsByAnswer.set(textOf(result), result.call);
+    if (result.call && this.mayBeCopies.has(result)) this.callsByAnswer.set(textOf(result), result.call);
   }
 
   latestCallFor(result: ResultPart): CallPart | undefined {
@@ -208,7 +218,7 @@ class Past {
 
   /** The call that already has the very same result. */
   callAnsweredBy(result: ResultPart): CallPart | undefined {
-    return this.callsByAnswer.get(textOf(result));
+    return this.mayBeCopies.has(result) ? this.callsByAnswer.get(textOf(result)) : undefined;
   }
 }
 
