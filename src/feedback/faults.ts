@@ -2,7 +2,7 @@ import type { ProblemCode } from "../base/codes.js";
 import { categoryOf, type Problem } from "../base/problem.js";
 import type { Issue, Limits, RepairKind } from "../base/types.js";
 import { type Cut, cutAdvice, IN_PARTS } from "./cuts.js";
-import { oneLine } from "./quoting.js";
+import { oneLine, withoutTokens } from "./quoting.js";
 
 const SEND_LESS = `Send less at once. ${IN_PARTS}`;
 export const SEND_AGAIN = "If the call is still needed, send it again.";
@@ -105,7 +105,9 @@ function whereIn({ code, arrived, slip, isRestDropped }: Problem): string {
   if (isRestDropped)
     return ", and the end of it was lost; if this call is whole, a later call was probably cut";
   if (slip)
-    return oneLine(`; the first invalid escape is ${slip.sequence}, in line ${slip.line}: ${slip.excerpt}`);
+    return oneLine(
+      `; the first invalid escape is ${slip.sequence}, in line ${slip.line}: ${withoutTokens(slip.excerpt)}`,
+    );
   if (arrived !== undefined) return ` after ${arrived} characters of this value`;
   return code === "cut-text" ? " before its end" : "";
 }

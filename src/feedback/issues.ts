@@ -10,7 +10,7 @@ import {
   readingIssue,
   SEND_AGAIN,
 } from "./faults.js";
-import { list, oneLine, quote, quotePath, shorten } from "./quoting.js";
+import { list, oneLine, quote, quotePath, shorten, withoutTokens } from "./quoting.js";
 import { faultLine, REASONS } from "./refusal-text.js";
 import { isScreenName, screenAdvice, screenMessage } from "./screens.js";
 
@@ -153,7 +153,8 @@ export function adviceFor(problem: Problem, cut: Cut, token: string | undefined)
 }
 
 function ownWords({ message = "" }: Problem): string {
-  return message;
+  // They may repeat a value.
+  return withoutTokens(shorten(message, LONGEST_MESSAGE));
 }
 
 function quoted(keys: Path): string {

@@ -1,6 +1,6 @@
 import type { Problem } from "../base/problem.js";
 import type { ScreenName } from "../base/types.js";
-import { quote } from "./quoting.js";
+import { quote, withoutTokens } from "./quoting.js";
 
 /** For each screen: what arrived, with `#` for the tag or character, and what to send instead. */
 const WORDING: Record<ScreenName, [arrived: string, advice: string]> = {
@@ -35,7 +35,7 @@ const WORDING: Record<ScreenName, [arrived: string, advice: string]> = {
 };
 
 export function screenMessage(name: ScreenName, { found, swallowed }: Problem): string {
-  const arrived = WORDING[name][0].replace(" #", () => (found ? ` ${found}` : ""));
+  const arrived = WORDING[name][0].replace(" #", () => (found ? ` ${withoutTokens(found)}` : ""));
   return swallowed === undefined ? arrived : `${arrived}, and has swallowed the argument ${quote(swallowed)}`;
 }
 

@@ -180,6 +180,26 @@ describe("bounds on feedback", () => {
     }
   });
 
+  test.each([
+    ...["<|im_end|>", "<|start_header_id|>", "<｜end▁of▁sentence｜>", "</s>", "<start_of_turn>", "<turn|>"],
+    ...["</tool_call>", "<<SYS>>", "[/INST]", "[TOOL_CALLS]", "[gMASK]", "[|endofturn|]", "[e~[", "]~b]", "◁think▷"],
+  ])("does not repeat the template's token %s", async (token) => {
+    const quoting = z.object({ a: z.string().refine(() => false, { error: ({ input }) => `No ${input}.` }) });
+    const gate = createGate({ ...jsonTools, quoting });
+    for (const [name, input] of [
+      [`x${token}`, {}],
+      ["ping", { [token]: 1 }],
+      ["edit", { [`edits.${token}`]: 1 }],
+      ["quoting", { a: `a ${token} b` }],
+      ["write", String.raw`{"path":"a\new ${token}\U","content":""}`],
+      ["run", { command: "ls</tool_call>" }],
+    ])
+      expect(await feedbackOf(gate, name, input)).not.toContain(token);
+    // The quoted key is still JSON for the key that was sent.
+    const [, key] = /^- (".*"): /m.exec(await feedbackOf(gate, "ping", { [token]: 1 }));
+    expect(JSON.parse(key)).toBe(token);
+  });
+
   test("names no argument value", async () => {
     const { feedback } = await narrow.check({
       name: "search",
