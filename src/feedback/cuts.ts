@@ -14,7 +14,7 @@ export interface Cut {
 const SHORTEST_BLAMED = 200;
 
 export const IN_PARTS =
-  "Each call must be whole by itself: put the rest in further calls that add to the first, since a second write would replace it.";
+  "Send parts only if the tool can append, as further calls that add to the first: a second write would replace it.";
 const CLOSE_ALL = "that each quote and bracket is closed, and a final backslash doubled";
 
 /** "Send less" is not enough: the model does not know by how much. */
@@ -35,7 +35,7 @@ export function cutAdvice({ code, isInString }: Problem, { length, room, follows
 
 /** How much to send at once, after a cut in a turn that had room for this many characters. */
 export function sizeAdvice(room: number): string {
-  return `Send at most ${roundedDown(room / 2)} characters in one call. ${IN_PARTS}`;
+  return `Make it shorter: at most ${roundedDown(room / 2)} characters in one call. ${IN_PARTS}`;
 }
 
 /** To two significant digits. */

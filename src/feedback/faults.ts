@@ -41,7 +41,10 @@ const WORDING = {
   "repeated-start": ["the text starts again in the middle", SEND_AGAIN],
   "forbidden-repair": ["this is not strict JSON"],
   "duplicate-key": ["this key appears twice with different values", "Send the call again with one of them."],
-  "duplicate-object": ["there are two different objects", "Send a separate call for each."],
+  "duplicate-object": [
+    "there are two different objects",
+    "Send the call again with only the one that you mean.",
+  ],
   "doubtful-escape": [
     "some backslashes or line breaks are not escaped, so \\n or \\t could be an escape or literal text",
     `Send the call again, and ${DOUBLE_BACKSLASHES}.`,

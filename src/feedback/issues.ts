@@ -68,6 +68,7 @@ const WORDING: Record<Exclude<ProblemCode, ReadingCode | ScreenName>, Wording> =
   "undeclared-key": {
     wrong: ({ keys }) =>
       `is not a known key; ${keys?.length ? `the keys here are ${quoted(keys)}` : "leave it out"}`,
+    advice: "If no key here does what you need, say so. Otherwise correct this and send the call again.",
   },
   "flattened-key": {
     wrong: ({ keys = [] }) => `is a path, not a key; nest the value, as in ${nested(keys.slice(0, 8))}`,

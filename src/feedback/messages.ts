@@ -47,7 +47,7 @@ const NO_PARSER = "The server may lack a tool-call parser for this model";
 const NO_CALL: Record<NoCallCode, [feedback: string, notice: string]> = {
   "malformed-call": [
     "Your last response held a malformed tool call, and no tool ran. Send the call again, with the exact name " +
-      "of a tool and one complete JSON object as its arguments. If it was long, split it into smaller calls.",
+      "of a tool and one complete JSON object as its arguments. If it was long, make it shorter.",
     "The last one was malformed",
   ],
   "missing-call": [

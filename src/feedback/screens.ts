@@ -29,8 +29,8 @@ const WORDING: Record<ScreenName, [arrived: string, advice: string]> = {
     "Send the call again with the whole content written out. If you no longer have it, read it again first.",
   ],
   "stringified-branch": [
-    "arrived as JSON inside a string, where that array, object or null is allowed too",
-    "Send the call again with the array, object or null as it is, not in quotes.",
+    "arrived as text that spells an array, an object or null",
+    "Send the call again with the array, object or null as it is, not in quotes, if the key takes one. If the key takes one path, send one plain path.",
   ],
 };
 

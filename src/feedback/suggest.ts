@@ -8,9 +8,10 @@ export const SEE_NAMES_ABOVE = "The result of the first such call lists the tool
 export function unknownToolAdvice(name: string, names: readonly string[], isListedAbove: boolean): string {
   if (names.length === 0) return "No tools are available. Answer without one.";
   const ranked = byNearness(name, names).map(quote);
-  return isListedAbove
+  const choice = isListedAbove
     ? `The nearest name is ${ranked[0]}. ${SEE_NAMES_ABOVE}`
     : `Use one of these exact names (nearest first): ${list(ranked)}.`;
+  return `${choice} If no tool here does what you need, say so.`;
 }
 
 export function toolChoiceAdvice(chosen: readonly string[]): string {
