@@ -31,6 +31,8 @@ interface Details {
   isRestDropped?: boolean;
   /** `doubtful-escape`: the first invalid escape, if the string has one. */
   slip?: Slip | undefined;
+  /** A syntax fault: the character at `position` is a backslash, which so stands outside any string. */
+  isAtBackslash?: boolean;
   /** `forbidden-repair`: the kind that the text needs. */
   repair?: RepairKind;
   /** `wrong-value`, `missing-key` */

@@ -1,6 +1,7 @@
 import { categoryOf, MOST_PROBLEMS, type Problem, problem } from "../base/problem.js";
 import type { Refuse, Repair, Run, Skip } from "../base/types.js";
 import type { Cut } from "../feedback/cuts.js";
+import { withText } from "../feedback/faults.js";
 import { adviceFor, faultLines, issuesOf, namesAll, reasonFor } from "../feedback/issues.js";
 import { skipFeedback } from "../feedback/messages.js";
 import { callError, refusalFeedback, safeName } from "../feedback/refusal-text.js";
@@ -52,8 +53,9 @@ export function skip(held: Run, isStopping: boolean): Skip {
 }
 
 /** Every refusal is made here. */
-export function refuse(context: Context, problems: readonly Problem[], findings?: Findings): Refuse {
+export function refuse(context: Context, found: readonly Problem[], findings?: Findings): Refuse {
   const { call, name, shownName, isKnown, policy, turn, gate } = context;
+  const problems = found.map((one) => withText(one, call.arguments));
   const decisive =
     problems.find(({ isInString }) => isInString) ??
     problems.find(({ code }) => code === "conflicting-keys") ??
@@ -66,7 +68,12 @@ export function refuse(context: Context, problems: readonly Problem[], findings?
   const feedbackWith = (token: string | undefined): string => {
     const advice = isUnknown
       ? toolAdvice(context)
-      : adviceFor(decisive, cutOf(context, decisive, length), token);
+      : adviceFor(
+          decisive,
+          cutOf(context, decisive, length),
+          policy.schema?.structure.shape.sole?.keys,
+          token,
+        );
     return refusalFeedback(shownName, reasonFor(error), faultLines(issues), advice);
   };
   // A token confirms every flagged value, so it is offered only if the model is told of each.

@@ -2,7 +2,7 @@ import type { ProblemCode } from "../base/codes.js";
 import { categoryOf, type Problem } from "../base/problem.js";
 import type { Issue, Limits, RepairKind } from "../base/types.js";
 import { type Cut, cutAdvice, IN_PARTS } from "./cuts.js";
-import { oneLine, withoutTokens } from "./quoting.js";
+import { list, oneLine, quote, withoutTokens } from "./quoting.js";
 
 const SEND_LESS = `Send less at once. ${IN_PARTS}`;
 export const SEND_AGAIN = "If the call is still needed, send it again.";
@@ -32,7 +32,7 @@ const WORDING = {
   interrupted: ["your response was stopped", SEND_AGAIN],
   "no-finish-reason": ["your response was stopped", SEND_AGAIN],
 
-  "expected-value": ["expected a quoted string, a number, true, false, null, an array or an object"],
+  "expected-value": ["expected a JSON value; text must be in double quotes"],
   "expected-key": ["expected a key in double quotes; comments and ellipses are not allowed"],
   "expected-colon": [`expected a colon after the key; ${ESCAPE_QUOTES}`],
   "expected-comma": [`expected a comma or the matching closing bracket after the value; ${ESCAPE_QUOTES}`],
@@ -53,7 +53,7 @@ const WORDING = {
     "a string is in backticks, and its escapes or end are unclear",
     `Send the call again with the string in double quotes; ${ESCAPE_QUOTES}, and ${DOUBLE_BACKSLASHES}.`,
   ],
-  "not-object": ["expected one JSON object", 'Send the call again with {"key": value}.'],
+  "not-object": ["expected one JSON object"],
   "not-json": ["this is not a JSON value"],
   "unsafe-key": [
     '"__proto__", and "constructor" holding "prototype", are not allowed',
@@ -92,7 +92,7 @@ const LIMITED_BY: Partial<Record<ProblemCode, keyof Limits>> = {
 /** The issue for a problem that is found without a schema. */
 export function readingIssue(found: Problem, limits: Limits): Issue {
   const { code, repair } = found;
-  const [wrong] = WORDING[code as ReadingCode];
+  const wrong = outsideJson(found) ?? WORDING[code as ReadingCode][0];
   const limit = LIMITED_BY[code];
   const message =
     (repair && FORBIDDEN[repair]) ?? (limit ? wrong.replace("#", String(limits[limit])) : wrong);
@@ -102,6 +102,23 @@ export function readingIssue(found: Problem, limits: Limits): Issue {
     code,
     message: message + whereIn(found),
   };
+}
+
+/** A list of what JSON allows there would not help a model that wrote prose, or escaped the whole object. */
+function outsideJson({ code, position, isAtBackslash }: Problem): string | undefined {
+  // After a value, the string may also have ended too soon.
+  if (isAtBackslash)
+    return `a backslash stands outside a string${code === "expected-comma" ? `; ${ESCAPE_QUOTES}` : ""}`;
+  return code === "expected-value" && position === 0
+    ? "the text does not start with a JSON object"
+    : undefined;
+}
+
+/** A problem, with what its wording needs to know of the text. */
+export function withText(found: Problem, input: unknown): Problem {
+  const { code, position = -1 } = found;
+  const isAtBackslash = code.startsWith("expected-") && typeof input === "string" && input[position] === "\\";
+  return isAtBackslash ? { ...found, isAtBackslash } : found;
 }
 
 function whereIn({ code, arrived, slip, isRestDropped }: Problem): string {
@@ -115,8 +132,16 @@ function whereIn({ code, arrived, slip, isRestDropped }: Problem): string {
   return code === "cut-text" ? " before its end" : "";
 }
 
-export function readingAdvice(found: Problem, cut: Cut): string {
+/** @param keys The tool's own, where they are known. */
+export function readingAdvice(found: Problem, cut: Cut, keys: readonly string[] = []): string {
+  const { code, slip } = found;
   if (categoryOf(found) === "truncated") return cutAdvice(found, cut);
-  const [, advice = CORRECT]: Wording = WORDING[found.code as ReadingCode];
-  return advice;
+  if (code === "not-object" || code === "expected-end" || outsideJson(found)) {
+    const named = keys.length > 0 ? ` The tool's keys are ${list(keys.map(quote))}.` : "";
+    return `Send the call again with only a JSON object, as in {"key": value}, unescaped: \\n and \\" belong only inside a string.${named}`;
+  }
+  const [, advice = CORRECT]: Wording = WORDING[code as ReadingCode];
+  // Models garble \n into a backslash and a letter outside ASCII. Doubled, that would run.
+  const isGarbled = slip && /\P{ASCII}/u.test(slip.sequence);
+  return isGarbled ? `If you meant a line break, write \\n in place of that escape. ${advice}` : advice;
 }

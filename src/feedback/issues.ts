@@ -145,10 +145,15 @@ export function reasonFor({ category, code }: CallError): string {
 }
 
 /** What the model should do about a problem. `token` is for a screen that it may answer. */
-export function adviceFor(problem: Problem, cut: Cut, token: string | undefined): string {
+export function adviceFor(
+  problem: Problem,
+  cut: Cut,
+  keys: readonly string[] | undefined,
+  token: string | undefined,
+): string {
   const { code, isInString } = problem;
   if (isScreenName(code)) return screenAdvice(code, token);
-  const advice = isReadingCode(code) ? readingAdvice(problem, cut) : (WORDING[code].advice ?? CORRECT);
+  const advice = isReadingCode(code) ? readingAdvice(problem, cut, keys) : (WORDING[code].advice ?? CORRECT);
   const wasStringified = isInString && code !== "imprecise-number";
   return wasStringified ? `${advice} Send arrays and objects as they are, not inside a string.` : advice;
 }

@@ -2,7 +2,7 @@ import { badOption } from "../base/mistakes.js";
 import { categoryOf, type Problem } from "../base/problem.js";
 import type { CallError, Finish, Limits, Repair, RepairKind } from "../base/types.js";
 import { checkEnding, withOpenValue } from "../check/stages.js";
-import { readingAdvice, readingIssue } from "../feedback/faults.js";
+import { readingAdvice, readingIssue, withText } from "../feedback/faults.js";
 import { callError, faultLine, REASONS, refusalFeedback, safeName } from "../feedback/refusal-text.js";
 import { argumentLength, impreciseNumerals, readArguments } from "../json/arguments.js";
 import { rulesOf } from "../json/rules.js";
@@ -53,7 +53,7 @@ export function parseArguments(input: unknown, options: ParseOptions = {}): Pars
   const spoiled = checkEnding(ending, undefined, 0, 1);
   if (spoiled) return refuse(withOpenValue(spoiled, input, rules));
   const reading = readArguments(input, rules);
-  if (!reading.ok) return refuse(reading);
+  if (!reading.ok) return refuse(withText(reading, input));
   const imprecise = impreciseNumerals(reading)[0]?.imprecise;
   return imprecise ? refuse(imprecise) : { ok: true, value: reading.value, repairs: reading.repairs };
 }
