@@ -9,6 +9,8 @@ export interface Expected {
   readonly types: readonly string[];
   readonly members: readonly unknown[] | undefined;
   readonly required: readonly string[];
+  /** The subschemas that apply, for their bounds. */
+  readonly parts: readonly Readonly<Record<string, unknown>>[];
   item(index: number): { readonly isOpen: boolean; readonly variants: readonly Expected[] };
 }
 
@@ -37,6 +39,9 @@ interface Details {
   repair?: RepairKind;
   /** `wrong-value`, `missing-key` */
   expected?: readonly Expected[] | undefined;
+  /** `wrong-value`: the type of what arrived, and whether its key may be left out. */
+  received?: string;
+  isOptional?: boolean;
   /** The declared keys for `undeclared-key`, the steps of a `flattened-key`, or the target of `conflicting-keys`. */
   keys?: Path;
   /** `constraint`: the schema's keyword, and its value. */

@@ -4,6 +4,7 @@ import { type Problem, problem } from "../base/problem.js";
 import type { Path } from "../base/types.js";
 import { isContainer, type JsonObject, sameJson } from "../json/value.js";
 import { branchesFor } from "../schema/branches.js";
+import { wrongValue } from "../schema/explain.js";
 import { COERCIONS, type Coercion, type Level, mayHold } from "../schema/levels.js";
 import { keysOf, Route } from "../schema/route.js";
 import type { Shape, Variant } from "../schema/shape.js";
@@ -40,10 +41,10 @@ export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown)
   function judge(coercion: Coercion, value: unknown, path: Path, isPiped: boolean): Problem | undefined {
     const made = coerced(coercion, value);
     if (made === undefined || isOwnType(coercion, value)) return undefined;
-    const expected = variantsAt(shape, root.value, path);
+    const { expected, isOptional } = advertisedAt(shape, root.value, path);
     if (value === undefined) return isPiped ? undefined : problem("missing-key", path, { expected });
     const isAdvertised = isPiped || expected.some((variant) => variant.admits(value));
-    if (!isAdvertised) return problem("wrong-value", path, { expected });
+    if (!isAdvertised) return wrongValue(expected, value, path, isOptional);
     return meansTheSame(value, made, isPiped) ? undefined : problem("misread-value", path);
   }
 
@@ -51,16 +52,17 @@ export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown)
 }
 
 /** What is advertised at a path, in the branches that the arguments could mean. */
-function variantsAt(root: Shape, args: unknown, path: Path): Variant[] {
-  let [shapes, value] = [[root], args];
+function advertisedAt(root: Shape, args: unknown, path: Path): { expected: Variant[]; isOptional: boolean } {
+  let [shapes, value, isOptional] = [[root], args, false];
   for (const key of path) {
     const branches = shapes.flatMap((shape) => branchesFor(shape, value));
     shapes = [
       ...new Set(branches.map((one) => (typeof key === "number" ? one.item(key) : one.property(key)))),
     ];
     value = (value as JsonObject)[key];
+    isOptional = typeof key === "string" && branches.every(({ required }) => !required.includes(key));
   }
-  return shapes.flatMap(({ variants }) => variants);
+  return { expected: shapes.flatMap(({ variants }) => variants), isOptional };
 }
 
 /** What a coercion makes of a value, if it takes it. */

@@ -1,5 +1,5 @@
 import type { ProblemCode } from "../base/codes.js";
-import { type Expected, MOST_PROBLEMS, type Problem } from "../base/problem.js";
+import { MOST_PROBLEMS, type Problem } from "../base/problem.js";
 import type { CallError, Issue, Limits, Path, ScreenName } from "../base/types.js";
 import type { Cut } from "./cuts.js";
 import {
@@ -13,6 +13,7 @@ import {
 import { list, oneLine, quote, quotePath, shorten, withoutTokens } from "./quoting.js";
 import { faultLine, REASONS } from "./refusal-text.js";
 import { isScreenName, screenAdvice, screenMessage } from "./screens.js";
+import { expectation, wrongValue } from "./values.js";
 
 const LONGEST_MESSAGE = 700;
 
@@ -57,10 +58,7 @@ interface Wording {
 
 /** Every code that neither `faults.ts` nor `screens.ts` words, so a new code does not compile without its feedback. */
 const WORDING: Record<Exclude<ProblemCode, ReadingCode | ScreenName>, Wording> = {
-  "wrong-value": {
-    wrong: ({ expected }) =>
-      expected?.length ? `expected ${expectation(expected)}` : "is not allowed; leave it out",
-  },
+  "wrong-value": { wrong: wrongValue },
   "missing-key": {
     wrong: ({ expected }) =>
       `is required but missing${expected ? `; expected ${expectation(expected)}` : ""}`,
@@ -180,31 +178,4 @@ function nested(path: Path): string {
     (inner, key) => (typeof key === "number" ? `[${inner}]` : `{${quote(key)}: ${inner}}`),
     "...",
   );
-}
-
-function expectation(variants: readonly Expected[], isInner = false): string {
-  const members = new Set(
-    variants.flatMap((variant) => variant.members ?? []).map((member) => JSON.stringify(member)),
-  );
-  const kinds = variants.flatMap((variant) =>
-    variant.members
-      ? []
-      : variant.types.map((type) => {
-          const detail = isInner ? "" : itemsOf(variant, type);
-          const keys =
-            type === "object" && variant.required.length > 0
-              ? ` with ${list(variant.required.map(quote))}`
-              : "";
-          return type === "null" ? type : `${/^[aio]/.test(type) ? "an" : "a"} ${type}${detail}${keys}`;
-        }),
-  );
-  const listed = members.size > 0 ? [`${members.size > 1 ? "one of " : ""}${list([...members])}`] : [];
-  return [...new Set([...kinds, ...listed])].join(" or ");
-}
-
-function itemsOf(variant: Expected, type: string): string {
-  const item = variant.item(0);
-  const isUniform =
-    type === "array" && item === variant.item(Infinity) && !item.isOpen && item.variants.length > 0;
-  return isUniform ? ` (each item ${expectation(item.variants, true)})` : "";
 }

@@ -14,6 +14,7 @@ import {
   runnerOf,
   type StandardIssue,
   type StandardSchema,
+  wordsOf,
 } from "./standard.js";
 import { validatorOf } from "./validator.js";
 
@@ -109,23 +110,15 @@ function fromLibrary(
     problems(issues, value) {
       let explained: Problem[] | undefined;
       return issues.slice(0, MOST_PROBLEMS).flatMap((issue): Problem[] => {
-        const own = reported(issue);
-        if (!isStockMessage(issue)) return [own];
+        const { message, isStock } = wordsOf(issue, schema);
+        const own = problem("rejected-by-schema", pathOfIssue(issue), { message });
+        if (!isStock) return [own];
         explained ??= structure.explain(value);
         const better = explained.filter(({ path }) => own.path.every((key, index) => path[index] === key));
         return better.length > 0 ? better : [own];
       });
     },
   };
-}
-
-function reported(issue: StandardIssue): Problem {
-  return problem("rejected-by-schema", pathOfIssue(issue), { message: String(issue.message) });
-}
-
-/** zod's stock words for a wrong type, a missing key or a failed union say less than the shape can. */
-function isStockMessage({ message }: { message: string }): boolean {
-  return /^(?:Invalid input(?:$|: expected)|Invalid discriminator|Unrecognized key)/.test(message);
 }
 
 function structureOf(

@@ -5,7 +5,7 @@ import { branchesFor, nearestBranch } from "./branches.js";
 import { undeclaredKey } from "./keys.js";
 import { ASSERTIONS } from "./keywords.js";
 import type { SchemaNode } from "./node.js";
-import type { Shape, Shapes, Variant } from "./shape.js";
+import { type Shape, type Shapes, typeOf, type Variant } from "./shape.js";
 import { acceptsOnce, validatorOf } from "./validator.js";
 
 const EXPLAINED_ELSEWHERE = ["type", "enum", "required", "minContains", "maxContains"];
@@ -17,15 +17,18 @@ const EXPLAINED_ELSEWHERE = ["type", "enum", "required", "minContains", "maxCont
 export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Problem[] {
   const problems: Problem[] = [];
 
-  function visit(shape: Shape, value: unknown, path: Path): void {
+  function visit(shape: Shape, value: unknown, path: Path, isOptional = false): void {
     if (problems.length >= MOST_PROBLEMS || shape.nodes.every((node) => validatorOf(node)(value))) return;
     const before = problems.length;
     const candidates = branchesFor(shape, value);
     const variant = nearestBranch(candidates, value);
-    if (typeof variant !== "object") {
-      const expected =
-        variant === undefined ? shape.variants : candidates.flatMap((one) => one.property(variant).variants);
-      problems.push(problem("wrong-value", variant === undefined ? path : [...path, variant], { expected }));
+    if (variant === undefined) {
+      problems.push(wrongValue(shape.variants, value, path, isOptional));
+      return;
+    }
+    if (typeof variant === "string") {
+      const expected = candidates.flatMap((one) => one.property(variant).variants);
+      problems.push(wrongValue(expected, (value as JsonObject)[variant], [...path, variant], false));
       return;
     }
     for (const part of variant.parts) visitKeywords(part, value, path);
@@ -47,7 +50,8 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     for (const key of Object.keys(object)) {
       if (problems.length >= MOST_PROBLEMS) return;
       const shape = variant.property(key);
-      if (shape.variants.length > 0 || variant.declares(key)) visit(shape, object[key], [...path, key]);
+      if (shape.variants.length > 0 || variant.declares(key))
+        visit(shape, object[key], [...path, key], !variant.required.includes(key));
       else problems.push({ ...undeclaredKey(variant, key), path: [...path, key] });
     }
   }
@@ -70,4 +74,14 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
 
   visit(root, rootValue, []);
   return problems;
+}
+
+export function wrongValue(
+  expected: readonly Variant[],
+  value: unknown,
+  path: Path,
+  isOptional: boolean,
+): Problem {
+  const received = Number.isInteger(value) ? "integer" : typeOf(value);
+  return problem("wrong-value", path, { expected, received, isOptional });
 }

@@ -1,4 +1,5 @@
 import type { Path } from "../base/types.js";
+import { anyOf } from "../json/tokens.js";
 import { isObject, type JsonObject } from "../json/value.js";
 
 export interface StandardIssue {
@@ -130,18 +131,11 @@ export interface Runner {
  * but not a message that the schema itself gives.
  */
 const IN_ENGLISH = {
-  error({
-    code,
-    expected,
-    values,
-  }: {
-    code: string;
-    expected?: string;
-    values?: unknown[];
-  }): string | undefined {
+  error({ code, expected }: { code: string; expected?: string }): string | undefined {
     if (code === "invalid_type") return `Invalid input: expected ${expected}`;
-    const isStock = code === "invalid_union" || code === "unrecognized_keys" || values?.length === 1;
-    return isStock ? "Invalid input" : undefined;
+    return ["invalid_union", "invalid_value", "unrecognized_keys"].includes(code)
+      ? "Invalid input"
+      : undefined;
   },
 };
 
@@ -179,4 +173,23 @@ export function pathOfIssue({ path = [] }: StandardIssue): Path {
     const key = typeof step === "object" ? step.key : step;
     return typeof key === "number" ? key : String(key);
   });
+}
+
+const STOCK_MESSAGE = /* @__PURE__ */ new RegExp(
+  `^${anyOf(
+    "Invalid input(?:$|: expected)|Invalid option|Invalid discriminator|Unrecognized key", // zod 4
+    String.raw`Required$|Expected \w+, received|Invalid (?:enum|literal) value`, // zod 3
+    String.raw`Invalid [\w-]+: (?:Expected|Received) `, // valibot
+  )}`,
+);
+/** How zod 3 and valibot go on to quote the value. */
+const RECEIVED = /(?:, received '| but received |: Received ).*/s;
+
+/** An issue's message, and whether that is only the library's stock wording, which says less than the shape can. */
+export function wordsOf(issue: StandardIssue, schema: StandardSchema): { message: string; isStock: boolean } {
+  const message = String(issue.message);
+  if (STOCK_MESSAGE.test(message)) return { message: message.replace(RECEIVED, ""), isStock: true };
+  const { code, meta } = issue as { code?: string; meta?: object };
+  const isArktype = typeof schema === "function";
+  return { message, isStock: isArktype && code !== "predicate" && Object.keys(meta ?? {}).length === 0 };
 }

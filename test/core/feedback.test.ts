@@ -68,6 +68,16 @@ describe("what the model reads", () => {
     });
   });
 
+  test.each([
+    ["a fraction for an integer", { count: 0.5 }],
+    ["a missing number", {}],
+    ["null for an optional key", { count: 1, note: null }],
+    ["a wrong type for an optional key", { count: 1, note: true }],
+  ])("%s", async (_, input) => {
+    const tool = z.object({ count: z.int().min(1).max(10), note: z.string().optional(), tag: z.string().optional() });
+    expect(await feedbackOf(createGate({ tool }), "tool", input)).toMatchSnapshot();
+  });
+
   test("bounds, patterns and conditions", async () => {
     const schema = object(
       {

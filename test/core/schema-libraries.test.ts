@@ -15,6 +15,7 @@ const shell = (zod) =>
     command: zod.string(),
     timeout: zod.optional(zod.number()),
     paths: zod.optional(zod.array(zod.string())),
+    shell: zod.optional((zod.picklist ?? zod.enum)(["bash", "sh"])),
   });
 const bare = { valibot: shell(v), "zod 3": shell(z3), "zod/mini": shell(mini) };
 
@@ -30,7 +31,7 @@ function asAdvised(schema) {
 describe.each([
   ["zod", () => shell(z)],
   ["z.toJSONSchema", () => z.toJSONSchema(shell(z))],
-  ["arktype", () => type({ command: "string", "timeout?": "number", "paths?": "string[]" })],
+  ["arktype", () => type({ command: "string", "timeout?": "number", "paths?": "string[]", "shell?": "'bash' | 'sh'" })],
   ...Object.entries(bare).map(([name, schema]) => [`${name}, as its error advises`, () => asAdvised(schema)]),
 ])("%s", (_, toolOf) => {
   test("is repaired", async () => {
@@ -44,6 +45,16 @@ describe.each([
       arguments: { command: "ls", paths: ["a", true] },
     });
     expect(issues.map(({ path }) => path)).toEqual([["paths", 1]]);
+  });
+
+  test("gives the same feedback, which quotes no value", async () => {
+    const args = { timeout: "SECRET", shell: "SECRET" };
+    const { feedback } = await createGate({ tool: toolOf() }).check({ name: "tool", arguments: args });
+    expect(feedback.split("\n").slice(1, -1).sort()).toEqual([
+      '- "command": is required but missing; expected a string',
+      '- "shell": expected one of "bash", "sh". The key is optional: if none fits, leave it out',
+      '- "timeout": expected a number, but got a string',
+    ]);
   });
 
   test("refuses an undeclared key", async () => {
