@@ -1,6 +1,7 @@
 import type { ProblemCode } from "../base/codes.js";
 import { MOST_PROBLEMS, type Problem } from "../base/problem.js";
 import type { CallError, Issue, Limits, Path, ScreenName } from "../base/types.js";
+import { sameJson } from "../json/value.js";
 import type { Cut } from "./cuts.js";
 import {
   CORRECT,
@@ -13,6 +14,7 @@ import {
 import { list, oneLine, quote, quotePath, shorten, withoutTokens } from "./quoting.js";
 import { faultLine, REASONS } from "./refusal-text.js";
 import { isScreenName, screenAdvice, screenMessage } from "./screens.js";
+import { isNear } from "./suggest.js";
 import { expectation, wrongValue } from "./values.js";
 
 const LONGEST_MESSAGE = 700;
@@ -119,7 +121,8 @@ function issueOf(problem: Problem, limits: Limits): Issue {
 /** A message this long, such as a list of keys, is given once for all its places. */
 const LONGEST_REPEATED = 48;
 
-export function faultLines(issues: readonly Issue[]): string[] {
+export function faultLines(found: readonly Issue[]): string[] {
+  const issues = withMisnamedKeysJoined(found);
   return issues.flatMap((issue) => {
     const { message } = issue;
     const same = issues.filter((one) => one.message === message && one.path.length > 0);
@@ -127,6 +130,27 @@ export function faultLines(issues: readonly Issue[]): string[] {
       return faultLine(issue);
     return issue === same[0] ? [`each of ${list(same.map(({ path }) => quotePath(path)))}: ${message}`] : [];
   });
+}
+
+/** An unknown key and the missing key that it may stand for make one line. The gate does not guess that it does. */
+function withMisnamedKeysJoined(issues: readonly Issue[]): Issue[] {
+  const joined = [...issues];
+  const keyOf = ({ path }: Issue): string => `${path.at(-1)}`;
+  for (const missing of issues.filter(({ code }) => code === "missing-key")) {
+    const beside = (code: string, among: readonly Issue[]): Issue[] =>
+      among.filter((one) => one.code === code && sameJson(one.path.slice(0, -1), missing.path.slice(0, -1)));
+    const isOnlyPair =
+      beside("missing-key", issues).length === 1 && beside("undeclared-key", issues).length === 1;
+    const unknown = beside("undeclared-key", joined).find(
+      (one) => isOnlyPair || isNear(keyOf(one), keyOf(missing)),
+    );
+    if (!unknown) continue;
+    const name = quote(keyOf(missing));
+    const message = `is not a known key, and ${name} ${missing.message}. If you meant ${name}, rename it`;
+    joined[joined.indexOf(unknown)] = { ...missing, path: unknown.path, message };
+    joined.splice(joined.indexOf(missing), 1);
+  }
+  return joined;
 }
 
 /** Whether feedback had room for the place and the words of each issue. */

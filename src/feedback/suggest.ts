@@ -37,6 +37,18 @@ function byNearness(name: string, names: readonly string[]): string[] {
     .map(({ candidate }) => candidate);
 }
 
+/** Whether one key looks like a slip for another, as `content` for `contents`, or `file_path` for `path`. */
+export function isNear(wrong: string, right: string): boolean {
+  const [sent, own] = [wrong, right].map((key) => key.slice(0, LONGEST_COMPARED).toLowerCase()) as [
+    string,
+    string,
+  ];
+  const shortest = Math.min(sent.length, own.length);
+  return (
+    (shortest > 2 && (sent.includes(own) || own.includes(sent))) || editDistance(sent, own) <= shortest / 3
+  );
+}
+
 function editDistance(left: string, right: string): number {
   const row = Array.from({ length: right.length + 1 }, (_, index) => index);
   for (let i = 0; i < left.length; i++) {

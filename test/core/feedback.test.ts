@@ -45,6 +45,9 @@ describe("what the model reads", () => {
     ["unknown tool", "reed", "{}"],
     ["cut stringified list", "read", String.raw`{"paths":"[\"a\", \"b"}`],
     ["undeclared key", "run", '{"command":"make clean","dry":true}'],
+    ["misnamed key", "write", '{"path":"a","contents":"b"}'],
+    ["two misnamed keys and a stray one", "write", '{"mode":1,"file_path":"a","contents":"b"}'],
+    ["misnamed key in an item", "edit", '{"edits":[{"old":"a","replacement":"b"}]}'],
     ["conflicting spellings", "run", '{"command":"a","Command":"b"}'],
   ])("%s", async (_, name, input, finish?) => {
     expect(await feedbackOf(narrow, name, input, finish)).toMatchSnapshot();
