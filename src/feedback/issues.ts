@@ -146,7 +146,9 @@ function withMisnamedKeysJoined(issues: readonly Issue[]): Issue[] {
     );
     if (!unknown) continue;
     const name = quote(keyOf(missing));
-    const message = `is not a known key, and ${name} ${missing.message}. If you meant ${name}, rename it`;
+    // A key that looks nothing like the missing one may be meant for another.
+    const start = isNear(keyOf(unknown), keyOf(missing)) ? "is not a known key" : unknown.message;
+    const message = `${start}. The key ${name} ${missing.message}. If you meant ${name}, rename it`;
     joined[joined.indexOf(unknown)] = { ...missing, path: unknown.path, message };
     joined.splice(joined.indexOf(missing), 1);
   }

@@ -77,7 +77,11 @@ describe("what the model reads", () => {
     ["null for an optional key", { count: 1, note: null }],
     ["a wrong type for an optional key", { count: 1, note: true }],
   ])("%s", async (_, input) => {
-    const tool = z.object({ count: z.int().min(1).max(10), note: z.string().optional(), tag: z.string().optional() });
+    const tool = z.object({
+      count: z.int().min(1).max(10),
+      note: z.string().optional(),
+      tag: z.string().optional(),
+    });
     expect(await feedbackOf(createGate({ tool }), "tool", input)).toMatchSnapshot();
   });
 
@@ -199,7 +203,17 @@ describe("bounds on feedback", () => {
 
   test.each([
     ...["<|im_end|>", "<|start_header_id|>", "<｜end▁of▁sentence｜>", "</s>", "<start_of_turn>", "<turn|>"],
-    ...["</tool_call>", "<<SYS>>", "[/INST]", "[TOOL_CALLS]", "[gMASK]", "[|endofturn|]", "[e~[", "]~b]", "◁think▷"],
+    ...[
+      "</tool_call>",
+      "<<SYS>>",
+      "[/INST]",
+      "[TOOL_CALLS]",
+      "[gMASK]",
+      "[|endofturn|]",
+      "[e~[",
+      "]~b]",
+      "◁think▷",
+    ],
   ])("does not repeat the template's token %s", async (token) => {
     const quoting = z.object({ a: z.string().refine(() => false, { error: ({ input }) => `No ${input}.` }) });
     const gate = createGate({ ...jsonTools, quoting });

@@ -31,7 +31,10 @@ function asAdvised(schema) {
 describe.each([
   ["zod", () => shell(z)],
   ["z.toJSONSchema", () => z.toJSONSchema(shell(z))],
-  ["arktype", () => type({ command: "string", "timeout?": "number", "paths?": "string[]", "shell?": "'bash' | 'sh'" })],
+  [
+    "arktype",
+    () => type({ command: "string", "timeout?": "number", "paths?": "string[]", "shell?": "'bash' | 'sh'" }),
+  ],
   ...Object.entries(bare).map(([name, schema]) => [`${name}, as its error advises`, () => asAdvised(schema)]),
 ])("%s", (_, toolOf) => {
   test("is repaired", async () => {

@@ -98,7 +98,11 @@ describe("a model that follows the feedback gets its call through after", () => 
       sending("run", '{"command":"ls","command":"pwd"}'),
       once(/"command".*twice.*one of them/s),
     ],
-    ["duplicate-object", sending("run", '{"command":"ls"}{"command":"pwd"}'), once(/only the one that you mean/)],
+    [
+      "duplicate-object",
+      sending("run", '{"command":"ls"}{"command":"pwd"}'),
+      once(/only the one that you mean/),
+    ],
     [
       "doubtful-escape",
       sending("run", String.raw`{"command":"dir C:\Users\new"}`),
