@@ -141,7 +141,9 @@ export function readingAdvice(found: Problem, cut: Cut, keys: readonly string[] 
     return `Send the call again with only a JSON object, as in {"key": value}, unescaped: \\n and \\" belong only inside a string.${named}`;
   }
   const [, advice = CORRECT]: Wording = WORDING[code as ReadingCode];
-  // Models garble \n into a backslash and a letter outside ASCII. Doubled, that would run.
+  // Doubled, a garbled escape would run as text. Models write `\极` for `\n`, and lose digits of `\u00e9`.
+  if (slip?.sequence === "\\u")
+    return `If you meant a character, write it as it is, not as a \\u escape. ${advice}`;
   const isGarbled = slip && /\P{ASCII}/u.test(slip.sequence);
   return isGarbled ? `If you meant a line break, write \\n in place of that escape. ${advice}` : advice;
 }

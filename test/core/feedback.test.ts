@@ -33,6 +33,7 @@ describe("what the model reads", () => {
     ["escape outside a string", "run", String.raw`{\n  "command": "ls"\n}`],
     ["escaped object", "run", String.raw`{\"command\": \"ls\"}`],
     ["garbled line break", "run", String.raw`{"command":"a\n\极b"}`],
+    ["garbled character", "run", '{"command":"echo caf\\u00e au lait"}'],
     ["Python", "run", "{'command':'ls'}"],
     ["duplicate key", "run", '{"command":"a","command":"b"}'],
     ["two objects", "run", '{"command":"a"}{"command":"b"}'],
