@@ -2,12 +2,12 @@ import { setTimeout } from "node:timers/promises";
 import OpenAI from "openai";
 import { gateFetch } from "toolgate/fetch";
 import { describe, expect, test } from "vitest";
+import { CUT, CUT_TURN, call, READ, scriptedModel, turnAt, WHOLE } from "../frameworks/scripted.js";
 import { chatWire } from "../providers/wires/chat.js";
 import { tokenIn } from "../support/feedback.js";
 import { jsonTools } from "../support/fixtures.js";
 import { jsonBody, loopback, serverSentEvents } from "../support/loopback.js";
 import { spyOnWarnings } from "../support/warnings.js";
-import { CUT, CUT_TURN, call, READ, scriptedModel, turnAt, WHOLE } from "./scripted.js";
 
 const tools = Object.entries(jsonTools).map(([name, parameters]) => ({
   type: "function",
