@@ -1,9 +1,11 @@
 import { gateFetch } from "../dist/fetch.js";
+import { heapGrowth } from "../test/fetch/soak.js";
 import { jsonTools } from "../test/support/fixtures.js";
 import { judged, printTable } from "./report.js";
 import { median, timeOf } from "./timing.js";
 
-const MOST_ADDED_MS = 20;
+const MOST_ADDED_MS = 5;
+const MOST_GROWTH_MB = 10;
 
 const schemas = Object.values(jsonTools);
 const tools = Array.from({ length: 50 }, (_, index) => ({
@@ -80,4 +82,17 @@ export async function fetching() {
       "Chunks by which text is delayed": judged(delayed, delayed === 0),
     },
   ]);
+  printTable("gateFetch, after 100,000 requests", [...(await soaks(true)), ...(await soaks(false))]);
+}
+
+function soaks(stream) {
+  const row = async (sharesSignal) => {
+    const growth = (await heapGrowth({ requests: 100_000, stream, sharesSignal })) / 1e6;
+    return {
+      Answers: stream ? "Streamed" : "Whole",
+      Signal: sharesSignal ? "One for all" : "None",
+      "Growth of the heap, MB": judged(growth.toFixed(1), growth < MOST_GROWTH_MB),
+    };
+  };
+  return Promise.all([row(false), row(true)]);
 }
