@@ -162,3 +162,33 @@ test("the files that the report advises for --tools are taken", async () => {
       "1 missing-key unknown",
     ]);
 });
+
+describe("NaN and Infinity, as Python writes them", () => {
+  const asPython = (record, indent?) =>
+    JSON.stringify(record, null, indent).replace(/"(NaN|-?Infinity)"/g, "$1");
+  const scores = ["NaN", "Infinity", "-Infinity"];
+  const cut = completion(said({ tool_calls: [call(CUT)] }));
+
+  test.each([
+    ["on one line", asPython({ ...cut, scores })],
+    ["on many lines", asPython([{ scores, note: 'a "\\', ...cut }], 2)],
+    ["in a body that is JSON text", JSON.stringify({ messages, response: asPython({ ...cut, scores }) })],
+  ])("do not hide a record's call, %s", async (_, text) => {
+    expect(await reportOn(fileWith(text))).toMatchObject({ calls: 1, refused: 1, unreadLines: 0 });
+  });
+
+  test("are refused in arguments, and stay as they are in text", async () => {
+    const content = [{ type: "tool_use", id: "c1", name: "ls", input: { size: "NaN" } }];
+    const records = [
+      { messages: [said({ content })] },
+      { scores, ...completion(said({ tool_calls: [call('{"a":NaN}')] })) },
+    ];
+    const { stdout } = await toolgate(
+      "replay",
+      fileWith(records.map((one) => asPython(one)).join("\n")),
+      "--show",
+      "--json",
+    );
+    expect(JSON.parse(stdout)).toMatchObject({ refused: 2, findings: [{ line: 1 }, { text: '{"a":NaN}' }] });
+  });
+});

@@ -1,6 +1,7 @@
 // Splits a log into its records as it streams: JSON Lines, one record or an array of them, pretty-printed or not.
 import { getHeapStatistics } from "node:v8";
-import * as kit from "../../kit.js";
+import type * as kit from "../../kit.js";
+import { objectIn } from "./json.js";
 
 /** A record and the line where it starts, from 1. It has no `value` if it is broken, or too large for the heap. */
 export interface LogRecord {
@@ -97,13 +98,13 @@ class Splitter {
     this.state = "between";
     const { line, pieces } = this.open;
     const text = pieces.splice(0).join("");
-    const value = kit.strictObject(text);
+    const value = objectIn(text);
     if (value || text === "" || /^\{\s*\n/.test(text)) {
       yield { line, value, length: text.length };
       return;
     }
     // A line that was cut after a comma has taken the next ones with it.
     for (const [offset, own] of text.split("\n").entries())
-      if (own.trim() !== "") yield { line: line + offset, value: kit.strictObject(own), length: own.length };
+      if (own.trim() !== "") yield { line: line + offset, value: objectIn(own), length: own.length };
   }
 }

@@ -5,6 +5,7 @@ import { gemini, interactions } from "../../../gemini.js";
 import * as kit from "../../../kit.js";
 import { ollama } from "../../../ollama.js";
 import { chat, responses } from "../../../openai.js";
+import { objectIn } from "../json.js";
 import type { FormatReader, Log } from "../log.js";
 import { definitionsOf, historyOf, inCamelCase, isModels } from "./conversations.js";
 import { freeTextTools } from "./items.js";
@@ -16,7 +17,7 @@ const GEMINI: Pick<kit.Adapter, "read"> = {
 
 /** A body may be logged as JSON text. */
 function bodyOf(value: unknown): kit.Fields | undefined {
-  if (typeof value === "string") return kit.strictObject(value);
+  if (typeof value === "string") return objectIn(value);
   return kit.isFields(value) ? value : undefined;
 }
 
