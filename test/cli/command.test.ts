@@ -131,3 +131,21 @@ test("a log of 200 MB on one line goes through a 256 MB heap, with progress", { 
   expect(stdout).toMatch(new RegExp(`All +${blocks * 2000} +${blocks * 1000} +0 +${blocks * 1000} `));
   expect(stderr).toContain("200 MB read");
 });
+
+test("a record that would not fit in the heap once it is read is unread, and the next one counts", {
+  timeout: 120_000,
+}, () => {
+  const objects = (count) => "{},".repeat(count).slice(0, -1);
+  const sound = JSON.stringify(conversation("m", "ls", "{}"));
+  const lines = [
+    `{"scores":[${objects(9_000_000)}],${sound.slice(1)}`,
+    JSON.stringify(conversation("m", "ls", `{"a":[${objects(5_000_000)}]}`)),
+    `{"messages":[{"role":"assistant","tool_calls":[${objects(400_000)}]}]}`,
+    `{"tools":[{"name":"ls","parameters":{"anyOf":[${objects(400_000)}]}}],${sound.slice(1)}`,
+    `{"notes":"${"x".repeat(27_000_000)}",${sound.slice(1)}`,
+  ];
+  const flags = ["--max-old-space-size=256", "--import", "tsx"];
+  const args = [...flags, "src/cli/main.ts", "replay", fileWith(lines.join("\n")), "--json"];
+  const { stdout } = spawnSync(process.execPath, args, { cwd: root, encoding: "utf8" });
+  expect(JSON.parse(stdout)).toMatchObject({ unreadLines: 4, calls: 1, run: 1 });
+});

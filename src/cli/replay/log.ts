@@ -35,11 +35,11 @@ export interface FormatReader {
    * Says whether the record was one of its own, and tells the log which parts of it are accounted for. It may throw
    * for one that is broken.
    */
-  take(record: kit.Fields, line: number, length: number): boolean;
+  take(record: kit.Fields, line: number, size: number): boolean;
   end?(): void;
 }
 
-/** A reader that holds records back lets go of them once they are this many characters. */
+/** A reader that holds records back lets go of them once their sizes add up to this. */
 export const MOST_HELD = 8_000_000;
 const MOST_WAITING = 20_000;
 

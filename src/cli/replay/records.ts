@@ -1,18 +1,15 @@
 // Splits a log into its records as it streams: JSON Lines, one record or an array of them, pretty-printed or not.
-import { getHeapStatistics } from "node:v8";
 import type * as kit from "../../kit.js";
-import { objectIn } from "./json.js";
+import { LARGEST_SIZE, objectIn, sizeOf } from "./json.js";
 
 /** A record and the line where it starts, from 1. It has no `value` if it is broken, or too large for the heap. */
 export interface LogRecord {
   line: number;
   value: kit.Fields | undefined;
-  /** In characters. */
-  length: number;
+  /** As `sizeOf` gives it. */
+  size: number;
 }
 
-/** Its text, and what that is parsed into, must fit the heap together. No string can be much longer than the second. */
-const LONGEST_RECORD = Math.min(getHeapStatistics().heap_size_limit / 8, 2 ** 28);
 /** What may stand between records. */
 const BETWEEN = " \t\r\n\ufeff[],";
 const PLAIN_TEXT = /[^"\\\n]*/y;
@@ -30,7 +27,7 @@ class Splitter {
   private depth = 0;
   /** The last character outside strings that is not white space. */
   private last = "";
-  private open = { line: 0, length: 0, pieces: [] as string[] };
+  private open = { line: 0, size: 0, pieces: [] as string[] };
 
   *push(chunk: string): Generator<LogRecord> {
     let from = 0;
@@ -47,10 +44,10 @@ class Splitter {
         if (this.endsAt(character)) yield* this.close(chunk.slice(from, at + 1));
       } else if (character === "{") {
         [from, this.state, this.depth, this.last] = [at, "record", 1, character];
-        this.open = { line: this.line, length: 0, pieces: [] };
+        this.open = { line: this.line, size: 0, pieces: [] };
       } else if (!BETWEEN.includes(character)) {
         this.state = "junk";
-        yield { line: this.line, value: undefined, length: 0 };
+        yield { line: this.line, value: undefined, size: 0 };
       }
       this.startsLine = character === "\n";
       if (this.startsLine) this.line++;
@@ -88,23 +85,23 @@ class Splitter {
   }
 
   private keep(piece: string): void {
-    this.open.length += piece.length;
-    if (this.open.length <= LONGEST_RECORD) this.open.pieces.push(piece);
+    this.open.size += sizeOf(piece);
+    if (this.open.size <= LARGEST_SIZE) this.open.pieces.push(piece);
     else this.open.pieces = [];
   }
 
   private *close(piece: string): Generator<LogRecord> {
     this.keep(piece);
     this.state = "between";
-    const { line, pieces } = this.open;
+    const { line, size, pieces } = this.open;
     const text = pieces.splice(0).join("");
     const value = objectIn(text);
     if (value || text === "" || /^\{\s*\n/.test(text)) {
-      yield { line, value, length: text.length };
+      yield { line, value, size };
       return;
     }
     // A line that was cut after a comma has taken the next ones with it.
     for (const [offset, own] of text.split("\n").entries())
-      if (own.trim() !== "") yield { line: line + offset, value: objectIn(own), length: own.length };
+      if (own.trim() !== "") yield { line: line + offset, value: objectIn(own), size: sizeOf(own) };
   }
 }

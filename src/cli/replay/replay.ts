@@ -27,7 +27,10 @@ export async function replayFile(
     (logged) => {
       hasTurns = true;
       const own = copies.ownPart(file, logged);
-      if (own) tally.add(file, own, judge.judge(own));
+      if (!own) return;
+      const judged = judge.judge(own);
+      if (judged) tally.add(file, own, judged);
+      else unread(own.line);
     },
     (words) => tally.notes.add(words),
   );
@@ -39,8 +42,8 @@ export async function replayFile(
     tally.firstUnread ??= `${file}:${line}`;
   }
 
-  function take(record: kit.Fields, line: number, length: number): void {
-    const reader: FormatReader | undefined = readers.find((one) => one.take(record, line, length));
+  function take(record: kit.Fields, line: number, size: number): void {
+    const reader: FormatReader | undefined = readers.find((one) => one.take(record, line, size));
     typed.areBookkeeping ||= reader?.hasTypes === true;
     if (!log.settle(record) || (!reader && typeof record.type !== "string")) unread(line);
     else if (!reader && typed.count++ === 0) typed.firstLine = line;
@@ -57,9 +60,9 @@ export async function replayFile(
     }
   }
 
-  for await (const { line, value, length } of recordsOf(chunks())) {
+  for await (const { line, value, size } of recordsOf(chunks())) {
     try {
-      if (value) take(value, line, length);
+      if (value) take(value, line, size);
       else unread(line);
     } catch {
       // A reader or an adapter found it broken. Their words are not shown, since they may quote it.

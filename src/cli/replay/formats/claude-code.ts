@@ -6,7 +6,7 @@ import { answerFrom } from "./results.js";
 
 interface OpenTurn {
   line: number;
-  length: number;
+  size: number;
   message: kit.Fields;
   content: kit.Fields[];
   places: CallSite[];
@@ -27,9 +27,9 @@ export function claudeCode(log: Log): FormatReader {
   let isShared = false;
 
   function close(id: unknown): void {
-    const { line, length, message, content, places } = open.get(id) as OpenTurn;
+    const { line, size, message, content, places } = open.get(id) as OpenTurn;
     open.delete(id);
-    held -= length;
+    held -= size;
     const turn = messages.read({ ...message, content });
     log.add({
       // Without a stop reason, the log may lack the rest of a turn that shows no reply.
@@ -41,15 +41,15 @@ export function claudeCode(log: Log): FormatReader {
     });
   }
 
-  function addBlocks(message: kit.Fields, line: number, length: number): void {
+  function addBlocks(message: kit.Fields, line: number, size: number): void {
     const { content } = message;
     const blocks = typeof content === "string" ? [{ type: "text", text: content }] : kit.objectsIn(content);
     if (!log.claim(message, messages.read({ content: blocks }).calls)) return;
     const id = message.id ?? line;
-    latest = open.get(id) ?? { line, length: 0, message, content: [], places: [] };
+    latest = open.get(id) ?? { line, size: 0, message, content: [], places: [] };
     open.set(id, latest);
-    latest.length += length;
-    held += length;
+    latest.size += size;
+    held += size;
     latest.message = { ...message, stop_reason: message.stop_reason ?? latest.message.stop_reason };
     for (const block of blocks as kit.Fields[]) {
       if (block.type === "tool_use") addCall(latest, block, line);
@@ -85,7 +85,7 @@ export function claudeCode(log: Log): FormatReader {
     answerFrom(log, [message]);
   }
 
-  function take(record: kit.Fields, line: number, length: number): boolean {
+  function take(record: kit.Fields, line: number, size: number): boolean {
     const { type, permission_denials, toolUseResult, tool_use_result } = record;
     const { type: progress, message: inner, normalizedMessages } = kit.fieldsOf(record.data);
     // These repeat calls that have lines of their own, or hold what a tool gave.
@@ -98,7 +98,7 @@ export function claudeCode(log: Log): FormatReader {
     );
     if (type === "progress" && /^(?:agent|skill)_progress$/.test(`${progress}`)) {
       isShared = true;
-      return take(kit.fieldsOf(inner), line, length);
+      return take(kit.fieldsOf(inner), line, size);
     }
     // A sub-agent's file has a small one beside it, which names its kind.
     if (type !== "assistant" && type !== "user") return type === undefined && "agentType" in record;
@@ -107,7 +107,7 @@ export function claudeCode(log: Log): FormatReader {
     if (!Array.isArray(message.content) && typeof message.content !== "string")
       throw new TypeError("It has no content.");
     if (type === "user") takeReply(message);
-    else if (message.model !== "<synthetic>") addBlocks(message, line, length);
+    else if (message.model !== "<synthetic>") addBlocks(message, line, size);
     return true;
   }
 

@@ -32,7 +32,7 @@ function outcomeIn(output: unknown): LoggedOutcome {
 export function codex(log: Log): FormatReader {
   let model: unknown;
   let isShared = false;
-  let open: { line: number; length: number; items: kit.Fields[]; places: CallSite[] } | undefined;
+  let open: { line: number; size: number; items: kit.Fields[]; places: CallSite[] } | undefined;
 
   function close(): void {
     if (open)
@@ -46,15 +46,15 @@ export function codex(log: Log): FormatReader {
     open = undefined;
   }
 
-  function takeItem(item: kit.Fields, line: number, length: number): void {
+  function takeItem(item: kit.Fields, line: number, size: number): void {
     if (isModelItem(item)) {
       const { calls } = itemsTurn([item]).turn;
       if (!log.claim(item, calls)) return;
-      open ??= { line, length: 0, items: [], places: [] };
+      open ??= { line, size: 0, items: [], places: [] };
       open.items.push(item);
       open.places.push(...log.expect(calls, line));
-      open.length += length;
-      if (open.length > MOST_HELD) close();
+      open.size += size;
+      if (open.size > MOST_HELD) close();
       return;
     }
     close();
@@ -82,14 +82,14 @@ export function codex(log: Log): FormatReader {
 
   return {
     hasTypes: true,
-    take({ type, payload, item }, line, length) {
+    take({ type, payload, item }, line, size) {
       if (type === "turn_context") {
         close();
         model = kit.fieldsOf(payload).model;
       } else if (type === "response_item" || type === "item.completed") {
         const body = payload ?? item;
         if (!kit.isFields(body)) throw new TypeError("It has no item.");
-        (type === "response_item" ? takeItem : takeEvent)(body, line, length);
+        (type === "response_item" ? takeItem : takeEvent)(body, line, size);
       } else if (type === "session_meta") {
         const { forked_from_id, source } = kit.fieldsOf(payload);
         isShared ||= Boolean(forked_from_id ?? kit.fieldsOf(source).subagent);

@@ -4,6 +4,7 @@ import type { ToolCall } from "../../../index.js";
 import * as kit from "../../../kit.js";
 import { fingerprint } from "../copies.js";
 import { toolsIn } from "../definitions.js";
+import { sizeOf } from "../json.js";
 import { type FormatReader, type Log, type LoggedTurn, MOST_HELD } from "../log.js";
 import { tracesIn } from "../traces.js";
 
@@ -92,13 +93,13 @@ export function openTelemetry(log: Log): FormatReader {
     const calls = turn.calls.filter((call) => !seen.has(callPrint(call)));
     const isNew = turn.calls.length > 0 ? calls.length > 0 : !seen.has(fingerprint(turn.text));
     if (isNew) log.addWhole(undefined, { ...logged, turn: { ...turn, calls } });
-    held -= kit.resultText(logged).length;
+    held -= sizeOf(kit.resultText(logged));
   }
 
   function addTurn(logged: Omit<LoggedTurn, "places">, isAgents: boolean): void {
     if (isAgents) {
       waiting.push(logged);
-      held += kit.resultText(logged).length;
+      held += sizeOf(kit.resultText(logged));
       while (waiting.length > MOST_WAITING || held > MOST_HELD)
         waiting.splice(0, 1).forEach(addUnlessRepeated);
       return;
