@@ -5,6 +5,7 @@ import { isBlank } from "../shared/history.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { decodedBytes, withBytes } from "./bytes.js";
 import { HISTORY, isReasoning, patch, resultOf, withoutServerHalves } from "./history.js";
+import { REQUEST } from "./request.js";
 import { ConverseAssembler } from "./stream.js";
 import { callIn, factsOf, isCall } from "./turn.js";
 
@@ -46,16 +47,6 @@ type Whole<Message = object> = { output: { message?: Message | undefined } | und
 type Streamed<Event = object> = { stream?: AsyncIterable<Event> | undefined };
 type MessageOf<Sent> = Sent extends Whole<infer Message> ? Message : Assistant;
 type EventOf<Sent> = kit.EventOf<Sent | Sent["stream" & keyof Sent]>;
-
-const REQUEST: kit.RequestForm = {
-  history: "messages",
-  factsOf: ({ modelId, inferenceConfig, toolConfig }) => ({
-    model: modelId,
-    maxOutputTokens: kit.fieldsOf(inferenceConfig).maxTokens,
-    toolChoice: kit.fieldsOf(toolConfig).toolChoice,
-  }),
-  eventsOf: ({ stream }) => stream,
-};
 
 /** The adapter for Amazon Bedrock's Converse API. */
 export const converse = {

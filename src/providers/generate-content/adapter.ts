@@ -3,6 +3,7 @@ import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { HISTORY, resultOf } from "./history.js";
+import { REQUEST } from "./request.js";
 import { GenerateContentAssembler } from "./stream.js";
 import { blockReason, factsOf, isCall } from "./turn.js";
 
@@ -23,16 +24,6 @@ const DIALECT: kit.Dialect = {
 
 type Tool = { functionDeclarations: (Label & { parametersJsonSchema: ObjectSchema })[] };
 type SaidIn<Sent> = ContentOf<Sent extends AsyncIterable<infer Event> ? Event : Sent>;
-
-const REQUEST: kit.RequestForm = {
-  history: "contents",
-  factsOf({ model, config }) {
-    const { maxOutputTokens, toolConfig, abortSignal } = kit.fieldsOf(config);
-    return { model, maxOutputTokens, toolChoice: toolConfig, signal: abortSignal as AbortSignal | undefined };
-  },
-  // This SDK takes its signal inside the request.
-  additions: ({ config }, abortSignal) => ({ config: { ...kit.fieldsOf(config), abortSignal } }),
-};
 
 /** The adapter for Gemini's `generateContent`. */
 export const gemini = {

@@ -3,6 +3,7 @@ import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
 import { HISTORY, patch, resultOf } from "./history.js";
+import { REQUEST } from "./request.js";
 import { InteractionsAssembler } from "./stream.js";
 import { factsOf, isCall, isCutThought, modelSteps } from "./turn.js";
 
@@ -29,21 +30,6 @@ type SaidIn<Sent> =
     : Sent extends { steps?: readonly (infer Step)[] | undefined }
       ? Step
       : never;
-
-const REQUEST: kit.RequestForm = {
-  history: "input",
-  factsOf(request) {
-    const { max_output_tokens, tool_choice } = kit.fieldsOf(request.generation_config);
-    return {
-      model: request.model,
-      maxOutputTokens: max_output_tokens,
-      toolChoice: tool_choice,
-      heldAs: request.previous_interaction_id,
-      // The server keeps no finished copy of a turn that was stopped. The key is there before it has a value.
-      needsWholeStream: "previous_interaction_id" in request,
-    };
-  },
-};
 
 /** The adapter for Gemini's Interactions API. */
 export const interactions = {

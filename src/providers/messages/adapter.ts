@@ -4,19 +4,22 @@ import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { serverResultIds, withoutDeclined, withoutEmpty, withoutPending } from "./blocks.js";
 import { HISTORY, resultOf } from "./history.js";
+import { REQUEST } from "./request.js";
 import { MessagesAssembler } from "./stream.js";
-import { containerIn, factsOf, firstCounted, isCall, writtenCall } from "./turn.js";
+import {
+  type Assistant,
+  containerIn,
+  factsOf,
+  firstCounted,
+  isCall,
+  type MessagesTurn,
+  writtenCall,
+} from "./turn.js";
 
-type Assistant<Block> = { role: "assistant"; content: Block[] };
 type BlockOf<Event> = Event extends { content_block: infer Block } ? Block : never;
 type Text = { type: "text"; text: string };
 type ToolResult = { type: "tool_result"; tool_use_id: string; content: string | Text[]; is_error?: true };
 type User = { role: "user"; content: (ToolResult | Text)[] };
-
-type MessagesTurn<Block> = kit.ProviderTurn<Assistant<Block>> & {
-  /** The id of the code execution container, which the next request must name to go on in it. */
-  container?: string;
-};
 
 const DIALECT: kit.Dialect = {
   adapter: "messages",
@@ -36,19 +39,6 @@ type Tool = Label & { input_schema: ObjectSchema; strict?: true };
 type ContentOf<Sent> = Sent extends { content: readonly (infer Block)[] }
   ? Block
   : BlockOf<kit.EventOf<Sent>>;
-
-const REQUEST: kit.RequestForm<MessagesTurn<unknown>> = {
-  history: "messages",
-  factsOf: (request) => ({
-    model: request.model,
-    maxOutputTokens: request.max_tokens,
-    toolChoice: request.tool_choice,
-    needsWholeStream: Boolean(request.fallbacks),
-  }),
-  additions: (request, _, last) =>
-    last?.container && !request.container ? { container: last.container } : {},
-  isPaused: (turn) => turn.finishReason === "pause_turn",
-};
 
 /** The adapter for Anthropic's Messages API, stable and beta. */
 export const messages = {

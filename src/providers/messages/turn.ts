@@ -1,6 +1,13 @@
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 
+export type Assistant<Block> = { role: "assistant"; content: Block[] };
+
+export type MessagesTurn<Block> = kit.ProviderTurn<Assistant<Block>> & {
+  /** The id of the code execution container, which the next request must name to go on in it. */
+  container?: string;
+};
+
 export function isCall({ type }: kit.Fields): boolean {
   return type === "tool_use";
 }

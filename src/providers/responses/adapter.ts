@@ -3,6 +3,7 @@ import * as kit from "../../kit.js";
 import { OPENAI, OPENAI_STRICT, RESERVED_NAMESPACES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { HISTORY, patch, resultOf } from "./history.js";
+import { REQUEST } from "./request.js";
 import { ResponsesAssembler } from "./stream.js";
 import { factsOf, isCall, isOtherCall, noteEnd, type OtherCallType, withoutLoneReasoning } from "./turn.js";
 
@@ -44,18 +45,6 @@ const DIALECT: kit.Dialect = {
 };
 
 type OutputOf<Sent> = Sent extends { output: readonly (infer Item)[] } ? Item : ItemOf<kit.EventOf<Sent>>;
-
-const REQUEST: kit.RequestForm = {
-  history: "input",
-  factsOf: (request) => ({
-    model: request.model,
-    maxOutputTokens: request.max_output_tokens,
-    toolChoice: request.tool_choice,
-    heldAs: request.previous_response_id ?? request.conversation,
-    // The server keeps no finished copy of a response that was stopped. The key is there before it has a value.
-    needsWholeStream: "previous_response_id" in request || "conversation" in request,
-  }),
-};
 
 /** The adapter for OpenAI's Responses API. */
 export const responses = {

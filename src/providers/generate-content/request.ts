@@ -1,0 +1,11 @@
+import * as kit from "../../kit.js";
+
+export const REQUEST: kit.RequestForm = {
+  history: "contents",
+  factsOf({ model, config }) {
+    const { maxOutputTokens, toolConfig, abortSignal } = kit.fieldsOf(config);
+    return { model, maxOutputTokens, toolChoice: toolConfig, signal: abortSignal as AbortSignal | undefined };
+  },
+  // This SDK takes its signal inside the request.
+  additions: ({ config }, abortSignal) => ({ config: { ...kit.fieldsOf(config), abortSignal } }),
+};

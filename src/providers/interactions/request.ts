@@ -1,0 +1,16 @@
+import * as kit from "../../kit.js";
+
+export const REQUEST: kit.RequestForm = {
+  history: "input",
+  factsOf(request) {
+    const { max_output_tokens, tool_choice } = kit.fieldsOf(request.generation_config);
+    return {
+      model: request.model,
+      maxOutputTokens: max_output_tokens,
+      toolChoice: tool_choice,
+      heldAs: request.previous_interaction_id,
+      // The server keeps no finished copy of a turn that was stopped. The key is there before it has a value.
+      needsWholeStream: "previous_interaction_id" in request,
+    };
+  },
+};
