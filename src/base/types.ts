@@ -101,6 +101,8 @@ export interface Turn extends Finish {
   hasOtherOutput?: boolean | undefined;
   /** The request's tool choice, in its API's own form. A call that it forbids is refused. */
   toolChoice?: string | object | undefined;
+  /** The tools that the request offered, if it left some out. A call to any other is refused. */
+  offeredTools?: readonly string[] | undefined;
   /** The source of a pattern for the names that the API takes, if other tools were advertised under stand-ins. */
   namePattern?: string | undefined;
   /** Something has already acted on the names as they were sent, so no other spelling finds a tool. */

@@ -10,7 +10,7 @@ import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
 import { distinctCalls } from "./repeats.js";
 import { roundOf, roundWithoutCalls, sizeOf } from "./round.js";
-import { chosenNames } from "./tool-choice.js";
+import { allowedNames } from "./tool-choice.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
 
 /** Checks calls to a set of tools. `Call` is the union of their run verdicts. A gate keeps no state. */
@@ -100,7 +100,7 @@ export function createGate(
       ending: turn.stoppedEarly ? NOT_KNOWN : ending,
       callCount: calls.length,
       isSync,
-      chosen: chosenNames(turn.toolChoice, checker.names),
+      chosen: allowedNames(turn, checker.names),
       needsExactNames: turn.needsExactNames,
       namePattern: turn.namePattern,
       size: () => {

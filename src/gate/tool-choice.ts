@@ -1,6 +1,6 @@
 // What a request's tool choice allows, read from the form of any API or framework.
 
-import type { ToolCall } from "../base/types.js";
+import type { ToolCall, Turn } from "../base/types.js";
 import { isObject } from "../json/value.js";
 import type { ToolNames } from "./names.js";
 
@@ -18,8 +18,21 @@ const NESTED = [
 ];
 const LISTS = ["allowedFunctionNames", "allowed_function_names"];
 
-/** The names of the only tools that may be called: none under `"none"`, and `undefined` if any may. */
-export function chosenNames(choice: unknown, names: ToolNames): string[] | undefined {
+/** The names of the only tools that may be called, by the request's tools and its choice, or `undefined` if any may. */
+export function allowedNames(
+  { toolChoice, offeredTools }: Turn,
+  names: ToolNames,
+): readonly string[] | undefined {
+  const chosen = chosenNames(toolChoice, names);
+  if (!offeredTools || !chosen) return offeredTools ?? chosen;
+  return offeredTools.filter((shown) => {
+    const dot = shown.indexOf(".");
+    const call = { name: shown.slice(dot + 1), namespace: shown.slice(0, Math.max(dot, 0)) };
+    return isChosen(chosen, call, names.find(shown)?.name ?? shown, names);
+  });
+}
+
+function chosenNames(choice: unknown, names: ToolNames): string[] | undefined {
   if (forbidsCalls(choice)) return [];
   if (typeof choice === "string") return !KINDS.includes(choice) && names.find(choice) ? [choice] : undefined;
   const named = namesIn(choice);

@@ -9,6 +9,7 @@ import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js"
 import { isFields, wrongShape } from "../fields.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { leavable } from "./leavable.js";
+import { offeredTools } from "./offered-tools.js";
 import { type AnyTurn, type Api, ask } from "./request.js";
 import { type OpenStep, openStep } from "./step.js";
 import type { Send, Steps, StepsOptions } from "./types.js";
@@ -75,9 +76,10 @@ async function* loop(
       wrongShape("steps", "a function that gives the request itself");
     const { heldAs, model } = form.factsOf(request);
     historyWatch.check(request[form.history], heldAs, last?.ran?.messages);
+    const offered = offeredTools(gate, form.toolsIn?.(request));
     const turn = await ask(api, gate, request, send, last?.step.turn, options, leaving);
     hasFixedTools = needsFixedTools(model, turn?.model);
-    return turn;
+    return turn && offered ? { ...turn, offeredTools: offered } : turn;
   }
 
   for (let count = 1; ; count++) {

@@ -82,6 +82,8 @@ export interface RequestForm<ModelTurn = ProviderTurn<unknown, unknown>> {
   /** The key of the history. */
   history: string;
   factsOf(request: Fields): RequestFacts;
+  /** The definitions of the tools that a request offers, or nothing if the API keeps them elsewhere. */
+  toolsIn?(request: Fields): readonly unknown[] | undefined;
   /** Fields to set on the way out, once the history is mended. One that is `undefined` is removed. */
   additions?(request: Fields, signal: AbortSignal, last: ModelTurn | undefined): Fields;
   /** Sends a request, for an API whose servers may want it again in another form. */

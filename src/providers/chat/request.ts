@@ -10,6 +10,7 @@ export function requestForm(): kit.RequestForm {
       maxOutputTokens: kit.outputCapOf(request),
       toolChoice: request.tool_choice ?? request.function_call,
     }),
+    toolsIn: ({ tools, functions }) => [...kit.objectsIn(tools), ...kit.objectsIn(functions)],
     send: (request, send) =>
       complaints.send(request, { asksForUsage: request.stream_options === undefined, send }),
   };

@@ -1,5 +1,7 @@
 import * as kit from "../../kit.js";
 
+const isStoredPrompt = (modelId: unknown): boolean => `${modelId}`.includes(":prompt/");
+
 export const REQUEST: kit.RequestForm = {
   history: "messages",
   factsOf: ({ modelId, inferenceConfig, toolConfig }) => ({
@@ -7,5 +9,11 @@ export const REQUEST: kit.RequestForm = {
     maxOutputTokens: kit.fieldsOf(inferenceConfig).maxTokens,
     toolChoice: kit.fieldsOf(toolConfig).toolChoice,
   }),
+  toolsIn: ({ modelId, toolConfig, additionalModelRequestFields }) =>
+    isStoredPrompt(modelId) && !toolConfig
+      ? undefined
+      : [toolConfig, additionalModelRequestFields].flatMap((holder) =>
+          kit.objectsIn(kit.fieldsOf(holder).tools),
+        ),
   eventsOf: ({ stream }) => stream,
 };

@@ -6,6 +6,10 @@ export const REQUEST: kit.RequestForm = {
     const { maxOutputTokens, toolConfig, abortSignal } = kit.fieldsOf(config);
     return { model, maxOutputTokens, toolChoice: toolConfig, signal: abortSignal as AbortSignal | undefined };
   },
+  toolsIn({ config }) {
+    const { tools, cachedContent } = kit.fieldsOf(config);
+    return cachedContent && kit.objectsIn(tools).length === 0 ? undefined : kit.objectsIn(tools);
+  },
   // This SDK takes its signal inside the request.
   additions: ({ config }, abortSignal) => ({ config: { ...kit.fieldsOf(config), abortSignal } }),
 };

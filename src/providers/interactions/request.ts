@@ -13,4 +13,6 @@ export const REQUEST: kit.RequestForm = {
       needsWholeStream: "previous_interaction_id" in request,
     };
   },
+  toolsIn: ({ tools, agent, cached_content }) =>
+    !tools && (agent ?? cached_content) ? undefined : kit.objectsIn(tools),
 };

@@ -4,7 +4,7 @@ import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { serverResultIds, withoutDeclined, withoutEmpty, withoutPending } from "./blocks.js";
 import { HISTORY, resultOf } from "./history.js";
-import { REQUEST } from "./request.js";
+import { requestForm } from "./request.js";
 import { MessagesAssembler } from "./stream.js";
 import {
   type Assistant,
@@ -66,7 +66,7 @@ export const messages = {
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, MessagesTurn<ContentOf<Sent>>, Assistant<ContentOf<Sent>> | User> {
-    return kit.stepsOf({ adapter: messages, form: REQUEST }, gate, request, send, options);
+    return kit.stepsOf({ adapter: messages, form: requestForm() }, gate, request, send, options);
   },
 
   /** The request's `tools`. Add built-ins such as `bash` yourself, and give the gate them with `advertise: false`. */

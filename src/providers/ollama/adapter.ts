@@ -25,6 +25,7 @@ type MessageOf<Sent> = Sent extends { message: infer Message } | AsyncIterable<{
 const REQUEST: kit.RequestForm = {
   history: "messages",
   factsOf: ({ model, options }) => ({ model, maxOutputTokens: kit.fieldsOf(options).num_predict }),
+  toolsIn: ({ tools }) => kit.objectsIn(tools),
 };
 
 /** The adapter for Ollama's own chat API. For its OpenAI-compatible endpoint, use `chat`. */

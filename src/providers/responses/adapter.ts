@@ -3,7 +3,7 @@ import * as kit from "../../kit.js";
 import { OPENAI, OPENAI_STRICT, RESERVED_NAMESPACES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { HISTORY, patch, resultOf } from "./history.js";
-import { REQUEST } from "./request.js";
+import { requestForm } from "./request.js";
 import { ResponsesAssembler } from "./stream.js";
 import { factsOf, isCall, isOtherCall, noteEnd, type OtherCallType, withoutLoneReasoning } from "./turn.js";
 
@@ -72,7 +72,7 @@ export const responses = {
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, ResponsesTurn<OutputOf<Sent>>, Replayed<OutputOf<Sent>> | Reply> {
-    return kit.stepsOf({ adapter: responses, form: REQUEST }, gate, request, send, options);
+    return kit.stepsOf({ adapter: responses, form: requestForm() }, gate, request, send, options);
   },
 
   /** The request's `tools`. A tool named `crm.lookup` goes into the namespace `crm`. xAI needs `renameTools`. */
