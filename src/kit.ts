@@ -75,6 +75,7 @@ export { readOptionsOf } from "./kit/steps/request.js";
 export { stepsOf } from "./kit/steps/steps.js";
 export type {
   EventOf,
+  GateSource,
   RequestFacts,
   RequestForm,
   RequestWith,

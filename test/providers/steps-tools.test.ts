@@ -16,6 +16,14 @@ const readOnly = (tools) =>
     : tools.filter((tool) => !JSON.stringify(tool).includes('"run"'));
 
 describe.each(wireModes)("$name, $mode", ({ wire, mode }) => {
+  test("a function gives the gate for each request", async () => {
+    const gates = [createGate({ read: schema }), createGate({ run: schema }), createGate({ run: schema })];
+    const script = [{ calls: [call("rm")] }, { calls: [call("ls", "call_2")] }];
+    const { finish, ran, server } = await loopOn(wire, mode, script, { using: () => gates.shift() });
+    expect([await finish(), ran]).toEqual([["retry", "run", "done"], ["ls"]]);
+    expect(server.requests.map(wire.toolNames)).toEqual([["read"], ["run"], ["run"]]);
+  });
+
   test("a tool that was withdrawn in mid-run is refused, and the others still run", async () => {
     const script = [{ calls: [call("ls")] }, { calls: [call("rm", "call_3")] }, { calls: [READ] }];
     let count = 0;

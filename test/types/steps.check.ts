@@ -386,3 +386,17 @@ export async function withEitherMode(client: OpenAI) {
   );
   for await (const step of steps) chatHistory.push(...(await step.run({ read: () => "" })));
 }
+
+export async function withTwoGates(client: OpenAI, isPlanning: boolean) {
+  const full = createGate({ read: z.object({ path: z.string() }), write: z.object({ text: z.string() }) });
+  const steps = chat.steps(
+    () => (isPlanning ? gate : full),
+    (tools) => ({ model, messages: chatHistory, tools }),
+    (request) => client.chat.completions.create(request),
+  );
+  for await (const step of steps)
+    await step.run(
+      { read: ({ path }) => path.length, write: ({ text }) => text.length },
+      { onResult: ({ call, ok }) => ok && expectTypeOf(call.name).toEqualTypeOf<"read" | "write">() },
+    );
+}

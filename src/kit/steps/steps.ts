@@ -6,13 +6,13 @@ import { DID_NOT_RUN } from "../../feedback/messages.js";
 import type { Gate } from "../../gate/create-gate.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
-import { isFields, wrongShape } from "../fields.js";
+import { fieldsOf, isFields, wrongShape } from "../fields.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { leavable } from "./leavable.js";
 import { offeredTools } from "./offered-tools.js";
 import { type AnyTurn, type Api, ask } from "./request.js";
 import { type OpenStep, openStep } from "./step.js";
-import type { Send, Steps, StepsOptions } from "./types.js";
+import type { GateSource, Send, Steps, StepsOptions } from "./types.js";
 
 const OPTIONS = [
   ...["signal", "failedRounds", "maxSteps", "renameTools"],
@@ -25,12 +25,16 @@ const OPTIONS = [
  */
 export function stepsOf<Call extends Run, ModelTurn, Message>(
   api: Api,
-  gate: Gate<Call>,
+  gate: GateSource<Call>,
   build: (tools: never) => object,
   send: Send<never, unknown>,
   options: StepsOptions<never> = {},
 ): Steps<Call, ModelTurn, Message> {
-  if (typeof gate?.checkRound !== "function" || typeof build !== "function" || typeof send !== "function")
+  if (
+    !(typeof gate === "function" || isGate(gate)) ||
+    typeof build !== "function" ||
+    typeof send !== "function"
+  )
     wrongShape(
       "steps",
       "a gate, a function that makes a request from the tools, and a function that sends it",
@@ -40,14 +44,21 @@ export function stepsOf<Call extends Run, ModelTurn, Message>(
   if (!isBound(maxSteps)) badOption("maxSteps", "a whole number above 0");
   if (failedRounds !== 0 && !isBound(failedRounds)) badOption("failedRounds", "a whole number");
   const steps = leavable((leaving) =>
-    loop(api, gate as unknown as Gate, build, send, { ...options, maxSteps, failedRounds }, leaving),
+    loop(
+      api,
+      gate as unknown as GateSource<Run>,
+      build,
+      send,
+      { ...options, maxSteps, failedRounds },
+      leaving,
+    ),
   );
   return steps as unknown as Steps<Call, ModelTurn, Message>;
 }
 
 async function* loop(
   api: Api,
-  gate: Gate,
+  source: GateSource<Run>,
   build: (tools: never) => object,
   send: Send<never, unknown>,
   options: StepsOptions<never> & { maxSteps: number; failedRounds: number },
@@ -61,7 +72,7 @@ async function* loop(
   let last: OpenStep | undefined;
   const historyWatch = new HistoryWatch();
 
-  async function nextTurn(count: number): Promise<AnyTurn | undefined> {
+  async function nextTurn(gate: Gate, count: number): Promise<AnyTurn | undefined> {
     if (last && !last.wasRun())
       mistake("a step was not run. Call step.run(handlers), and append the messages that it gives");
     if (count > options.maxSteps)
@@ -83,7 +94,9 @@ async function* loop(
   }
 
   for (let count = 1; ; count++) {
-    const answered = signal?.aborted ? undefined : await nextTurn(count);
+    const gate = typeof source === "function" ? await source() : source;
+    if (!isGate(gate)) wrongShape("steps", "a gate, or a function that gives one");
+    const answered = signal?.aborted ? undefined : await nextTurn(gate, count);
     if (leaving.aborted) return;
     const turn = answered ?? (await adapter.readStream([], { signal }));
     const failedRounds = last?.step.round.failedRounds ?? options.failedRounds;
@@ -112,6 +125,10 @@ async function* loop(
 /** Nothing checks the calls to a provider's built-in tools, so they may run only if their turn is good and whole. */
 function allowsOtherCalls(round: Round): boolean {
   return round.action === "run" || (round.action === "done" && round.complete);
+}
+
+function isGate(value: unknown): boolean {
+  return typeof fieldsOf(value).checkRound === "function";
 }
 
 function withOffers({ tools }: HasTools, offers: readonly string[]): HasTools {

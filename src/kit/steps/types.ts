@@ -1,8 +1,12 @@
 import type { Round, Run } from "../../base/types.js";
+import type { Gate } from "../../gate/create-gate.js";
 import type { Handler, Handlers, RunOptions } from "../../gate/run-round.js";
 import type { StreamOptions } from "../adapters/stream.js";
 import type { ProviderTurn } from "../adapters/turn.js";
 import type { Fields } from "../fields.js";
+
+/** A gate, or a function that gives the gate for each request. */
+export type GateSource<Call extends Run> = Gate<Call> | (() => Gate<Call> | PromiseLike<Gate<Call>>);
 
 /** One turn of the model, checked and not yet run. */
 export interface Step<Call extends Run, ModelTurn, Message> {

@@ -1,4 +1,4 @@
-import type { Gate, Result, Round, Run } from "../../index.js";
+import type { Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { BEDROCK, BEDROCK_STRICT } from "../shared/dialects.js";
 import { isBlank } from "../shared/history.js";
@@ -53,6 +53,7 @@ export const converse = {
   /**
    * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
    *
+   * @param gate A gate, or a function that gives one before each request.
    * @param request Makes each request from the tool definitions and your history.
    * @param send Sends it with your own client.
    * @example
@@ -69,7 +70,7 @@ export const converse = {
     Request extends kit.RequestWith<"messages">,
     Sent extends Whole | Streamed | Streamed["stream"],
   >(
-    gate: Gate<Call>,
+    gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<EventOf<Sent>>,

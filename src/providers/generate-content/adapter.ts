@@ -1,4 +1,4 @@
-import type { Gate, Result, Round, Run } from "../../index.js";
+import type { Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -30,6 +30,7 @@ export const gemini = {
   /**
    * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
    *
+   * @param gate A gate, or a function that gives one before each request.
    * @param request Makes each request from the tool definitions and your history.
    * @param send Sends it with your own client.
    * @example
@@ -46,7 +47,7 @@ export const gemini = {
     Request extends kit.RequestWith<"contents">,
     Sent extends Response | AsyncIterable<Response>,
   >(
-    gate: Gate<Call>,
+    gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,

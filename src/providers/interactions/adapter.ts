@@ -1,4 +1,4 @@
-import type { Gate, Result, Round, Run } from "../../index.js";
+import type { Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { GEMINI, GEMINI_NAMES } from "../shared/dialects.js";
 import { type Label, type ObjectSchema, withoutTrailing } from "../shared/replies.js";
@@ -36,6 +36,7 @@ export const interactions = {
   /**
    * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
    *
+   * @param gate A gate, or a function that gives one before each request.
    * @param request Makes each request from the tool definitions and your history.
    * @param send Sends it with your own client.
    * @example
@@ -52,7 +53,7 @@ export const interactions = {
     Request extends kit.RequestWith<"input">,
     Sent extends { steps?: readonly object[] | undefined } | AsyncIterable<object>,
   >(
-    gate: Gate<Call>,
+    gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,

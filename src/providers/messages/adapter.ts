@@ -1,4 +1,4 @@
-import type { Gate, Result, Round, Run } from "../../index.js";
+import type { Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { ANTHROPIC, ANTHROPIC_STRICT } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -45,6 +45,7 @@ export const messages = {
   /**
    * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
    *
+   * @param gate A gate, or a function that gives one before each request.
    * @param request Makes each request from the tool definitions and your history.
    * @param send Sends it with your own client.
    * @example
@@ -61,7 +62,7 @@ export const messages = {
     Request extends kit.RequestWith<"messages">,
     Sent extends { content: readonly object[] } | AsyncIterable<{ type: string }>,
   >(
-    gate: Gate<Call>,
+    gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,

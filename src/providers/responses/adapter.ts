@@ -1,4 +1,4 @@
-import type { Gate, Result, Round, Run, ToolCall } from "../../index.js";
+import type { Result, Round, Run, ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { OPENAI, OPENAI_STRICT, RESERVED_NAMESPACES } from "../shared/dialects.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
@@ -51,6 +51,7 @@ export const responses = {
   /**
    * Runs an agent's loop, whole or streamed. Each step is one turn of the model, already checked.
    *
+   * @param gate A gate, or a function that gives one before each request.
    * @param request Makes each request from the tool definitions and your history.
    * @param send Sends it with your own client.
    * @example
@@ -67,7 +68,7 @@ export const responses = {
     Request extends kit.RequestWith<"input">,
     Sent extends { output: readonly object[] } | AsyncIterable<{ type: string }>,
   >(
-    gate: Gate<Call>,
+    gate: kit.GateSource<Call>,
     request: (tools: (Single | Namespace)[]) => Request,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
