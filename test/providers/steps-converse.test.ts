@@ -1,3 +1,4 @@
+import { createGate } from "toolgate";
 import { expect, test, vi } from "vitest";
 import { call, loopOn } from "./loop.js";
 import { converseWire } from "./wires/converse.js";
@@ -16,4 +17,18 @@ test("a step does not read the bytes of an image", async () => {
   const { finish } = await loopOn(converseWire, "whole", [{ calls: [call("ls")] }], { history });
   expect(await finish()).toEqual(["run", "done"]);
   expect(bytes.toJSON).not.toHaveBeenCalled();
+});
+
+test("after Ctrl-C in a handler, the next request is one that Bedrock takes, with no tools too", async () => {
+  const person = new AbortController();
+  const { finish, history } = await loopOn(converseWire, "whole", [{ calls: [call("ls")] }], {
+    options: { signal: person.signal },
+  });
+  await finish(() => person.abort());
+  history.push(converseWire.user("Just tell me."));
+  const next = await loopOn(converseWire, "whole", [], { history, using: createGate({}) });
+  await next.finish();
+  const [{ messages, toolConfig }] = next.server.requests;
+  expect(messages.map(({ role }) => role)).toEqual(["user", "assistant", "user", "assistant", "user"]);
+  expect(toolConfig.tools).toHaveLength(1);
 });

@@ -97,3 +97,10 @@ test("a tool that is offered under a stand-in runs beside one that is withdrawn"
   const { finish } = await loopOn(wireOf("messages"), "whole", script, { using, offer: readOnly });
   expect(await finish()).toEqual(["run", "done"]);
 });
+
+test.each(wires)("$name: an empty gate sends no list of tools, and no choice", async (wire) => {
+  const fields = wire.name === "chat" ? { tool_choice: "auto", parallel_tool_calls: false } : {};
+  const { finish, server } = await loopOn(wire, "whole", [], { using: createGate({}), fields });
+  expect(await finish()).toEqual(["done"]);
+  expect(Object.keys(server.requests[0]).filter((key) => /tool/.test(key))).toEqual([]);
+});

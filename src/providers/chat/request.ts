@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { withoutEmptyTools } from "../shared/no-tools.js";
 
 /** The form of one run's requests. It remembers what the server has complained of. */
 export function requestForm(): kit.RequestForm {
@@ -11,6 +12,7 @@ export function requestForm(): kit.RequestForm {
       toolChoice: request.tool_choice ?? request.function_call,
     }),
     toolsIn: ({ tools, functions }) => [...kit.objectsIn(tools), ...kit.objectsIn(functions)],
+    additions: withoutEmptyTools,
     send: (request, send) =>
       complaints.send(request, { asksForUsage: request.stream_options === undefined, send }),
   };

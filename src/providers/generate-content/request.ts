@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { withoutEmptyTools } from "../shared/no-tools.js";
 
 export const REQUEST: kit.RequestForm = {
   history: "contents",
@@ -11,5 +12,7 @@ export const REQUEST: kit.RequestForm = {
     return cachedContent && kit.objectsIn(tools).length === 0 ? undefined : kit.objectsIn(tools);
   },
   // This SDK takes its signal inside the request.
-  additions: ({ config }, abortSignal) => ({ config: { ...kit.fieldsOf(config), abortSignal } }),
+  additions: ({ config }, abortSignal) => ({
+    config: { ...kit.fieldsOf(config), ...withoutEmptyTools(kit.fieldsOf(config)), abortSignal },
+  }),
 };

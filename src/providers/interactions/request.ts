@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { withoutEmptyTools } from "../shared/no-tools.js";
 
 export const REQUEST: kit.RequestForm = {
   history: "input",
@@ -15,4 +16,5 @@ export const REQUEST: kit.RequestForm = {
   },
   toolsIn: ({ tools, agent, cached_content }) =>
     !tools && (agent ?? cached_content) ? undefined : kit.objectsIn(tools),
+  additions: (request) => (request.agent ? {} : withoutEmptyTools(request)),
 };

@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { withoutEmptyTools } from "../shared/no-tools.js";
 import type { MessagesTurn } from "./turn.js";
 
 const heldAs = ({ thread }: kit.Fields): unknown => kit.fieldsOf(thread).previous_message_id;
@@ -19,8 +20,10 @@ export function requestForm(): kit.RequestForm<MessagesTurn<unknown>> {
       offered = listed && afterChanges(listed, request.messages);
       return offered;
     },
-    additions: (request, _, last) =>
-      last?.container && !request.container ? { container: last.container } : {},
+    additions: (request, _, last) => ({
+      ...withoutEmptyTools(request),
+      ...(last?.container && !request.container && { container: last.container }),
+    }),
     isPaused: (turn) => turn.finishReason === "pause_turn",
   };
 }

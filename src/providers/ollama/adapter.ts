@@ -1,6 +1,7 @@
 import type { Result, Round, Run } from "../../index.js";
 import * as kit from "../../kit.js";
 import { OLLAMA } from "../shared/dialects.js";
+import { withoutEmptyTools } from "../shared/no-tools.js";
 import type { Label, ObjectSchema } from "../shared/replies.js";
 import { HISTORY, patch, resultOf } from "./history.js";
 import { OllamaAssembler } from "./stream.js";
@@ -26,6 +27,7 @@ const REQUEST: kit.RequestForm = {
   history: "messages",
   factsOf: ({ model, options }) => ({ model, maxOutputTokens: kit.fieldsOf(options).num_predict }),
   toolsIn: ({ tools }) => kit.objectsIn(tools),
+  additions: withoutEmptyTools,
 };
 
 /** The adapter for Ollama's own chat API. For its OpenAI-compatible endpoint, use `chat`. */

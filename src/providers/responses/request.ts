@@ -1,4 +1,5 @@
 import * as kit from "../../kit.js";
+import { withoutEmptyTools } from "../shared/no-tools.js";
 
 /** The key is there before it has a value. */
 const keepsHistory = (request: kit.Fields): boolean =>
@@ -25,6 +26,8 @@ export function requestForm(): kit.RequestForm {
         ? undefined
         : [...kit.objectsIn(request.tools), ...loaded.values()];
     },
+    // Without the empty list, a stored prompt's tools would be offered.
+    additions: (request) => (request.prompt || loaded.size > 0 ? {} : withoutEmptyTools(request)),
   };
 }
 
