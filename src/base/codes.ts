@@ -70,7 +70,7 @@ export type ProblemCode = keyof typeof CATEGORIES;
 export type NoCallCode = "malformed-call" | "missing-call" | "call-in-text" | "empty-turn" | "no-reply";
 
 /** Every code that this release gives. Write `"cut-turn" satisfies KnownCode` to have a typo caught. */
-export type KnownCode = ProblemCode | NoCallCode;
+export type KnownCode = ProblemCode | NoCallCode | "repeated-round" | "max-steps";
 
 /** Any string, since releases add codes. Editors still complete the known ones. */
 export type Code = KnownCode | (string & {});

@@ -9,7 +9,7 @@ import { requireCall, requireFinish, requireRound } from "./misuse.js";
 import { type GateOptions, settingsOf } from "./options.js";
 import { ToolCallRefused } from "./refused.js";
 import { distinctCalls } from "./repeats.js";
-import { roundOf, roundWithoutCalls, sizeOf } from "./round.js";
+import { repeatedRound, roundOf, roundWithoutCalls, sizeOf } from "./round.js";
 import { allowedNames } from "./tool-choice.js";
 import { compileTools, type ToolInfo, type ToolSpec } from "./tools.js";
 
@@ -32,9 +32,10 @@ export interface Gate<Call extends Run = Run> {
   ): (args: unknown, ...rest: Rest) => Promise<Awaited<Output>>;
 }
 
-/** What the stream loop needs of a gate. It is a key and not an export, so that it works across the two builds. */
+/** What the stream loop and `steps` need of a gate. These are keys and not exports, so that they work across the two builds. */
 export interface WatchingGate {
   "~watch"(): TurnWatch;
+  "~repeated"(calls: readonly Run[], repeats: number, failedBefore: number): Round;
 }
 
 /**
@@ -138,6 +139,7 @@ export function createGate(
     },
 
     "~watch": () => new TurnWatch(checker),
+    "~repeated": (...given) => repeatedRound(...given, settings),
 
     guard(name, handler) {
       if (!tools.has(name)) {

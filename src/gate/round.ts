@@ -2,6 +2,7 @@ import type { Refuse, Round, Run, Turn } from "../base/types.js";
 import type { Ending, TurnSize } from "../check/context.js";
 import { skip } from "../check/verdict.js";
 import { emptyCutFeedback, noCallFeedback, stopNotice, unfinishedNotice } from "../feedback/messages.js";
+import { repeatFeedback, repeatNotice } from "../feedback/repeats.js";
 import { argumentLength } from "../json/arguments.js";
 import { DEFAULT_LIMITS } from "../json/rules.js";
 import type { Checker } from "./checker.js";
@@ -40,6 +41,25 @@ export function roundOf(
     ...why,
     failedRounds,
   };
+}
+
+/** Fails a round of good calls, because they have already given the same results `repeats` times. */
+export function repeatedRound(
+  calls: readonly Run[],
+  repeats: number,
+  failedBefore: number,
+  settings: Settings,
+): Round {
+  const failedRounds = failedBefore + 1;
+  const isStopping = failedRounds >= settings.maxFailedRounds;
+  const skipped = calls.map((call) => ({
+    ...skip(call, isStopping),
+    feedback: repeatFeedback(call.shownName ?? call.name, repeats, isStopping),
+  }));
+  const failed = { calls: skipped, code: "repeated-round", failedRounds };
+  return isStopping
+    ? { action: "stop", ...failed, notice: repeatNotice(repeats) }
+    : { action: "retry", ...failed };
 }
 
 /** Decides a turn that has no calls, or that was cancelled. */

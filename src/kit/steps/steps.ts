@@ -3,19 +3,20 @@
 import { badOption, isBound, requireKnownOptions } from "../../base/mistakes.js";
 import type { Result, Round, Run } from "../../base/types.js";
 import { DID_NOT_RUN } from "../../feedback/messages.js";
-import type { Gate } from "../../gate/create-gate.js";
+import type { Gate, WatchingGate } from "../../gate/create-gate.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { fieldsOf, isFields, wrongShape } from "../fields.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { leavable } from "./leavable.js";
 import { offeredTools } from "./offered-tools.js";
+import { RepeatWatch } from "./repeat-watch.js";
 import { type AnyTurn, type Api, ask } from "./request.js";
 import { type OpenStep, openStep } from "./step.js";
 import type { GateSource, Send, Steps, StepsOptions } from "./types.js";
 
 const OPTIONS = [
-  ...["signal", "failedRounds", "maxSteps", "renameTools"],
+  ...["signal", "failedRounds", "maxSteps", "maxRepeats", "renameTools"],
   ...["onText", "onReasoning", "onEvent", "onPreview", "onStop", "requireFinishReason"],
 ];
 
@@ -40,8 +41,9 @@ export function stepsOf<Call extends Run, ModelTurn, Message>(
       "a gate, a function that makes a request from the tools, and a function that sends it",
     );
   requireKnownOptions(options, OPTIONS);
-  const { maxSteps = 100, failedRounds = 0 } = options;
+  const { maxSteps = 100, maxRepeats = 10, failedRounds = 0 } = options;
   if (!isBound(maxSteps)) badOption("maxSteps", "a whole number above 0");
+  if (!isBound(maxRepeats)) badOption("maxRepeats", "a whole number above 0, or Infinity");
   if (failedRounds !== 0 && !isBound(failedRounds)) badOption("failedRounds", "a whole number");
   const steps = leavable((leaving) =>
     loop(
@@ -49,7 +51,7 @@ export function stepsOf<Call extends Run, ModelTurn, Message>(
       gate as unknown as GateSource<Run>,
       build,
       send,
-      { ...options, maxSteps, failedRounds },
+      { ...options, maxSteps, maxRepeats, failedRounds },
       leaving,
     ),
   );
@@ -61,7 +63,7 @@ async function* loop(
   source: GateSource<Run>,
   build: (tools: never) => object,
   send: Send<never, unknown>,
-  options: StepsOptions<never> & { maxSteps: number; failedRounds: number },
+  options: StepsOptions<never> & { maxSteps: number; maxRepeats: number; failedRounds: number },
   leaving: AbortSignal,
 ): Steps<Run, AnyTurn, unknown> {
   const { adapter, form } = api;
@@ -71,6 +73,7 @@ async function* loop(
   let hasFixedTools = false;
   let last: OpenStep | undefined;
   const historyWatch = new HistoryWatch();
+  const repeatWatch = new RepeatWatch();
 
   async function nextTurn(gate: Gate, count: number): Promise<AnyTurn | undefined> {
     if (last && !last.wasRun())
@@ -100,7 +103,10 @@ async function* loop(
     if (leaving.aborted) return;
     const turn = answered ?? (await adapter.readStream([], { signal }));
     const failedRounds = last?.step.round.failedRounds ?? options.failedRounds;
-    const round = await gate.checkRound(turn, { failedRounds });
+    let round = await gate.checkRound(turn, { failedRounds });
+    const repeats = repeatWatch.repeatsIn(round, turn.otherCalls);
+    if (round.action === "run" && repeats >= options.maxRepeats)
+      round = (gate as Gate & WatchingGate)["~repeated"](round.calls, repeats, failedRounds);
     const isPaused = form.isPaused?.(turn as never) === true;
     // An answer that is about to go on is not incomplete.
     if (isPaused && round.action === "done") delete round.notice;
@@ -116,6 +122,7 @@ async function* loop(
     last = openStep(shown, round, signal, leaving, reply);
     yield last.step;
     await last.settled();
+    if (round.action === "run" && last.ran) repeatWatch.add(last.ran.results);
     const goesOn =
       round.action === "done" ? isPaused || shown.otherCalls.length > 0 : round.action !== "stop";
     if (!goesOn || leaving.aborted) return;

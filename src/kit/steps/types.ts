@@ -50,6 +50,8 @@ export interface StepsOptions<Event>
   failedRounds?: number | undefined;
   /** `steps` throws instead of making more requests than this. Default: 100. */
   maxSteps?: number | undefined;
+  /** After this many rounds in a row with the same calls and results, a round with those calls fails. Default: 10. */
+  maxRepeats?: number | undefined;
 }
 
 /** Any value. Its literal members make TypeScript keep a request's `"auto"` or `true`, which the SDK's types need. */
