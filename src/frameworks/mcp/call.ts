@@ -17,6 +17,14 @@ export interface Caller {
 /** The codes with which a server turns a request down: an invalid request, an unknown method and invalid parameters. */
 const TURNED_DOWN: unknown[] = [-32600, -32601, -32602];
 
+/**
+ * Version 1 takes a schema before the options. Version 2 is known by a method of its own, since a wrapper for tracing
+ * hides how many parameters `callTool` has. That number tells only for an object that stands in for a client.
+ */
+function takesOptionsSecond(client: Caller): boolean {
+  return "getNegotiatedProtocolVersion" in client || client.callTool.length === 2;
+}
+
 export function handlerOf(
   client: Caller,
   name: string,
@@ -25,8 +33,7 @@ export function handlerOf(
 ): Handler {
   async function send(args: kit.Fields, signal: AbortSignal | undefined): Promise<kit.Fields> {
     const own = { signal, ...(timeout !== undefined && { timeout }) };
-    // Version 1 takes a schema before the options, and its default keeps it out of `length`.
-    const options = (client.callTool.length === 2 ? [own] : [undefined, own]) as never[];
+    const options = (takesOptionsSecond(client) ? [own] : [undefined, own]) as never[];
     try {
       return kit.fieldsOf(await client.callTool({ name, arguments: args }, ...options));
     } catch (cause) {
