@@ -1,5 +1,6 @@
 import type { Refuse, Skip, Verdict } from "../../index.js";
 import * as kit from "../../kit.js";
+import { missingMember } from "../shared/private-members.js";
 import { TOKEN_KEY } from "./call.js";
 
 /** What the transports of both major versions of the SDK share. */
@@ -56,7 +57,13 @@ export class Connection {
     private readonly judge: Judge,
     private readonly entry: kit.Entry,
   ) {
-    this.deliver = (transport.onmessage as NonNullable<Transport["onmessage"]>).bind(transport);
+    this.deliver =
+      transport.onmessage?.bind(transport) ??
+      missingMember(
+        "a server's onmessage when its transport starts",
+        "@modelcontextprotocol/sdk",
+        "@modelcontextprotocol/server",
+      );
     this.send = transport.send.bind(transport);
     transport.onmessage = (message, extra) => {
       if (message.method === "notifications/cancelled")

@@ -27,7 +27,7 @@ export function gateServer<Gated extends { connect(transport: never): Promise<vo
   if (inner.transport) Connection.intercept(inner.transport, judge, entry);
 
   const connect = inner.connect.bind(inner);
-  inner.connect = (transport) => {
+  function gatedConnect(transport: Transport): Promise<void> {
     // The server has set its handlers by the time it starts the transport, and no message has come yet.
     const { start } = transport;
     transport.start = () => {
@@ -36,6 +36,8 @@ export function gateServer<Gated extends { connect(transport: never): Promise<vo
       return transport.start();
     };
     return connect(transport);
-  };
+  }
+  // Like the method that it replaces, it is not enumerable.
+  Object.defineProperty(inner, "connect", { value: gatedConnect, writable: true, configurable: true });
   return server;
 }
