@@ -6,14 +6,11 @@ import { langgraphDrivers } from "../frameworks/drivers/langgraph.js";
 import { agentsDrivers } from "../frameworks/drivers/openai-agents.js";
 import { turnAt, turnsIn } from "../frameworks/scripted.js";
 import { chatWire } from "../providers/wires/chat.js";
-import { jsonLines } from "../support/fixtures.js";
 import { loopback } from "../support/loopback.js";
-import { RELEASES, ROUNDS, stepsOf } from "./steps.js";
+import { ROUNDS, stepsOf, storedLines } from "./steps.js";
 
 const drivers = [...aiSdkDrivers, ...langchainDrivers, ...langgraphDrivers, ...agentsDrivers];
-const stored = RELEASES.flatMap((release) =>
-  jsonLines(`stored/${release}/steps.jsonl`).map((line) => ({ release, ...line })),
-);
+const stored = storedLines("steps");
 
 /** Resumes with a model that goes on in its script from wherever the history has got to. */
 async function resume({ release, driver, round }, saved) {

@@ -1,8 +1,17 @@
 // The runs whose every step is kept in `fixtures/stored`, and how to go on from one.
-import { CUT_TURN, READ, WHOLE } from "../frameworks/scripted.js";
+import { existsSync, readdirSync } from "node:fs";
+import { CUT, CUT_TURN, READ, WHOLE } from "../frameworks/scripted.js";
+import { call } from "../providers/loop.js";
+import { jsonLines } from "../support/fixtures.js";
 
-/** The folders of `fixtures/stored`. 0.3.0 writes format 2 too. */
-export const RELEASES = ["format-1", "format-2", "0.3.0"];
+const STORED = new URL("../../fixtures/stored/", import.meta.url);
+
+/** The lines of one kind of file, from each release that wrote it. */
+export function storedLines(file) {
+  return readdirSync(STORED)
+    .filter((release) => existsSync(new URL(`${release}/${file}.jsonl`, STORED)))
+    .flatMap((release) => jsonLines(`stored/${release}/${file}.jsonl`).map((line) => ({ release, ...line })));
+}
 
 const RETRY = { calls: [WHOLE] };
 
@@ -17,6 +26,23 @@ export const ROUNDS = {
   },
   lost: { script: [{ reason: "malformed_function_call" }, RETRY], runs: ["run"] },
 };
+
+const cutTurn = ({ reasons }) => ({
+  calls: [READ, { ...CUT, closed: { command: "rm -rf /srv" } }],
+  reason: reasons.cut,
+});
+
+/** The runs of agent-kit, whose scripts depend on the format of its model. */
+export const AGENT_KIT_ROUNDS = {
+  good: { script: () => [{ calls: [READ] }] },
+  failed: { script: (wire) => [cutTurn(wire), RETRY] },
+  "failed beside a good call": { script: (wire) => [cutTurn(wire), RETRY], options: { siblings: "run" } },
+  lost: { script: ({ reasons }) => [{ reason: reasons.malformed ?? "tool_calls" }, RETRY] },
+  stopped: { script: (wire) => Array(3).fill(cutTurn(wire)) },
+};
+
+/** The calls of the round of `steps` whose checkpoints are kept. */
+export const JOBS = [call("a", "call_1"), call("b", "call_2")];
 
 /** A LangGraph thread as it was after each of its checkpoints. */
 function checkpointsOf([thread, , { storage, writes }]) {

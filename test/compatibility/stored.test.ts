@@ -8,7 +8,7 @@ import { gate, readTurn } from "../providers/exchange.js";
 import { wires } from "../providers/wires/index.js";
 import { jsonLines } from "../support/fixtures.js";
 import { loopback } from "../support/loopback.js";
-import { RELEASES } from "./steps.js";
+import { storedLines } from "./steps.js";
 
 const drivers = [...aiSdkDrivers, ...langchainDrivers, ...agentsDrivers];
 const READ_RAN = ["read", { paths: ["a.txt"] }];
@@ -51,8 +51,8 @@ test.each(jsonLines("stored/format-1/paused.jsonl"))(
   },
 );
 
-test.each(RELEASES.flatMap((release) => jsonLines(`stored/${release}/turns.jsonl`)))(
-  "$adapter, $mode: a stored turn gets the same verdicts, and a reply that the provider accepts: $round.action",
+test.each(storedLines("turns"))(
+  "$release, $adapter, $mode: a stored turn gets the same verdicts, and a reply that the provider accepts: $round.action",
   async ({ adapter, turn, round, results }) => {
     const wire = wires.find(({ name }) => name === adapter);
     const outline = ({ calls }) => calls.map(({ action, args, error }) => [action, args, error?.category]);
