@@ -115,6 +115,8 @@ test.each([
   [holding({ enum: many(1000, String) }), true],
   [holding({ enum: many(1002, String) }), false],
   [holding({ enum: many(251, (index) => String(index).padEnd(60, "x")) }), false],
+  [object({ mode: { enum: ["fast", "none"] } }), false],
+  [object({ mode: { enum: ["fast", "none"] } }, { required: ["mode"] }), true],
   [nested(10), true],
   [nested(12), false],
 ])("OpenAI: strict only within its limits, %#", (schema, isStrict) => {

@@ -1,4 +1,5 @@
 // A provider's strict form: every object closed, and for some every key required. Not every tool can be said in it.
+import { spellsNull } from "../../json/tokens.js";
 import type { JsonObject } from "../../json/value.js";
 import {
   allowsType,
@@ -82,7 +83,10 @@ export class StrictBudget {
     // The model must write null for a key that it leaves out, so null must not also be a value of that key.
     const objects = objectBranches(schema, document);
     const nullable = objects.flatMap((one) =>
-      Object.keys(propertiesOf(one)).filter((key) => takesNull(propertiesOf(one)[key], document)),
+      Object.keys(propertiesOf(one)).filter(
+        (key) =>
+          takesNull(propertiesOf(one)[key], document) || hasWordForNull(propertiesOf(one)[key], document),
+      ),
     );
     return !objects.flatMap(optionalKeys).some((key) => nullable.includes(key));
   }
@@ -130,6 +134,13 @@ function takesNull(schema: JsonObject | undefined, document: SchemaDocument): bo
       (branch.const ?? null) === null &&
       ((branch.enum as unknown[])?.includes(null) ?? true),
   );
+}
+
+/** Some servers turn a choice such as "none" into null, so the gate refuses a null there. */
+function hasWordForNull(schema: JsonObject | undefined, document: SchemaDocument): boolean {
+  return branchesOf(schema ?? {}, document)
+    .flatMap(constantsOf)
+    .some((value) => typeof value === "string" && spellsNull(value));
 }
 
 const LONG_ENUM = 250;
