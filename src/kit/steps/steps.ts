@@ -6,7 +6,7 @@ import { DID_NOT_RUN } from "../../feedback/messages.js";
 import type { Gate, WatchingGate } from "../../gate/create-gate.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
-import { fieldsOf, isFields, wrongShape } from "../fields.js";
+import { type Fields, fieldsOf, isFields, wrongShape } from "../fields.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { leavable } from "./leavable.js";
 import { offeredTools } from "./offered-tools.js";
@@ -71,6 +71,7 @@ async function* loop(
   /** The tools for which the model was offered a token, and has not answered. */
   let offers: string[] = [];
   let hasFixedTools = false;
+  let request: Fields = {};
   let last: OpenStep | undefined;
   const historyWatch = new HistoryWatch();
   const repeatWatch = new RepeatWatch();
@@ -85,7 +86,9 @@ async function* loop(
         ),
         { code: "max-steps" },
       );
-    const request = build(adapter.tools(hasFixedTools ? gate : withOffers(gate, offers), options) as never);
+    request = build(
+      adapter.tools(hasFixedTools ? gate : withOffers(gate, offers), options) as never,
+    ) as Fields;
     if (!isFields(request) || "then" in request)
       wrongShape("steps", "a function that gives the request itself");
     const { heldAs, model } = form.factsOf(request);
@@ -107,7 +110,7 @@ async function* loop(
     const repeats = repeatWatch.repeatsIn(round, turn.otherCalls);
     if (round.action === "run" && repeats >= options.maxRepeats)
       round = (gate as Gate & WatchingGate)["~repeated"](round.calls, repeats, failedRounds);
-    const isPaused = form.isPaused?.(turn as never) === true;
+    const isPaused = form.isPaused?.(turn as never, request) === true;
     // An answer that is about to go on is not incomplete.
     if (isPaused && round.action === "done") delete round.notice;
     offers = offersAfter(round, offers);

@@ -97,5 +97,5 @@ export interface RequestForm<ModelTurn = ProviderTurn<unknown, unknown>> {
   /** The events of a response that only holds its stream. */
   eventsOf?(response: Fields): unknown;
   /** Whether the model has only paused, and goes on when it is sent its own turn. */
-  isPaused?(turn: ModelTurn): boolean;
+  isPaused?(turn: ModelTurn, request: Fields): boolean;
 }

@@ -8,10 +8,11 @@ import { requestForm } from "./request.js";
 import { MessagesAssembler } from "./stream.js";
 import {
   type Assistant,
-  containerIn,
+  carriedBy,
   factsOf,
   firstCounted,
   isCall,
+  isPaused,
   type MessagesTurn,
   writtenCall,
 } from "./turn.js";
@@ -98,7 +99,7 @@ export const messages = {
     if (last && whole.stop_sequence && Object.keys(kit.fieldsOf(last.arguments)).length === 0)
       last.unfinished = true;
     const facts = { ...factsOf(content, calls, whole), finishReason: kit.nonEmpty(whole.stop_reason) };
-    return withContainer(kit.toTurn(facts, options, DIALECT), containerIn(whole));
+    return { ...kit.toTurn<Assistant<Block>>(facts, options, DIALECT), ...carriedBy(whole) };
   },
 
   /** Reads the events of `create({ stream: true })`. */
@@ -111,7 +112,8 @@ export const messages = {
       assembler = new MessagesAssembler(report);
       return assembler;
     };
-    return withContainer(await kit.assembleTurn(DIALECT, create, events, options), assembler?.container);
+    const turn = await kit.assembleTurn<Event, Assistant<BlockOf<Event>>>(DIALECT, create, events, options);
+    return { ...turn, ...assembler?.carried };
   },
 
   /** The messages to append: the assistant's, patched where needed, then one user message with all results. */
@@ -129,10 +131,7 @@ export const messages = {
     );
     const feedback = kit.feedbackOf(round).map((text) => ({ type: "text", text }));
     // A server call may lack its result only while nothing but tool results follows.
-    const goesOn =
-      answers.length > 0
-        ? round.action !== "stop"
-        : round.action === "done" && turn.finishReason === "pause_turn";
+    const goesOn = answers.length > 0 ? round.action !== "stop" : round.action === "done" && isPaused(turn);
     const kept = withoutEmpty(goesOn ? said : withoutPending(said, serverResultIds(said)));
     const replies = [
       {
@@ -149,13 +148,6 @@ export const messages = {
     return kit.mendHistory(DIALECT, HISTORY, history, options);
   },
 } satisfies kit.Adapter;
-
-function withContainer<Block>(
-  turn: kit.ProviderTurn<Assistant<Block>>,
-  container: string | undefined,
-): MessagesTurn<Block> {
-  return container ? { ...turn, container } : turn;
-}
 
 function patch(block: kit.Fields, { id, name, namespace, arguments: input }: kit.Answer): kit.Fields {
   return kit.patched(block, {

@@ -1,10 +1,10 @@
 import * as kit from "../../kit.js";
 import { Blocks, type OpenBlock, sentCall, withInput } from "../shared/blocks.js";
 import { withCounts } from "../shared/usage.js";
-import { callIn, containerIn, factsOf, firstCounted, isCall } from "./turn.js";
+import { type Carried, callIn, carriedBy, factsOf, firstCounted, isCall } from "./turn.js";
 
 export class MessagesAssembler implements kit.Assembler {
-  container: string | undefined;
+  readonly carried: Carried = {};
   private readonly blocks: Blocks;
   /** The blocks that the API itself marks as incomplete. */
   private readonly incomplete = new Set<OpenBlock | undefined>();
@@ -51,7 +51,7 @@ export class MessagesAssembler implements kit.Assembler {
 
   /** The results of a program's calls are rejected without its container, whose id comes last. */
   awaitsMore(): boolean {
-    return !this.container && this.blocks.all.some(({ block }) => kit.fieldsOf(block.caller).tool_id);
+    return !this.carried.container && this.blocks.all.some(({ block }) => kit.fieldsOf(block.caller).tool_id);
   }
 
   finish(isOpen: boolean): kit.TurnFacts {
@@ -78,7 +78,7 @@ export class MessagesAssembler implements kit.Assembler {
 
   private noteEnd(fields: kit.Fields): void {
     this.stopReasons.push(fields.stop_reason);
-    this.container = containerIn(fields) ?? this.container;
+    Object.assign(this.carried, carriedBy(fields));
   }
 
   private addDelta(index: unknown, { type, ...delta }: kit.Fields): void {

@@ -6,7 +6,11 @@ export type Assistant<Block> = { role: "assistant"; content: Block[] };
 export type MessagesTurn<Block> = kit.ProviderTurn<Assistant<Block>> & {
   /** The id of the code execution container, which the next request must name to go on in it. */
   container?: string;
+  /** The token that continues a paused turn, if the request enabled `resumption`. */
+  resumptionToken?: string;
 };
+
+export type Carried = Pick<MessagesTurn<unknown>, "container" | "resumptionToken">;
 
 export function isCall({ type }: kit.Fields): boolean {
   return type === "tool_use";
@@ -35,8 +39,17 @@ export function firstCounted(content: readonly kit.Fields[]): number {
   return content.findLastIndex(({ type }) => type === "fallback") + 1;
 }
 
-export function containerIn({ container }: kit.Fields): string | undefined {
-  return kit.nonEmpty(kit.fieldsOf(container).id);
+/** What the next request needs of a message, or of a stream's delta of one. */
+export function carriedBy({ container, stop_details }: kit.Fields): Carried {
+  const id = kit.nonEmpty(kit.fieldsOf(container).id);
+  const { type, token } = kit.fieldsOf(kit.fieldsOf(stop_details).resumption);
+  const resumptionToken = type === "available" && kit.nonEmpty(token);
+  return { ...(id && { container: id }), ...(resumptionToken && { resumptionToken }) };
+}
+
+/** Whether the model goes on when it is sent its own turn. */
+export function isPaused({ finishReason }: Pick<MessagesTurn<unknown>, "finishReason">): boolean {
+  return finishReason === "pause_turn" || finishReason === "compaction";
 }
 
 /** The API counts cached tokens apart, and sums its counts over the iterations of its own loop. */
