@@ -3,7 +3,14 @@ export { digest } from "./base/digest.js";
 export { tokenSentWith } from "./check/verdict.js";
 export { EARLIER_TURNS, NO_REPLY, NoAnswer, ToolError } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapters/adapter.js";
-export { type Answer, answersOf, feedbackOf, sendable, withAnswers } from "./kit/adapters/answers.js";
+export {
+  type Answer,
+  answersOf,
+  feedbackOf,
+  type ReplyOptions,
+  sendable,
+  withAnswers,
+} from "./kit/adapters/answers.js";
 export { CallDeltas } from "./kit/adapters/call-deltas.js";
 export {
   type DefinedTool,

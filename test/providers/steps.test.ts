@@ -307,6 +307,20 @@ describe("Responses", () => {
     expect(server.requests[1].input.slice(1)).toEqual([shell, answer]);
   });
 
+  test.each([
+    [{ type: "shell_call", call_id: "s1", action: { commands: ["ls"] } }, {}],
+    [{ type: "computer_call", call_id: "c1", action: { type: "screenshot" } }, {}],
+    [{ type: "computer_call", call_id: "c1", action: { type: "screenshot" } }, { conversation: "c" }],
+  ])("a call that the application does not answer is its mistake: %j, %j", async (item, fields) => {
+    const script = [jsonBody({ id: "resp_1", status: "completed", output: [item] })];
+    const { finish, server } = await loopOn(responsesWire, "whole", script, { fields });
+    await expect(finish()).rejects.toMatchObject({
+      name: "TypeError",
+      message: expect.stringContaining("otherCalls"),
+    });
+    expect(server.requests).toHaveLength(1);
+  });
+
   const listing = (text) => ({ type: "function_call", call_id: "f1", name: "run", arguments: text });
   const CUT = { status: "incomplete", incomplete_details: { reason: "max_output_tokens" } };
   test.each([

@@ -23,6 +23,12 @@ export interface Answer {
   images?: Image[];
 }
 
+/** Options of an adapter's `reply`. */
+export interface ReplyOptions {
+  /** The server holds this turn as the model sent it. So every call is answered, under its own id and name. */
+  serverHeld?: boolean | undefined;
+}
+
 /**
  * Pairs the calls of a turn with their results, by position. The calls past the last answer must be left out of
  * the history: all of a cancelled turn's, and all but one of too many calls.
@@ -32,6 +38,7 @@ export function answersOf(
   turn: Turn & { responseId?: string | undefined },
   round: Round,
   results: readonly Result[],
+  { serverHeld }: ReplyOptions = {},
 ): Answer[] {
   const places = turn?.cancelled ? [] : turn?.calls && distinctCalls(turn.calls).map(({ first }) => first);
   const count = places?.length;
@@ -41,7 +48,9 @@ export function answersOf(
       "a turn from read, its round, and one result for each of its calls",
     );
   }
-  const calls = places.slice(0, storedCount(round)).map((place) => turn.calls[place] as ToolCall);
+  const calls = places
+    .slice(0, serverHeld ? count : storedCount(round))
+    .map((place) => turn.calls[place] as ToolCall);
   const ids = mendedIds(calls, dialect, `${turn.responseId}${round.failedRounds}`);
   return calls.map((call, index) => {
     const verdict = round.calls[index] as Verdict;
@@ -50,6 +59,7 @@ export function answersOf(
       place: places[index] as number,
       id: ids[index],
       ...storedName(call, verdict, dialect),
+      ...(serverHeld && { id: call.id ?? ids[index], name: call.name, namespace: call.namespace }),
       arguments: argumentsFor(dialect, call.arguments, verdict),
       ok: result.ok,
       ...outputOf(result, dialect),
@@ -113,19 +123,21 @@ function isWritable(blocks: unknown[]): boolean {
   }
 }
 
-/** Patches each call among a message's blocks, leaves out those that have no answer, and keeps the rest. */
+/** Patches each call among a message's blocks, and keeps the rest. A call without an answer goes, unless the server holds it. */
 export function withAnswers<Block>(
   blocks: readonly Block[],
   isCall: (block: Block) => boolean,
   answers: readonly Answer[],
   patch: (block: Block, answer: Answer) => Block,
+  { serverHeld }: ReplyOptions = {},
 ): Block[] {
   const byPlace = new Map(answers.map((answer) => [answer.place, answer]));
   let next = 0;
   return blocks.flatMap((block) => {
     if (!isCall(block)) return [block];
     const answer = byPlace.get(next++);
-    return answer ? [patch(block, answer)] : [];
+    if (answer) return [patch(block, answer)];
+    return serverHeld ? [block] : [];
   });
 }
 

@@ -86,7 +86,8 @@ async function exchange(
   }
   return adapter.readStream(events, {
     ...reading,
-    gate: facts.needsWholeStream ? undefined : gate,
+    // The server keeps no finished copy of a turn that was stopped.
+    gate: facts.needsWholeStream || facts.keepsHistory ? undefined : gate,
     onEvent(event) {
       throwIfFailed(event);
       return options.onEvent?.(event);

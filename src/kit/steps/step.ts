@@ -1,7 +1,8 @@
 import { requireKnownOptions } from "../../base/mistakes.js";
-import type { Result, Round, Run } from "../../base/types.js";
+import type { Result, Run } from "../../base/types.js";
 import { RUN_OPTIONS, runCalls } from "../../gate/run-round.js";
 import { JoinedSignal } from "../joined-signal.js";
+import type { Handover } from "./handover.js";
 import type { AnyTurn } from "./request.js";
 import type { Step } from "./types.js";
 
@@ -21,11 +22,9 @@ export interface OpenStep {
 }
 
 export function openStep(
-  turn: AnyTurn,
-  round: Round,
+  { turn, round, reply }: Handover,
   loopSignal: AbortSignal | undefined,
   leaving: AbortSignal,
-  reply: (results: Result[]) => unknown[],
 ): OpenStep {
   let running: Promise<Ran> | undefined;
   let ran: Ran | undefined;

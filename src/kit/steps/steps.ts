@@ -1,13 +1,13 @@
 // The loop behind every adapter's `steps`.
 
 import { badOption, isBound, requireKnownOptions } from "../../base/mistakes.js";
-import type { Result, Round, Run } from "../../base/types.js";
-import { DID_NOT_RUN } from "../../feedback/messages.js";
+import type { Run } from "../../base/types.js";
 import type { Gate, WatchingGate } from "../../gate/create-gate.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
-import { type Fields, fieldsOf, isFields, wrongShape } from "../fields.js";
+import { type Fields, fieldsOf, isFields, objectsIn, wrongShape } from "../fields.js";
 import { HistoryWatch, mistake } from "./appended.js";
+import { handoverOf } from "./handover.js";
 import { leavable } from "./leavable.js";
 import { offeredTools } from "./offered-tools.js";
 import { RepeatWatch } from "./repeat-watch.js";
@@ -92,6 +92,8 @@ async function* loop(
     if (!isFields(request) || "then" in request)
       wrongShape("steps", "a function that gives the request itself");
     const { heldAs, model } = form.factsOf(request);
+    if (objectsIn(last?.step.turn.otherCalls).some((call) => form.leavesOpen?.(request, call)))
+      mistake("a call in turn.otherCalls was not answered. Append an answer to each");
     historyWatch.check(request[form.history], heldAs, last?.ran?.messages);
     const offered = offeredTools(gate, form.toolsIn?.(request));
     const turn = await ask(api, gate, request, send, last?.step.turn, options, leaving);
@@ -115,26 +117,17 @@ async function* loop(
     if (isPaused && round.action === "done") delete round.notice;
     offers = offersAfter(round, offers);
 
-    const withholds = turn.otherCalls.length > 0 && !allowsOtherCalls(round);
-    const shown = withholds ? { ...turn, otherCalls: [] } : turn;
-    const reply = (results: Result[]): unknown[] => {
-      const messages = answered ? adapter.reply(turn, round, results) : [];
-      // The application cannot answer a call that it never sees.
-      return (withholds && adapter.mend?.(messages, { result: () => DID_NOT_RUN }).messages) || messages;
-    };
-    last = openStep(shown, round, signal, leaving, reply);
+    const handover = answered
+      ? handoverOf(adapter, turn, round, form.factsOf(request).keepsHistory === true)
+      : { turn, round, reply: () => [] };
+    last = openStep(handover, signal, leaving);
     yield last.step;
     await last.settled();
     if (round.action === "run" && last.ran) repeatWatch.add(last.ran.results);
-    const goesOn =
-      round.action === "done" ? isPaused || shown.otherCalls.length > 0 : round.action !== "stop";
+    const { action } = handover.round;
+    const goesOn = action === "done" ? isPaused || handover.turn.otherCalls.length > 0 : action !== "stop";
     if (!goesOn || leaving.aborted) return;
   }
-}
-
-/** Nothing checks the calls to a provider's built-in tools, so they may run only if their turn is good and whole. */
-function allowsOtherCalls(round: Round): boolean {
-  return round.action === "run" || (round.action === "done" && round.complete);
 }
 
 function isGate(value: unknown): boolean {

@@ -79,7 +79,9 @@ export interface RequestFacts {
   signal?: AbortSignal | undefined;
   /** The id under which the server holds the earlier turns, if it does. */
   heldAs?: unknown;
-  /** A stream must be read to its end even if its round is lost, because a fallback model or the server's history needs it. */
+  /** The server will hold this turn, and the next request will name it. */
+  keepsHistory?: boolean | undefined;
+  /** A stream must be read to its end even if its round is lost, as when a fallback model may follow. */
   needsWholeStream?: boolean | undefined;
 }
 
@@ -96,6 +98,8 @@ export interface RequestForm<ModelTurn = ProviderTurn<unknown, unknown>> {
   send?(request: Fields, send: (request: Fields) => unknown): unknown;
   /** The events of a response that only holds its stream. */
   eventsOf?(response: Fields): unknown;
+  /** Whether a request lacks the answer to one of the last turn's `otherCalls`. */
+  leavesOpen?(request: Fields, call: Fields): boolean;
   /** Whether the model has only paused, and goes on when it is sent its own turn. */
   isPaused?(turn: ModelTurn, request: Fields): boolean;
 }

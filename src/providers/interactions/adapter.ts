@@ -100,12 +100,20 @@ export const interactions = {
 
   /**
    * The steps to append: all of `turn.message`, patched where needed, then a result for each call.
-   * With `previous_interaction_id`, send only those after the first `turn.message.length`.
+   * With `previous_interaction_id`, pass `serverHeld`, and send only those after the first `turn.message.length`.
    */
-  reply<Step>(turn: kit.ProviderTurn<Step[]>, round: Round, results: readonly Result[]): (Step | Reply)[] {
-    const answers = kit.answersOf(DIALECT, turn, round, results);
+  reply<Step>(
+    turn: kit.ProviderTurn<Step[]>,
+    round: Round,
+    results: readonly Result[],
+    options?: kit.ReplyOptions,
+  ): (Step | Reply)[] {
+    const answers = kit.answersOf(DIALECT, turn, round, results, options);
     return kit.sendable([
-      ...withoutTrailing(kit.withAnswers(kit.objectsIn(turn.message), isCall, answers, patch), isCutThought),
+      ...withoutTrailing(
+        kit.withAnswers(kit.objectsIn(turn.message), isCall, answers, patch, options),
+        isCutThought,
+      ),
       ...answers.map(resultOf),
       ...kit.feedbackOf(round).map((text) => ({ type: "user_input", content: [{ type: "text", text }] })),
     ]);

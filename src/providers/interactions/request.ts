@@ -10,8 +10,8 @@ export const REQUEST: kit.RequestForm = {
       maxOutputTokens: max_output_tokens,
       toolChoice: tool_choice,
       heldAs: request.previous_interaction_id,
-      // The server keeps no finished copy of a turn that was stopped. The key is there before it has a value.
-      needsWholeStream: "previous_interaction_id" in request,
+      // The key is there before it has a value.
+      keepsHistory: "previous_interaction_id" in request,
     };
   },
   toolsIn: ({ tools, agent, cached_content }) =>

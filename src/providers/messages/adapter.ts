@@ -121,8 +121,9 @@ export const messages = {
     turn: kit.ProviderTurn<Assistant<Block>>,
     round: Round,
     results: readonly Result[],
+    options?: kit.ReplyOptions,
   ): (Assistant<Block> | User)[] {
-    const answers = kit.answersOf(DIALECT, turn, round, results);
+    const answers = kit.answersOf(DIALECT, turn, round, results, options);
     const said = kit.withAnswers(
       withoutDeclined(kit.objectsIn(turn.message.content)),
       isCall,

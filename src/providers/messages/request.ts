@@ -14,6 +14,8 @@ export function requestForm(): kit.RequestForm<MessagesTurn<unknown>> {
       model: request.model,
       maxOutputTokens: request.max_tokens,
       toolChoice: request.tool_choice,
+      heldAs: heldAs(request),
+      keepsHistory: Boolean(request.thread),
       needsWholeStream: Boolean(request.fallbacks),
     }),
     toolsIn(request) {

@@ -130,21 +130,22 @@ export const responses = {
 
   /**
    * The items to append: all of `turn.message`, patched where needed, then an output for each call.
-   * With `previous_response_id`, send only those after the first `turn.message.length`.
+   * With `previous_response_id`, pass `serverHeld`, and send only those after the first `turn.message.length`.
    */
   reply<Item>(
     turn: kit.ProviderTurn<Item[], unknown>,
     round: Round,
     results: readonly Result[],
+    options?: kit.ReplyOptions,
   ): (Replayed<Item> | Reply)[] {
-    const answers = kit.answersOf(DIALECT, turn, round, results);
+    const answers = kit.answersOf(DIALECT, turn, round, results, options);
     const said = kit
       .objectsIn(turn.message)
       .filter((item) => !turn.cancelled || !isOtherCall(item))
       .map(withoutSdkFields);
     const calls = clientCallsAmong(said, turn.calls);
     const items = withoutLoneReasoning(
-      kit.withAnswers(said, (item) => calls.includes(item), answers, withAnswer),
+      kit.withAnswers(said, (item) => calls.includes(item), answers, withAnswer, options),
     );
     const outputs = answers.map((answer) => resultOf(calls[answer.place] ?? {}, answer));
     const feedback = kit.feedbackOf(round).map((content) => ({ type: "message", role: "user", content }));
