@@ -40,13 +40,15 @@ export interface WatchingGate {
 
 /**
  * The union of run verdicts for an object of tools. A spread drops an index signature, so tools that are found at run
- * time have an optional key that ends in `*` too, which stands for every name with that start.
+ * time have an optional key that ends in `*` too. Each `*` in it stands for any text.
  */
 export type RunOf<Tools> = {
-  [Name in keyof Tools & string]: Name extends `${infer Start}*`
-    ? Run<`${Start}${string}`, ArgsOf<NonNullable<Tools[Name]>>>
+  [Name in keyof Tools & string]: Name extends `${string}*`
+    ? Run<NamesLike<Name>, ArgsOf<NonNullable<Tools[Name]>>>
     : Run<Name, ArgsOf<Tools[Name]>>;
 }[keyof Tools & string];
+
+type NamesLike<Pattern> = Pattern extends `${infer Start}*${infer Rest}` ? `${Start}${string}${NamesLike<Rest>}` : Pattern & string;
 
 const NOT_KNOWN: Ending = { kind: "normal", reason: undefined };
 
