@@ -79,6 +79,7 @@ export { outputCapOf } from "./kit/output-cap.js";
 export { SchemaCache } from "./kit/schema-cache.js";
 export { parseErrorReason } from "./kit/server-errors.js";
 export { readOptionsOf } from "./kit/steps/request.js";
+export type { SpeltRight } from "./kit/steps/spelling.js";
 export { stepsOf } from "./kit/steps/steps.js";
 export type {
   EventOf,

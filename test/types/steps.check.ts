@@ -7,7 +7,13 @@ import {
   type ConverseStreamOutput,
   type Message,
 } from "@aws-sdk/client-bedrock-runtime";
-import type { Content, GenerateContentResponse, GoogleGenAI, Interactions } from "@google/genai";
+import type {
+  Content,
+  GenerateContentParameters,
+  GenerateContentResponse,
+  GoogleGenAI,
+  Interactions,
+} from "@google/genai";
 import type { ChatResponse, Ollama, Message as OllamaMessage } from "ollama";
 import type OpenAI from "openai";
 import { createGate } from "toolgate";
@@ -399,4 +405,35 @@ export async function withTwoGates(client: OpenAI, isPlanning: boolean) {
       { read: ({ path }) => path.length, write: ({ text }) => text.length },
       { onResult: ({ call, ok }) => ok && expectTypeOf(call.name).toEqualTypeOf<"read" | "write">() },
     );
+}
+
+export function withTypos(client: OpenAI, google: GoogleGenAI) {
+  chat.steps(
+    gate,
+    // @ts-expect-error: a letter is missing
+    (tools) => ({ model, messages: chatHistory, tools, max_tokns: 9 }),
+    (request) => client.chat.completions.create(request),
+  );
+  gemini.steps(
+    gate,
+    // @ts-expect-error: two letters have changed places
+    (tools) => ({ model, contents: foreign, config: { tools, maxOutputTokesn: 9 } }),
+    (request) => google.models.generateContent(request),
+  );
+  // A compatible server's own keys, and a request with the SDK's own type.
+  chat.steps(
+    gate,
+    (tools) => ({ model, messages: chatHistory, tools, top_k: 9, min_tokens: 9, chat_template_kwargs: {} }),
+    (request) => client.chat.completions.create(request),
+  );
+  chat.steps(
+    gate,
+    (tools): OpenAI.ChatCompletionCreateParamsNonStreaming => ({ model, messages: chatHistory, tools }),
+    (request) => client.chat.completions.create(request),
+  );
+  gemini.steps(
+    gate,
+    (tools): GenerateContentParameters => ({ model, contents: foreign, config: { tools } }),
+    (request) => google.models.generateContent(request),
+  );
 }

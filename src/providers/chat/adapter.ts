@@ -66,7 +66,7 @@ export const chat = {
     Sent extends Completion | AsyncIterable<{ choices: unknown }>,
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: Tool[]) => Request,
+    request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {

@@ -71,7 +71,7 @@ export const converse = {
     Sent extends Whole | Streamed | Streamed["stream"],
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: Tool[]) => Request,
+    request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<EventOf<Sent>>,
   ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | User> {

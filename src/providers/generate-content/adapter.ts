@@ -48,7 +48,7 @@ export const gemini = {
     Sent extends Response | AsyncIterable<Response>,
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: Tool[]) => Request,
+    request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Sent>>, SaidIn<Sent> | User> {

@@ -54,7 +54,7 @@ export const interactions = {
     Sent extends { steps?: readonly object[] | undefined } | AsyncIterable<object>,
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: Tool[]) => Request,
+    request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Sent>[]>, SaidIn<Sent> | Reply> {

@@ -64,7 +64,7 @@ export const messages = {
     Sent extends { content: readonly object[] } | AsyncIterable<{ type: string }>,
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: Tool[]) => Request,
+    request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, MessagesTurn<ContentOf<Sent>>, Assistant<ContentOf<Sent>> | User> {

@@ -53,7 +53,7 @@ export const ollama = {
     Sent extends { message: object } | AsyncIterable<{ message: object }>,
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: Tool[]) => Request,
+    request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {

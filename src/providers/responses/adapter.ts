@@ -69,7 +69,7 @@ export const responses = {
     Sent extends { output: readonly object[] } | AsyncIterable<{ type: string }>,
   >(
     gate: kit.GateSource<Call>,
-    request: (tools: (Single | Namespace)[]) => Request,
+    request: (tools: (Single | Namespace)[]) => Request & NoInfer<kit.SpeltRight<Request>>,
     send: kit.Send<Request, Sent>,
     options?: kit.StepsOptions<kit.EventOf<Sent>>,
   ): kit.Steps<Call, ResponsesTurn<OutputOf<Sent>>, Replayed<OutputOf<Sent>> | Reply> {
