@@ -12,6 +12,7 @@ import { missingMember } from "../shared/private-members.js";
 import { heldTool } from "./held.js";
 import { gatedModel, withoutGate } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
+import { markAsOfGatedAgent, requireGatedSubAgent, requireSignOfSubAgents } from "./sub-agents.js";
 import { listedTools } from "./tools.js";
 
 /** Options of `gateAgent`. */
@@ -41,8 +42,7 @@ export function gateAgent<Context, Output extends AgentOutputType>(
   if (hasGate(agent))
     throw new TypeError(`toolgate: the agent "${agent.name}" has the gate already. Pass the original.`);
   const entry = new kit.Entry(options);
-  if (!entry.isObserving && !runsAnAgent(new Agent({ name: "probe" }).asTool({})))
-    missingMember('the method "on" of a tool that asTool made', "@openai/agents-core");
+  if (!entry.isObserving) requireSignOfSubAgents();
   const family = { entry, model, copies: new WeakMap() };
   return gatedCopy(agent, requireModel(model ?? agent.model), family);
 }
@@ -54,9 +54,6 @@ interface Family {
   model: Model | undefined;
   copies: WeakMap<object, Agent>;
 }
-
-/** Marks a tool that `asTool` made of a gated agent. It is a key, so that it survives a copy of the tool. */
-const OF_GATED_AGENT = /* @__PURE__ */ Symbol.for("toolgate.agent-tool");
 
 function hasGate({ model, tools }: Pick<Agent, "model"> & { tools: { name: string }[] }): boolean {
   return withoutGate(model) !== model || tools.some(({ name }) => name === kit.NOT_RUN);
@@ -117,19 +114,6 @@ function hasNothingToCall(agent: Agent): boolean {
   return isPlain && [agent.tools, agent.handoffs, agent.mcpServers].every(({ length }) => length === 0);
 }
 
-/** Only the tools that `asTool` made have `on`. */
-function runsAnAgent(tool: object): boolean {
-  return typeof kit.fieldsOf(tool).on === "function";
-}
-
-/** `asTool` keeps its agent to itself, so the gate can neither see its tools and its client, nor be added afterwards. */
-function requireGatedSubAgent(tool: { name: string }): void {
-  if (runsAnAgent(tool) && !(OF_GATED_AGENT in tool))
-    throw new TypeError(
-      `toolgate: the tool "${tool.name}" runs an agent that has no gate. The SDK hides that agent, so even one without tools, or with gateFetch, needs gateAgent(thatAgent, { model }).asTool(...).`,
-    );
-}
-
 function requireModel(model: string | Model | undefined): Model {
   if (typeof model === "string" || typeof model?.getResponse !== "function") {
     throw new TypeError(
@@ -178,7 +162,7 @@ function install<Context, Output extends AgentOutputType>(
   const clone = agent.clone.bind(agent);
   const value: Own["clone"] = (config) => install(clone(config), bare.clone(config), family);
   const asTool = agent.asTool.bind(agent) as (options: unknown) => object;
-  const markedTool = (options: unknown): object => Object.assign(asTool(options), { [OF_GATED_AGENT]: true });
+  const markedTool = (options: unknown): object => markAsOfGatedAgent(asTool(options));
   return Object.defineProperties(agent, {
     clone: { value, configurable: true, writable: true },
     asTool: { value: markedTool, configurable: true, writable: true },

@@ -1,0 +1,30 @@
+// `asTool` keeps its agent to itself, so the gate can neither see its tools and its client, nor be added afterwards.
+// Such an agent must be gated first, and its tool then bears a mark.
+import { Agent } from "@openai/agents-core";
+import * as kit from "../../kit.js";
+import { missingMember } from "../shared/private-members.js";
+
+/** It is a key, so that it survives a copy of the tool. */
+const OF_GATED_AGENT = /* @__PURE__ */ Symbol.for("toolgate.agent-tool");
+
+export function markAsOfGatedAgent(tool: object): object {
+  return Object.assign(tool, { [OF_GATED_AGENT]: true });
+}
+
+/** Only the tools that `asTool` made have `on`. */
+function runsAnAgent(tool: object): boolean {
+  return typeof kit.fieldsOf(tool).on === "function";
+}
+
+/** Throws if the installed version gives no way to tell such a tool from any other. */
+export function requireSignOfSubAgents(): void {
+  if (!runsAnAgent(new Agent({ name: "probe" }).asTool({})))
+    missingMember('the method "on" of a tool that asTool made', "@openai/agents-core");
+}
+
+export function requireGatedSubAgent(tool: { name: string }): void {
+  if (runsAnAgent(tool) && !(OF_GATED_AGENT in tool))
+    throw new TypeError(
+      `toolgate: the tool "${tool.name}" runs an agent that has no gate. The SDK hides that agent, so even one without tools, or with gateFetch, needs gateAgent(thatAgent, { model }).asTool(...).`,
+    );
+}
