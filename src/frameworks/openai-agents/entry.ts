@@ -12,7 +12,12 @@ import { missingMember } from "../shared/private-members.js";
 import { heldTool } from "./held.js";
 import { gatedModel, withoutGate } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
-import { markAsOfGatedAgent, requireGatedSubAgent, requireSignOfSubAgents } from "./sub-agents.js";
+import {
+  markAsOfGatedAgent,
+  requireGatedSubAgent,
+  requireSignOfSubAgents,
+  watchingLoads,
+} from "./sub-agents.js";
 import { listedTools } from "./tools.js";
 
 /** Options of `gateAgent`. */
@@ -156,7 +161,10 @@ function install<Context, Output extends AgentOutputType>(
   keep("handoffs", (handoffs) => gatedHandoffs(handoffs, (target) => gatedTarget(target, family)));
   owner.beforeRequest();
   if (!entry.isObserving) {
-    keep("tools", (tools) => [...tools.filter(({ name }) => name !== kit.NOT_RUN), heldTool<Context>()]);
+    keep("tools", (tools) => [
+      ...tools.filter(({ name }) => name !== kit.NOT_RUN).map(watchingLoads),
+      heldTool<Context>(),
+    ]);
     keep("toolUseBehavior", ignoringHeld);
   }
   const clone = agent.clone.bind(agent);
