@@ -43,6 +43,8 @@ export function heldTool<Context>(): FunctionTool<Context> {
     description: "Stands for a call that did not run.",
     parameters: { type: "object", properties: {}, required: [], additionalProperties: true },
     strict: false,
+    // A call that a program of the model's made keeps its caller.
+    allowedCallers: ["direct", "programmatic"],
     execute(input) {
       const stored = upgradedArguments(kit.fieldsOf(input));
       const { feedback = "", call, ...note } = kit.notRunNote(stored);
