@@ -79,16 +79,20 @@ function gatedCopy<Context, Output extends AgentOutputType>(
   return gated;
 }
 
-/** A clone that keeps what the SDK's own leaves out: the agent's class, the application's fields, and its listeners. */
+/** Gives a clone what the SDK's own `clone` leaves out: the original's class, and the application's fields. */
+function completed<Clone extends object>(clone: Clone, original: Clone): Clone {
+  Object.defineProperties(clone, {
+    ...Object.getOwnPropertyDescriptors(original),
+    ...Object.getOwnPropertyDescriptors(clone),
+  });
+  return Object.setPrototypeOf(clone, Object.getPrototypeOf(original));
+}
+
 function copyOf<Context, Output extends AgentOutputType>(
   agent: Agent<Context, Output>,
   model: Model,
 ): Agent<Context, Output> {
-  const copy = agent.clone({ model });
-  Object.defineProperties(copy, {
-    ...Object.getOwnPropertyDescriptors(agent),
-    ...Object.getOwnPropertyDescriptors(copy),
-  });
+  const copy = completed(agent.clone({ model }), agent);
   // Listeners that are added to either agent, before or after, hear of the copy's runs.
   for (const method of ["on", "once", "off", "emit"] as const)
     Object.defineProperty(copy, method, {
@@ -96,7 +100,7 @@ function copyOf<Context, Output extends AgentOutputType>(
       configurable: true,
       writable: true,
     });
-  return Object.setPrototypeOf(copy, Object.getPrototypeOf(agent));
+  return copy;
 }
 
 function gatedTarget(target: Agent, family: Family): Agent {
@@ -197,14 +201,15 @@ function ignoringHeld(behavior: ToolUseBehavior): ToolUseBehavior {
 function gatedHandoffs<List extends object>(handoffs: List, gated: (agent: Agent) => Agent): List {
   const copies = new WeakMap<Handoff, Handoff>();
   function gatedHandoff(handoff: Handoff): Handoff {
-    const copy =
-      copies.get(handoff) ??
-      handoff.clone({
-        agent: gated(handoff.agent),
-        agentName: handoff.agentName,
-        // It may choose another agent than the one that it names.
-        onInvokeHandoff: async (...args) => gated(await handoff.onInvokeHandoff(...args)),
-      });
+    const known = copies.get(handoff);
+    if (known) return known;
+    const clone = handoff.clone({
+      agent: gated(handoff.agent),
+      agentName: handoff.agentName,
+      // It may choose another agent than the one that it names.
+      onInvokeHandoff: async (...args) => gated(await handoff.onInvokeHandoff(...args)),
+    });
+    const copy = completed(clone, handoff);
     copies.set(handoff, copy);
     return copy;
   }

@@ -6,7 +6,8 @@ export function overlay<Target extends object>(
   target: Target,
   members: Record<PropertyKey, unknown>,
 ): Target {
-  return new Proxy(target, {
+  // A proxy may not hide a member of a frozen object.
+  return new Proxy(Object.isFrozen(target) ? Object.create(target) : target, {
     get(_, key) {
       if (Object.hasOwn(members, key)) return members[key];
       const member: unknown = Reflect.get(target, key);
