@@ -1,7 +1,12 @@
 // The ways in which a framework unwraps, clones, overrides or passes on what holds the gate.
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
-import { Agent, handoff, RunState } from "@openai/agents-core";
-import { OpenAIChatCompletionsModel } from "@openai/agents-openai";
+import { Agent, Handoff, handoff, RunState } from "@openai/agents-core";
+import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents-core/testing";
+import {
+  OpenAIChatCompletionsModel,
+  programmaticToolCallingTool,
+  toolSearchTool,
+} from "@openai/agents-openai";
 import { createDeepAgent, GENERAL_PURPOSE_SUBAGENT } from "deepagents";
 import {
   createAgent,
@@ -486,6 +491,62 @@ describe("OpenAI Agents", () => {
     const { newItems } = await agents.runAgent(using(gateAgent(clerk, { model })), "go");
     expect(newItems.flatMap(({ output }) => output ?? [])).toEqual(["Hi."]);
   });
+
+  test("a bare agent that a tool search loads as a tool throws", async () => {
+    const { url, requests } = await scriptedModel({ clean: [CLOSED] });
+    const execute = () => agentAt(url, []).asTool({ toolName: "clean" });
+    const model = new ScriptedModel([
+      [{ type: "tool_search_call", callId: "search", execution: "client", arguments: {} }],
+      [functionCall("clean", { input: "clean" }, { callId: "1" })],
+      [assistantMessage("Done.")],
+    ]);
+    const agent = gateAgent(
+      new Agent({ name: "agent", model, tools: [toolSearchTool({ execution: "client", execute })] }),
+    );
+    await expect(agents.runAgent(agent, "go")).rejects.toThrow(
+      'the tool "clean" runs an agent that has no gate',
+    );
+    expect(requests).toEqual([]);
+  });
+
+  test("a refused call from a program of the model's gets its feedback", async () => {
+    const ran = [];
+    const tools = agents.toolsFor(ran).map((one) => ({ ...one, allowedCallers: ["programmatic"] }));
+    const caller = { type: "program", callerId: "program" };
+    const model = new ScriptedModel([
+      [
+        { type: "program", callId: "program", code: "await tools.run()", fingerprint: "f" },
+        { ...functionCall("run", UNDECLARED.calls[0].text, { callId: "1" }), caller },
+      ],
+      [assistantMessage("Done.")],
+    ]);
+    await agents.runAgent(
+      gateAgent(new Agent({ name: "agent", model, tools: [programmaticToolCallingTool(), ...tools] })),
+      "go",
+    );
+    expect(ran).toEqual([]);
+    expect(model.calls[1].request.input.at(-1)).toMatchObject({
+      name: "run",
+      caller,
+      output: { text: expect.stringContaining("did not run") },
+    });
+  });
+
+  test("a handoff keeps its class and its own fields", () => {
+    const url = "http://127.0.0.1:9";
+    class Audited extends Handoff {
+      team = "files";
+    }
+    const target = agentAt(url, [], { name: "other" });
+    const [copy] = gateAgent(agentAt(url, [], { handoffs: [new Audited(target, () => target)] })).handoffs;
+    expect([copy instanceof Audited, copy.team]).toEqual([true, "files"]);
+  });
+
+  test("a frozen model gets the gate", () =>
+    expectGated((url, ran) => {
+      const model = Object.freeze({ getResponse: (request) => agents.chatModelAt(url).getResponse(request) });
+      return agents.runAgent(gateAgent(agentAt(url, ran, { model })), "go");
+    }));
 
   test("a gated agent keeps the gate as a tool", async () => {
     const { url } = await scriptedModel({

@@ -1,6 +1,7 @@
 import { Agent, handoff, MemorySession, Runner, retryPolicies, tool } from "@openai/agents-core";
 import { removeAllTools } from "@openai/agents-core/extensions";
 import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents-core/testing";
+import { programmaticToolCallingTool, toolSearchTool } from "@openai/agents-openai";
 import { gateAgent } from "toolgate/openai-agents";
 import { describe } from "vitest";
 import { z } from "zod";
@@ -21,6 +22,14 @@ const withRead = (ran, more) => ({
     ...toolsFor(ran).slice(1),
   ],
 });
+const SEARCH = {
+  type: "tool_search_call",
+  callId: "search",
+  execution: "client",
+  arguments: { paths: ["read"] },
+};
+const PROGRAM = { type: "program", callId: "program", code: "await tools.read()", fingerprint: "f" };
+const reading = () => functionCall("read", { paths: ["a.txt"] }, { callId: "1" });
 const TRANSFER = calling("transfer_to_other");
 
 /** Each gives an agent's settings, and perhaps its class, the run's options and the runner's config. */
@@ -118,12 +127,31 @@ const features = {
       },
     }),
   ],
-  "the SDK's scripted model, which records its calls": [
+  "a search for tools, on the client": [
     ({ ran }) => ({
+      tools: [
+        toolSearchTool({
+          execution: "client",
+          execute: () => withRead(ran, { deferLoading: true }).tools[0],
+        }),
+      ],
+      model: new ScriptedModel([[SEARCH], [reading()], [assistantMessage("Done.")]]),
+    }),
+    { runs: 1 },
+  ],
+  "a call from a program of the model's": [
+    ({ ran }) => ({
+      tools: [programmaticToolCallingTool(), withRead(ran, { allowedCallers: ["programmatic"] }).tools[0]],
       model: new ScriptedModel([
-        [functionCall("read", { paths: ["a.txt"] }, { callId: "1" })],
+        [PROGRAM, { ...reading(), caller: { type: "program", callerId: PROGRAM.callId } }],
         [assistantMessage("Done.")],
       ]),
+    }),
+    { runs: 1 },
+  ],
+  "the SDK's scripted model, which records its calls": [
+    ({ ran }) => ({
+      model: new ScriptedModel([[reading()], [assistantMessage("Done.")]]),
       instructions: (_, { model }) => `${ran.push(model.calls.length)}`,
     }),
     { runs: 3 },
