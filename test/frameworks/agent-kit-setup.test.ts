@@ -132,6 +132,13 @@ describe("a version of agent-kit", () => {
   });
 });
 
+test("a schema that has no JSON Schema throws before any request", async () => {
+  const { agent, requests } = await agentWith(gateLifecycle());
+  agent.tools.set("job", createTool({ name: "job", parameters: z3.object({}), handler() {} }));
+  await expect(agent.run("go")).rejects.toThrow(/"job".*zodToJsonSchema/);
+  expect(requests).toEqual([]);
+});
+
 test("failed rounds need a bound, since maxIter does not count them", () => {
   expect(() => gateLifecycle({ maxFailedRounds: Infinity })).toThrow('a finite "maxFailedRounds"');
 });
