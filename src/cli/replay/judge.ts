@@ -45,7 +45,10 @@ const LARGEST_DEFINITIONS = LARGEST_SIZE / 8;
 const MOST_KEPT = 1_000_000;
 const COST_OF_A_SET = 500;
 
-/** A set of tools, with its gates. Compiling is the slow part, and most turns of a log have the same tools. */
+/**
+ * A set of tools, with its gates. Most turns of a log have the same tools. `SchemaCache` would keep only the schemas, and
+ * making a gate for each turn slows a replay by a third or more.
+ */
 interface ToolSet {
   specs: Record<string, ToolSpec>;
   gates: Map<GateOptions | undefined, Gate>;
