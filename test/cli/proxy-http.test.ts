@@ -154,15 +154,15 @@ describe("compressed chat", () => {
     expect(server.requests).toEqual([]);
   });
 
-  test.each(["zstd", "gzip"])(
-    "is an error in an answer that is not the %s that can be read",
-    async (encoding) => {
-      const { url } = await behindProxy((response) =>
-        response.writeHead(200, { ...JSON_TYPE, "content-encoding": encoding }).end(completion(CUT)),
-      );
-      expect(errorIn(await send(url, { body: chatRequest() }))).toMatch(/^502 /);
-    },
-  );
+  test.each([
+    ["zstd", /^502 /],
+    ["gzip", /^aborted$/],
+  ])("is an error in an answer that says %s and cannot be unpacked", async (encoding, error) => {
+    const { url } = await behindProxy((response) =>
+      response.writeHead(200, { ...JSON_TYPE, "content-encoding": encoding }).end(completion(CUT)),
+    );
+    expect(await send(url, { body: chatRequest() }).then(errorIn, ({ message }) => message)).toMatch(error);
+  });
 });
 
 describe("a request goes to the one server", () => {

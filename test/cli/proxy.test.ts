@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import OpenAI from "openai";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { root, snippets } from "../support/snippets.js";
 import {
   CUT,
@@ -89,6 +89,32 @@ describe("what it prints", () => {
       "Checked",
     ]);
     expect(printed.stderr).not.toMatch(/secret|[^\P{Cc}\n]|\p{Cf}|^\s*::|##\[/mu);
+  });
+
+  test.each([[[]], [["--observe"]]])("holds none of a server's words, with %j", async (flags) => {
+    const warn = vi.spyOn(console, "warn");
+    onTestFinished(() => warn.mockRestore());
+    const error = { code: "secret", message: "The key secret is wrong.\n::error::x" };
+    const bodies = [{ error }, { choices: [{ index: 0, finish_reason: "error", error, message: {} }] }];
+    const answers = bodies
+      .map((body) => JSON.stringify(body))
+      .flatMap((json) => [
+        [JSON_TYPE, json],
+        [STREAM_TYPE, `data: ${json}\n\n`],
+      ]);
+    const server = await serverThat((response, { body }) => {
+      const [type, said] = answers[JSON.parse(body).seed];
+      response.writeHead(200, type).end(said);
+    });
+    const proxy = await proxyTo(server.url, ...flags);
+    for (const [seed, [type]] of answers.entries())
+      expect(
+        (await send(proxy.url, { body: chatRequest({ seed, stream: type === STREAM_TYPE }) })).text,
+      ).toContain("secret is wrong");
+    expect([(await proxy.stop()).stderr, warn.mock.calls]).toEqual([
+      expect.not.stringContaining("secret"),
+      [],
+    ]);
   });
 
   test("says so if nothing was checked", async () => {

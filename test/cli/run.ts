@@ -24,8 +24,8 @@ function start(args) {
 
 export const toolgate = (...args) => start(args).ended;
 
-/** A proxy on a free port, for the length of a test. `stop` presses Ctrl-C, and gives all that it printed. */
-export async function proxyTo(server, ...args) {
+/** A proxy on a free port. `stop` presses Ctrl-C, and gives all that it printed. */
+export async function startProxy(server, ...args) {
   const { terminal, printed, ended } = start(["proxy", server, "--port", "0", ...args]);
   await Promise.race([
     once(terminal, "stdout"),
@@ -35,8 +35,14 @@ export async function proxyTo(server, ...args) {
     terminal.emit("SIGINT");
     return ended;
   };
-  onTestFinished(stop);
   return { url: printed.stdout.trim(), stop };
+}
+
+/** A proxy for the length of a test. */
+export async function proxyTo(server, ...args) {
+  const proxy = await startProxy(server, ...args);
+  onTestFinished(proxy.stop);
+  return proxy;
 }
 
 export function scratchFolder() {
