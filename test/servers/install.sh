@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs llama.cpp and Ollama from conda-forge into .servers, for `npm run test:servers`. It needs micromamba.
+# Installs llama.cpp, Ollama and Python's openai from conda-forge into .servers, for `npm run test:servers`.
+# It needs micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -9,3 +10,4 @@ install() {
 }
 install llama-server 'llama.cpp=9222=cpu*'
 install ollama 'ollama=0.24.0=cpu*'
+install python 'openai=2.29.0'
