@@ -8,10 +8,9 @@ export const SEE_NAMES_ABOVE = "The result of the first such call lists the tool
 export function unknownToolAdvice(name: string, names: readonly string[], isListedAbove: boolean): string {
   if (names.length === 0) return "No tools are available. Answer without one.";
   const ranked = byNearness(name, names).map(quote);
-  const choice = isListedAbove
+  return isListedAbove
     ? `The nearest name is ${ranked[0]}. ${SEE_NAMES_ABOVE}`
-    : `Use one of these exact names (nearest first): ${list(ranked)}.`;
-  return `${choice} If no tool here does what you need, say so.`;
+    : `If no tool here does what you need, say so. Otherwise use one of these exact names (nearest first): ${list(ranked)}.`;
 }
 
 export function toolChoiceAdvice(chosen: readonly string[]): string {
