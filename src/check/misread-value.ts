@@ -45,6 +45,8 @@ export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown)
     if (value === undefined) return isPiped ? undefined : problem("missing-key", path, { expected });
     const isAdvertised = isPiped || expected.some((variant) => variant.admits(value));
     if (!isAdvertised) return wrongValue(expected, value, path, isOptional);
+    // Behind a hidden schema, what becomes of an advertised value is as likely the work of a transform.
+    if (isHidden && coercion !== "date") return undefined;
     return meansTheSame(value, made, isPiped) ? undefined : problem("misread-value", path);
   }
 

@@ -1,5 +1,6 @@
 // A library can accept a call and still hand over something else than was sent.
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
+import { type } from "arktype";
 import { createGate } from "toolgate";
 import * as v from "valibot";
 import { describe, expect, test, vi } from "vitest";
@@ -72,9 +73,9 @@ describe.each(zods)("z.coerce in $name", ({ lib, toolOf, pipe, transform, ...wra
     ["bigint", ["", true, []]],
     ["string", [{ a: 1 }, ["a", "b"], null, true]],
     ["date", [null, true, [2030, 1]]],
-  ])("%s gets no value that it would misread", async (type, values) => {
-    for (const value of values) expect(await sending(coerce[type](), value)).toMatch(/^refused/);
-    expect(await sending(coerce[type](), undefined)).toMatch(/^refused/);
+  ])("%s gets no value that it would misread", async (kind, values) => {
+    for (const value of values) expect(await sending(coerce[kind](), value)).toMatch(/^refused/);
+    expect(await sending(coerce[kind](), undefined)).toMatch(/^refused/);
   });
 
   test.each([
@@ -85,8 +86,8 @@ describe.each(zods)("z.coerce in $name", ({ lib, toolOf, pipe, transform, ...wra
     ["bigint", 7, 7n],
     ["date", "2030-01-31", new Date("2030-01-31")],
     ["date", 1_900_000_000_000, new Date(1_900_000_000_000)],
-  ])("%s takes %j", async (type, value, meant) => {
-    expect(await sending(coerce[type](), value)).toEqual(meant);
+  ])("%s takes %j", async (kind, value, meant) => {
+    expect(await sending(coerce[kind](), value)).toEqual(meant);
   });
 
   test("text for a number needs its repair", async () => {
@@ -173,6 +174,11 @@ test("z.coerce is found by its output where a framework hides the schema", async
   const tool = { schema: hidden, jsonSchema: z.toJSONSchema(schema) };
   expect(await resultOf(tool, { force: "no", tags: null })).toBe("wrong-value");
   expect(await resultOf(tool, { force: "false", tags: null })).toEqual({ force: false, tags: [null] });
+});
+
+test("a transform of a schema that cannot be looked into is not taken for z.coerce", async () => {
+  const tool = type({ price: "string.numeric.parse", sure: type("string").pipe((word) => word === "yes") });
+  expect(await resultOf(tool, { price: "1.50", sure: "yes" })).toEqual({ price: 1.5, sure: true });
 });
 
 describe.each([...zods, valibot])("a union in $name", ({ lib, toolOf, transform, refine }) => {
