@@ -1,19 +1,18 @@
-// An agent loop with the gate in it.
+// A small terminal agent. It streams its text, shows each result, and can be told in mid-run to only read.
 //
 //   npm start                                          a scripted model on loopback; no key, no network
-//   npm start -- --base-url URL --model NAME [task]    any OpenAI-compatible server; key in OPENAI_API_KEY
+//   npm start -- --base-url URL --model NAME [task]    a real server; key in OPENAI_API_KEY or ANTHROPIC_API_KEY
+//   --api chat|messages|ollama                         the API that it speaks; by default, Chat Completions
 //   --max-tokens N                                     the cap on each response
 import { parseArgs } from "node:util";
-import OpenAI from "openai";
-import { createGate } from "toolgate";
-import { chat } from "toolgate/openai";
+import { type Approval, createGate, type Run } from "toolgate";
 import { z } from "zod";
+import { APIS, type Api, type Server } from "./apis.js";
 import { SCRIPTED_SOURCE, SCRIPTED_TASKS, startScriptedModel } from "./scripted-model.js";
-import { askPerson, showPreview, showResult, showRound } from "./terminal.js";
+import { askPerson, brief, showPreview, showReasoning, showResult, showRound, showText } from "./terminal.js";
 import { Workspace } from "./workspace.js";
 
 const DEFAULT_TASK = "Read notes.txt, do what it says, and tell me when you are done.";
-const MOST_TURNS = 25;
 const READ_ONLY = ["list_files", "read_files"];
 
 const gate = createGate({
@@ -30,33 +29,29 @@ const gate = createGate({
 const person = new AbortController();
 process.once("SIGINT", () => person.abort());
 
-async function runAgent(
-  client: OpenAI,
-  model: string,
-  task: string,
-  workspace: Workspace,
-  asksFirst: boolean,
-) {
-  console.log(`\nTask: ${task}`);
-  const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: "user", content: task }];
-
-  const steps = chat.steps(
+async function runAgent(api: Api, server: Server, text: string, workspace: Workspace, asksFirst: boolean) {
+  console.log(`\nTask: ${text}`);
+  let isReadOnly = false;
+  const { history, steps } = api(server, {
+    text,
     gate,
-    (tools) => ({
-      model,
-      messages,
-      tools,
-      // Ollama reads only the older name of the cap, which OpenAI's newer models reject.
-      ...(client.baseURL.includes("api.openai.com")
-        ? { max_completion_tokens: maxOutputTokens }
-        : { max_tokens: maxOutputTokens }),
-      stream: true,
-    }),
-    (request, signal) => client.chat.completions.create(request, { signal }),
-    { onPreview: showPreview, signal: person.signal },
-  );
+    offers: (name) => !isReadOnly || READ_ONLY.includes(name),
+    options: {
+      onText: showText,
+      onReasoning: showReasoning,
+      onPreview: showPreview,
+      signal: person.signal,
+      maxSteps: 25,
+    },
+  });
 
-  let turns = 0;
+  async function approve(call: Run): Promise<Approval> {
+    if (!asksFirst || READ_ONLY.includes(call.name)) return true;
+    const answer = isReadOnly ? "read-only" : await askPerson(call);
+    isReadOnly = answer === "read-only";
+    return isReadOnly ? { deny: "From now on, you may only read." } : answer === "yes";
+  }
+
   for await (const { turn, round, run } of steps) {
     showRound(turn, round);
     const replies = await run(
@@ -66,26 +61,18 @@ async function runAgent(
         write_file: ({ path, content }) => workspace.write(path, content),
         delete_path: ({ path }) => workspace.delete(path),
       },
-      { approve: (call) => !asksFirst || READ_ONLY.includes(call.name) || askPerson(call) },
+      { approve, onResult: showResult },
     );
-    messages.push(...replies);
-
-    const results = replies.filter((reply) => reply.role === "tool");
-    for (const [index, call] of round.calls.entries()) showResult(call, results[index]?.content);
-    if (round.action === "done") console.log(`  model: ${turn.text}`);
+    history.push(...replies);
     if (round.notice) console.log(`  ${round.notice}`);
-    if (++turns === MOST_TURNS && round.action !== "done") {
-      console.log(`  The model did not finish in ${MOST_TURNS} turns.`);
-      break;
-    }
   }
 }
 
-async function demonstrate(workspace: Workspace) {
+async function demonstrate(api: Api, workspace: Workspace) {
   const server = await startScriptedModel();
   try {
-    const client = new OpenAI({ baseURL: server.url, apiKey: "unused" });
-    for (const task of SCRIPTED_TASKS) await runAgent(client, "scripted", task, workspace, false);
+    for (const task of SCRIPTED_TASKS)
+      await runAgent(api, { baseURL: server.url, model: "scripted", maxTokens }, task, workspace, false);
     if (person.signal.aborted) return;
     const written = await workspace.read("dates.py");
     const isExact = written === SCRIPTED_SOURCE;
@@ -98,13 +85,21 @@ async function demonstrate(workspace: Workspace) {
 }
 
 const { values, positionals } = parseArgs({
-  options: { "base-url": { type: "string" }, model: { type: "string" }, "max-tokens": { type: "string" } },
+  options: {
+    api: { type: "string" },
+    "base-url": { type: "string" },
+    model: { type: "string" },
+    "max-tokens": { type: "string" },
+  },
   allowPositionals: true,
 });
 const { "base-url": baseURL, model } = values;
-const maxOutputTokens = Number(values["max-tokens"] ?? 4096);
-if (Boolean(baseURL) !== Boolean(model) || !(maxOutputTokens >= 1)) {
-  console.error("Give both --base-url and --model, or neither. --max-tokens takes a number.");
+const api = APIS.get(baseURL ? (values.api ?? "chat") : "chat");
+const maxTokens = Number(values["max-tokens"] ?? 4096);
+if (!api || Boolean(baseURL) !== Boolean(model) || !(maxTokens >= 1)) {
+  console.error(
+    "Give both --base-url and --model, or neither. --api is chat, messages or ollama, and --max-tokens a number.",
+  );
   process.exit(2);
 }
 
@@ -116,15 +111,19 @@ const workspace = await Workspace.create({
 try {
   console.log(`Files at the start: ${(await workspace.list()).join(", ")}`);
   if (baseURL && model) {
-    const client = new OpenAI({ baseURL, apiKey: process.env.OPENAI_API_KEY || "unused" });
-    await runAgent(client, model, positionals.join(" ") || DEFAULT_TASK, workspace, true);
+    await runAgent(
+      api,
+      { baseURL, model, maxTokens },
+      positionals.join(" ") || DEFAULT_TASK,
+      workspace,
+      true,
+    );
   } else {
-    await demonstrate(workspace);
+    await demonstrate(api, workspace);
   }
   console.log(`Files at the end: ${(await workspace.list()).join(", ")}`);
 } catch (error) {
-  if (!(error instanceof OpenAI.APIError)) throw error;
-  console.error(`The request to ${baseURL} failed: ${error.message}`);
+  console.error(`The run${baseURL ? ` on ${baseURL}` : ""} failed: ${brief((error as Error).message)}`);
   process.exitCode = 1;
 } finally {
   await workspace.remove();

@@ -1,5 +1,6 @@
+// The display. It is the same for every API.
 import { createInterface } from "node:readline";
-import type { Round, Run, Turn, Verdict } from "toolgate";
+import type { Result, Round, Run, Turn } from "toolgate";
 import type { PreviewEvent } from "toolgate/openai";
 
 const WIDTH = 150;
@@ -12,18 +13,31 @@ export function brief(value: unknown): string {
   return line.length > WIDTH ? `${line.slice(0, WIDTH)}…` : line;
 }
 
+/** The heading under which text is being written. */
+let open: string | undefined;
+
+function write(heading: string, text: string): void {
+  if (open !== heading) process.stdout.write(`\n  ${heading.padEnd(8)} > `);
+  open = heading;
+  process.stdout.write(text.replace(/[^\P{Cc}\n]/gu, " ").replaceAll("\n", `\n${MARGIN}`));
+}
+
+export const showText = (delta: string): void => write("model", delta);
+export const showReasoning = (delta: string): void => write("thinking", delta);
+
 /** Shows a file while the model writes it. Only what is new gets printed, so the cost is linear. */
 export function showPreview({ name, changes }: PreviewEvent): void {
   if (name !== "write_file") return;
   for (const change of changes) {
     const text = "append" in change ? change.append : change.value;
     if (change.path.join() !== "content" || typeof text !== "string") continue;
-    const printable = text.replace(/[^\P{Cc}\n]/gu, " ").replaceAll("\n", `\n${MARGIN}`);
-    process.stdout.write("append" in change ? printable : `\n  writing  > ${printable}`);
+    if (!("append" in change)) open = undefined;
+    write("writing", text);
   }
 }
 
 export function showRound(turn: Turn, round: Round): void {
+  open = undefined;
   const ending = turn.stoppedEarly ? "stopped early" : `finish reason: ${turn.finishReason ?? "none"}`;
   console.log(`\n  round    ${round.action} (${ending})`);
   if (round.action === "retry" && round.feedback)
@@ -31,11 +45,11 @@ export function showRound(turn: Turn, round: Round): void {
   for (const call of turn.calls) console.log(`  sent     ${brief(call.name)} ${brief(call.arguments)}`);
 }
 
-export function showResult(call: Verdict, output: unknown): void {
+export function showResult({ call, ok, output }: Result): void {
   if (call.action === "run") {
     const kinds = [...new Set(call.repairs.map(({ kind }) => kind))].join(", ");
     const repaired = kinds ? ` (repaired: ${kinds})` : "";
-    console.log(`  allowed  ${call.name} ${brief(call.args)}${repaired}`);
+    console.log(`  ${ok ? "ran   " : "failed"}   ${call.name} ${brief(call.args)}${repaired}`);
     console.log(`           -> ${brief(output)}`);
     return;
   }
@@ -47,10 +61,11 @@ export function showResult(call: Verdict, output: unknown): void {
 let answers: AsyncIterator<string> | undefined;
 
 /** Shows the whole call, since that is what gets approved. Anything but a yes is a no, and so is no answer. */
-export async function askPerson({ name, args }: Run): Promise<boolean> {
+export async function askPerson({ name, args }: Run): Promise<"yes" | "no" | "read-only"> {
   answers ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-  process.stdout.write(`  Allow ${name} ${JSON.stringify(args)}? [y/N] `);
+  process.stdout.write(`  Allow ${name} ${JSON.stringify(args)}? [y/N, or r to only read from now on] `);
   const { value = "" } = await answers.next();
   if (!process.stdin.isTTY) console.log(value);
-  return /^y(es)?$/i.test(value.trim());
+  if (/^r$/i.test(value.trim())) return "read-only";
+  return /^y(es)?$/i.test(value.trim()) ? "yes" : "no";
 }
