@@ -28,14 +28,20 @@ const WHOLE = hermes('{"path": "/srv/cache/old"}');
 async function loop({ url }, { api, stream }, { cap = 400, options = {}, moreTools = [] } = {}) {
   const base = api === "chat" || api === "responses" ? `${url}/v1` : url;
   const { build, send } = requests[api](base, stream, "playback");
-  const [history, ran, rounds] = [[GO], [], []];
+  const [history, ran, rounds, turns] = [[GO], [], [], []];
   const request = (definitions) => build(history, [...definitions, ...moreTools], cap);
-  for await (const { round, run } of apis[api].adapter.steps(createGate(tools), request, send, options)) {
+  for await (const { turn, round, run } of apis[api].adapter.steps(
+    createGate(tools),
+    request,
+    send,
+    options,
+  )) {
     rounds.push(round);
+    turns.push(turn);
     history.push(...(await run((args) => `${ran.push(args)}`)));
     if (ran.length > 0) break;
   }
-  return { ran, rounds, actions: rounds.map(({ action }) => action) };
+  return { ran, rounds, turns, actions: rounds.map(({ action }) => action) };
 }
 
 describe.each(servers)("$name", ({ start, ways }) => {
@@ -46,6 +52,22 @@ describe.each(servers)("$name", ({ start, ways }) => {
       expect([ran, actions], JSON.stringify(way)).toEqual([[], ["retry", "retry", "stop"]]);
       expect(rounds[0].feedback ?? rounds[0].calls[0].feedback).toContain("cut off");
     }
+  });
+
+  test("text arrives in pieces, and a prompt that is cached counts whole", async () => {
+    const server = await start("It is all done.");
+    const counts = new Set();
+    for (const way of [...ways, ...ways]) {
+      const pieces = [];
+      const { turns } = await loop(server, way, { options: { onText: (delta) => pieces.push(delta) } });
+      expect([pieces.join(""), pieces.length > 1], JSON.stringify(way)).toEqual([
+        "It is all done.",
+        way.stream,
+      ]);
+      expect(turns[0].inputTokens, JSON.stringify(way)).toBeGreaterThan(100);
+      counts.add(`${way.api} ${turns[0].inputTokens}`);
+    }
+    expect([...counts]).toHaveLength(ways.length / 2);
   });
 
   test("an abort in the middle of a stream runs nothing", async () => {
