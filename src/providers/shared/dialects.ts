@@ -1,4 +1,4 @@
-// What each provider rejects in a tool's schema. `docs/providers.md` says which of these rest only on reports.
+// What each provider rejects in a tool's schema. `docs/providers/reference.md` says which of these rest only on reports.
 import type * as kit from "../../kit.js";
 
 type StrictRules = NonNullable<kit.Dialect["strict"]>;
