@@ -10,6 +10,7 @@ import { preview } from "./preview.js";
 import { conclude } from "./report.js";
 import { scaling } from "./scaling.js";
 import { speed } from "./speed.js";
+import { stepping } from "./steps.js";
 
 console.log(
   `Node ${process.versions.node}, ${process.platform} ${process.arch}, ${cpus().length} × ${cpus()[0].model}`,
@@ -18,6 +19,7 @@ await speed();
 await preview();
 await earlyStops();
 await mending();
+await stepping();
 await fetching();
 writeFileSync(new URL("../docs/correctness.svg", import.meta.url), chart(await correctness()));
 await carelessWriters();

@@ -15,7 +15,7 @@ const source = sourceText(40_000);
 const name = "write";
 
 /** For each API: its adapter, and a response with one call. */
-const APIS = {
+export const APIS = {
   chat: [
     chat,
     (id, input) => ({
@@ -62,7 +62,7 @@ const APIS = {
 };
 
 /** A history that a loop wrote, as it comes back from storage. Each call and result holds this much source. */
-async function historyOf([adapter, responseOf], count, length) {
+export async function historyOf([adapter, responseOf], count, length) {
   const history = adapter === gemini ? [{ role: "user", parts: [{ text: "Go." }] }] : [];
   for (let step = 0; history.length < count; step++) {
     const text = source.substr((step * 97) % 30_000, length);

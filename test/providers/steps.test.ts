@@ -8,6 +8,7 @@ import { tokenIn } from "../support/feedback.js";
 import { jsonBody, loopback, serverSentEvents } from "../support/loopback.js";
 import { CAP, gate } from "./exchange.js";
 import { call, loopOn, UNKNOWN } from "./loop.js";
+import { heapGrowth } from "./soak.js";
 import { chatWire, openaiClient } from "./wires/chat.js";
 import { wireModes, wires } from "./wires/index.js";
 import { anthropicClient, blockEvents, messageEnd, messageStart, messagesWire } from "./wires/messages.js";
@@ -172,6 +173,10 @@ describe("any adapter", () => {
     await expect(polling()).rejects.toThrow("history has not changed");
     expect(count).toBe(5);
   });
+
+  test("the results of handlers that leave listeners are freed", async () => {
+    expect(await heapGrowth({ steps: 3000, stepsInRun: 10 })).toBeLessThan(2_000_000);
+  }, 60_000);
 
   test("a step runs once", async () => {
     const { value: step } = await (await looping([LS])).steps.next();
