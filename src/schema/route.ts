@@ -7,19 +7,22 @@ import { type LibraryResult, runnerOf, type StandardSchema, validationOf } from 
 /** The way of one value through a schema that has accepted it. It is worked out only when it is asked for. */
 export class Route {
   private found: Level[] | undefined;
+  private readonly known: Answers;
 
   /** @param schemas Those that get the value. */
   constructor(
     readonly value: unknown,
     private readonly schemas: () => unknown[],
     private readonly parent?: Route,
-  ) {}
+  ) {
+    this.known = parent?.known ?? new Map();
+  }
 
   /** Every level that may have got the value as it was sent. What `preprocess` passes on is `OPAQUE`. */
   get levels(): Level[] {
     if (!this.found) {
       const found = new Set<Level>();
-      for (const schema of this.schemas()) follow(schema, this.value, found);
+      for (const schema of this.schemas()) follow(schema, this.value, found, this.known);
       this.found = [...found];
     }
     return this.found;
@@ -43,15 +46,15 @@ export class Route {
   }
 }
 
-function follow(schema: unknown, value: unknown, found: Set<Level>): void {
+function follow(schema: unknown, value: unknown, found: Set<Level>, known: Answers): void {
   const own = levelOf(schema);
   const level = own.isPreprocessed ? OPAQUE : own;
   if (found.has(level) || level.passes?.includes(value)) return;
-  if (level.catches && level.inner.some((inner) => takes(inner, value) === "no")) return;
+  if (level.catches && level.inner.some((inner) => takes(inner, value, known) === "no")) return;
   found.add(level);
   for (const inner of innerOf(level)) {
-    const answer = level.isUnion ? takes(inner, value) : "maybe";
-    if (answer !== "no") follow(inner, value, found);
+    const answer = level.isUnion ? takes(inner, value, known) : "maybe";
+    if (answer !== "no") follow(inner, value, found, known);
     if (answer === "yes") return;
   }
 }
@@ -76,8 +79,21 @@ function hasOwnCode(schema: unknown): boolean {
 
 type Answer = "yes" | "no" | "maybe";
 
-/** Whether a schema accepts a value. The parts without the application's code are simply run. */
-function takes(schema: unknown, value: unknown): Answer {
+/** By value, then by schema. Each level of a tree asks about all that is below it, which is otherwise quadratic. */
+type Answers = Map<object, Map<unknown, Answer>>;
+
+/** Whether a schema accepts a value. */
+function takes(schema: unknown, value: unknown, known: Answers): Answer {
+  if (!isContainer(value)) return tryOn(schema, value, known);
+  const answers = known.get(value) ?? new Map<unknown, Answer>();
+  known.set(value, answers);
+  const answer = answers.get(schema) ?? tryOn(schema, value, known);
+  answers.set(schema, answer);
+  return answer;
+}
+
+/** The parts without the application's code are simply run. */
+function tryOn(schema: unknown, value: unknown, known: Answers): Answer {
   const level = levelOf(schema);
   if (level.catches || level.passes?.includes(value)) return "yes";
   if (level.isPreprocessed) return "maybe";
@@ -89,7 +105,7 @@ function takes(schema: unknown, value: unknown): Answer {
     // Versions differ in whether a key may be left out just because its schema takes `undefined`.
     return isAbsent ? "maybe" : "yes";
   }
-  const answer = level.isUnion ? anyTakes(inner, value) : allTake(partsOf(level, inner, value));
+  const answer = level.isUnion ? anyTakes(inner, value, known) : allTake(partsOf(level, inner, value), known);
   return answer === "yes" && level.hasRules ? "maybe" : answer;
 }
 
@@ -114,21 +130,21 @@ export function keysOf({ entries }: Level, value: JsonObject | unknown[]): (stri
   return Array.isArray(value) ? [...value.keys()] : Object.keys({ ...entries, ...value });
 }
 
-function allTake(parts: Part[] | undefined): Answer {
+function allTake(parts: Part[] | undefined, known: Answers): Answer {
   if (!parts) return "no";
   let all: Answer = "yes";
   for (const [schema, value] of parts) {
-    const answer = takes(schema, value);
+    const answer = takes(schema, value, known);
     if (answer === "no") return answer;
     if (answer === "maybe") all = answer;
   }
   return all;
 }
 
-function anyTakes(branches: unknown[], value: unknown): Answer {
+function anyTakes(branches: unknown[], value: unknown, known: Answers): Answer {
   let any: Answer = "no";
   for (const branch of branches) {
-    const answer = takes(branch, value);
+    const answer = takes(branch, value, known);
     if (answer === "yes") return answer;
     if (answer === "maybe") any = answer;
   }
