@@ -47,8 +47,8 @@ export function removeNestedToken(value: unknown, token: string): boolean {
   );
 }
 
-/** Whether the key may be an argument of the tool's own. A schema that shows no keys may have any. */
+/** Whether the key may be an argument of the tool's own. */
 export function takesKeyAsData({ schema }: Policy): boolean {
-  const variants = schema?.structure?.shape.variants;
-  return !variants || variants.some((variant) => variant.hasFreeKeys || variant.declares(CONFIRM_KEY));
+  const variants = schema?.structure.shape.variants ?? [];
+  return variants.some((variant) => variant.hasFreeKeys || variant.declares(CONFIRM_KEY));
 }

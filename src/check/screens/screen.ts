@@ -48,7 +48,7 @@ export function screen(
 ): readonly Problem[] {
   const { screens, hasOnlyDefaultScreens } = policy;
   if (screens.length === 0 || (hasOnlyDefaultScreens && !isWorthALook(value))) return NOTHING;
-  const shape = policy.schema?.structure?.shape;
+  const shape = policy.schema?.structure.shape;
   const site: Site = { root: value, sent, shape, path: [], cameRaw: new Map() };
   const problems: Problem[] = [];
   visit(value, site.path, (text) => {

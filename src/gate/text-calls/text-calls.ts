@@ -131,7 +131,7 @@ function toolIn(
   const prefix = names.find(word) ? "" : (NAMESPACE.exec(word)?.[0] ?? "");
   const name = word.slice(prefix.length);
   const tool = tools.get((names.find(name) ?? names.findRespelled(name))?.name as string);
-  return tool && { variants: tool.policy.schema?.structure?.shape.variants ?? [], prefix };
+  return tool && { variants: tool.policy.schema?.structure.shape.variants ?? [], prefix };
 }
 
 /** Where the markup of the first call that counts begins. */
