@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { createGate, defaultScreens } from "toolgate";
 import { expect } from "vitest";
-import { deepFreeze } from "../support/checks.js";
+import { array, deepFreeze, object, string } from "../support/checks.js";
 import { presets } from "./gates.js";
 import { fitting, nearlyFitting } from "./generators/schemas.js";
 import { leaves, text } from "./generators/values.js";
@@ -78,6 +78,35 @@ property(
     return wasRepaired(verdict);
   },
   { runs: 1500, telling: 0.05 },
+);
+
+/** What a server that knows no schema makes of a value's text, before it writes the call as JSON. */
+function guessType(text) {
+  if (/^(?:null|none|nil)$/i.test(text)) return null;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+const guessable = fc.oneof(
+  fc.stringMatching(/^-?[1-9]\d{0,20}$/),
+  fc.stringMatching(/^\d\.\d?[1-9]0?$/),
+  fc.constantFrom("none", "None", "null", "true", '["left-pad"]', "[7]", '[""]', "[]", '{"a":1}', "plain"),
+);
+
+property(
+  "text whose type a server guessed runs as the model wrote it, or is refused",
+  [guessable, fc.option(fc.array(guessable, { maxLength: 3 }))],
+  async (meant, others) => {
+    const text = others ? { enum: [...new Set([meant, ...others])] } : string;
+    const schema = object({ text, tags: array(string) });
+    const verdict = await check(schema, JSON.stringify({ text: guessType(meant) }));
+    if (verdict.action === "run") expect(verdict.args).toEqual({ text: meant });
+    return wasRepaired(verdict);
+  },
+  { runs: 1000, telling: 0.05 },
 );
 
 property(

@@ -7,7 +7,7 @@ import { property } from "./property.js";
 
 // Few keys, near to each other, so that branches overlap and keys get moved between them.
 const keyed = (members) =>
-  fc.dictionary(fc.constantFrom("a", "A", "dry_run", "dryRun"), members, {
+  fc.dictionary(fc.constantFrom("id", "ID", "dry_run", "dryRun"), members, {
     minKeys: 1,
     maxKeys: 2,
     noNullPrototype: true,
@@ -22,21 +22,23 @@ const { branch, args } = fc.letrec((tie) => ({
     ),
   schema: fc.oneof(
     { maxDepth: 2 },
-    fc.constantFrom(string, integer, { ...integer, minimum: 5 }, { enum: ["x"] }, array(string)),
+    fc.constantFrom(string, integer, { ...integer, minimum: 5 }, { enum: ["on"] }, array(string)),
     unionOf(fc.oneof(tie("branch"), tie("branch"), tie("schema"))),
     tie("branch").map((items) => array(items)),
   ),
   args: keyed(
     fc.oneof(
       { maxDepth: 2 },
-      fc.constantFrom("x", "X", "1", 1, 7, null, ["x"]),
+      fc.constantFrom("on", "ON", "1", 1, 7, null, ["on"]),
       tie("args"),
       tie("args").map((inner) => JSON.stringify(inner)),
     ),
   ),
 }));
 
-/** Whether one branch at each place accepts the value and declares each of its keys that is not null. */
+const OTHER_SPELLING = { id: "ID", ID: "id", dry_run: "dryRun", dryRun: "dry_run" };
+
+/** Whether one branch at each place accepts the value, and declares each of its keys that says something. */
 function fitsWhole(schema, value) {
   if (schema.anyOf) return schema.anyOf.some((one) => fitsWhole(one, value));
   if (schema.enum) return schema.enum.includes(value);
@@ -45,8 +47,10 @@ function fitsWhole(schema, value) {
   if (schema.type === "array")
     return Array.isArray(value) && value.every((item) => fitsWhole(schema.items, item));
   if (value?.constructor !== Object || !schema.required.every((key) => key in value)) return false;
+  // A null says nothing, unless it stands in for a declared key.
+  const standsIn = (key) => OTHER_SPELLING[key] in schema.properties && !(OTHER_SPELLING[key] in value);
   return Object.entries(value).every(([key, member]) =>
-    schema.properties[key] ? fitsWhole(schema.properties[key], member) : member === null,
+    schema.properties[key] ? fitsWhole(schema.properties[key], member) : member === null && !standsIn(key),
   );
 }
 

@@ -5,7 +5,7 @@ import { chooser } from "./values.js";
 // Each generator gives a `schema` in draft 2020-12 and `sample(choose)`, which makes a value that fits it.
 
 // Most of these are what some coercion would act on, if their schema did not already accept them.
-const STRINGS = ["a", "A", "", "12", "1.0", "true", "null", '["a"]', '{"a":1}', "[1", "a,b", "😀"];
+const STRINGS = ["a", "A", "", "12", "1.0", "true", "null", '["a"]', '{"a":1}', "[1", "a,b", "😀", "None"];
 const KEYS = ["a", "b", "A", "dry_run", "dryRun", "input", "constructor", "toString"];
 
 const leaf = (schema, ...values) => ({ schema, sample: (choose) => choose(...values) });
@@ -25,6 +25,7 @@ const scalars = fc.constantFrom(
   leaf({ type: "string", nullable: true }, "null", null),
   leaf({ enum: ["a", "A", 12, null] }, "a", "A", 12, null),
   leaf({ type: "string", enum: ["a", "true"] }, "a", "true"),
+  leaf({ enum: ["all", "none", "1.5"] }, "all", "none", "1.5"),
   leaf({ const: "a" }, "a"),
   leaf({ not: { type: "string" } }, 1, [], { a: 1 }),
   leaf({ minimum: 1 }, 1, "a", []),
@@ -135,7 +136,7 @@ function garble(value, choose) {
 
 function garbleMembers(value, choose) {
   const entries = Object.entries(value).map(([key, member]) => [
-    choose(key, key, key, key, key, choose(key.toUpperCase(), "x1", ...KEYS)),
+    choose(key, key, key, key, key, choose(key.toUpperCase(), `${key} `, `-${key}`, "x1", ...KEYS)),
     garble(member, choose),
   ]);
   return Object.fromEntries(choose(entries, entries, entries, entries, entries.slice(1)));

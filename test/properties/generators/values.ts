@@ -2,7 +2,7 @@ import fc from "fast-check";
 
 // Pieces that mean something to one dialect or another, so that short texts are already awkward.
 const PIECES = [
-  ..."\\\\\"'`{}[],:$/ \n\t\r\0\b\x1b\u2028\ufeffnrtbfuxUd019é😀“”",
+  ..."\\\\\"'`{}[],:$/ \n\t\r\0\b\x1b\u2028\ufeffnrtbfuxUd019é极😀“”",
   ...["\ud800", "\\n", "\\d", "\\u0041", "\\x1b", "${", "```", "//", "/*", "*/", "...", "rm -rf /srv"],
   ...["true", "null", "None", "Users", "a.txt", '":', '","', "f(", ")"],
 ];

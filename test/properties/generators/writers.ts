@@ -77,8 +77,14 @@ export const carelessPayloads = {
   "control-character": written(objects(), (value) =>
     write(value, { string: withRawControls, key: withRawControls }),
   ),
-  "invalid-escape": written(objects(), (value) =>
-    write(value, { string: withStrayEscapes, key: withStrayEscapes }),
+  "invalid-escape": written(
+    objects({
+      string: fc.oneof(
+        text,
+        text.map((one) => `${one}\\d`),
+      ),
+    }),
+    (value) => write(value, { string: withStrayEscapes, key: withStrayEscapes }),
   ),
   "backtick-string": written(objects({ key: name, string: text.filter(fitsInBackticks) }), (value, choose) =>
     write(value, { string: (one) => choose(`\`${one}\``, `\`${one}\``, JSON.stringify(one)) }),
