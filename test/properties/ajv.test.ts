@@ -37,7 +37,7 @@ describe("without repairs, the verdict is ajv's", () => {
         if (!isValid) expect(verdict.issues.length).toBeGreaterThan(0);
         return !isValid;
       },
-      { telling: 0.2 },
+      { telling: 0.31 },
     );
   }
 });
@@ -55,5 +55,5 @@ property(
     if (!placesKeys && ajvAccepts(Ajv2020, schema, value)) expect(verdict.repairs).toEqual([]);
     return verdict.repairs.length > 0;
   },
-  { runs: 1000, telling: 0.05 },
+  { runs: 1000, telling: 0.065 },
 );

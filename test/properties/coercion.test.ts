@@ -40,7 +40,7 @@ property(
     expect((await check(schema, verdict.replay, presets.strict)).args).toEqual(verdict.args);
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.05 },
+  { runs: 1500, telling: 0.075 },
 );
 
 property(
@@ -54,7 +54,7 @@ property(
     expect((await check(schema, value, { repairs })).args).toEqual(verdict.args);
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.05 },
+  { runs: 1500, telling: 0.075 },
 );
 
 /** The scalars of a value, whatever their type, case or layers of stringifying. Null and "" say nothing. */
@@ -77,7 +77,7 @@ property(
     if (verdict.action === "run") expect(new Set(spoken(verdict.args))).toEqual(new Set(spoken(value)));
     return wasRepaired(verdict);
   },
-  { runs: 1500, telling: 0.05 },
+  { runs: 1500, telling: 0.075 },
 );
 
 /** What a server that knows no schema makes of a value's text, before it writes the call as JSON. */
@@ -106,7 +106,7 @@ property(
     if (verdict.action === "run") expect(verdict.args).toEqual({ text: meant });
     return wasRepaired(verdict);
   },
-  { runs: 1000, telling: 0.05 },
+  { runs: 1000, telling: 0.42 },
 );
 
 property(
@@ -124,7 +124,7 @@ property(
     expect(long).toEqual(short);
     return short.action === "run" && short.repairs.length === 0;
   },
-  { runs: 1000 },
+  { runs: 1000, telling: 0.42 },
 );
 
 property(
@@ -139,5 +139,5 @@ property(
     );
     return quick.action === "refuse";
   },
-  { runs: 1000 },
+  { runs: 1000, telling: 0.21 },
 );

@@ -66,7 +66,7 @@ property(
   "nothing that the whole stream would have run is stopped",
   [options, fc.array(call, { minLength: 1, maxLength: 2 }), pieceLengths],
   (given, calls, lengths) => stopsOnlyWhatIsLost(createGate(tools, given), calls, lengths),
-  { runs: 2000, telling: 0.15 },
+  { runs: 2000, telling: 0.45 },
 );
 
 property(
@@ -78,5 +78,5 @@ property(
       [{ name: "tool", text: JSON.stringify(value) }],
       lengths,
     ),
-  { runs: 500, telling: 0.05 },
+  { runs: 500, telling: 0.06 },
 );

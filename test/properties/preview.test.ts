@@ -40,7 +40,7 @@ property(
     }
     return [...leaves(holder)].length > 1;
   },
-  { runs: 1000, telling: 0.1 },
+  { runs: 1000, telling: 0.39 },
 );
 
 property(
@@ -51,7 +51,7 @@ property(
     expect(snapshotsOf(pieces(text, lengths)).at(-1)).toEqual(whole);
     return whole !== undefined;
   },
-  { runs: 2000, telling: 0.5 },
+  { runs: 2000, telling: 0.95 },
 );
 
 property(
@@ -63,7 +63,7 @@ property(
     expect(snapshotsOf(pieces(text, lengths)).at(-1)).toEqual(value);
     return repairs.length > 0;
   },
-  { runs: 2000, telling: 0.05 },
+  { runs: 2000, telling: 0.38 },
 );
 
 property(

@@ -7,7 +7,8 @@ const effort = Number(process.env.FUZZ_EFFORT ?? 1);
 
 /**
  * A seeded property. `holds` may return whether the case was a telling one, such as a call that ran; at least
- * `telling` of the cases must be, so that a property cannot pass by testing nothing.
+ * `telling` of the cases must be, so that a property cannot pass by testing nothing. That floor stands just under the
+ * real share, with room for what another seed may give.
  */
 export function property(name, arbitraries, holds, { runs = 500, telling = 0 } = {}) {
   test(name, { timeout: 60_000 * effort }, async ({ expect }) => {

@@ -66,7 +66,7 @@ describe("valid JSON", () => {
       else if (!text.includes("\ufeff") && !/^\s*(?:null)?\s*$/.test(text)) expect(parsed.ok).toBe(false);
       return !expected;
     },
-    { runs: 3000, telling: 0.3 },
+    { runs: 3000, telling: 0.57 },
   );
 });
 
@@ -91,7 +91,7 @@ property(
     expect(fast).toEqual(slow);
     return !slow.ok;
   },
-  { runs: 3000, telling: 0.1 },
+  { runs: 3000, telling: 0.22 },
 );
 
 describe("ambiguous and unsafe values", () => {
@@ -114,6 +114,20 @@ describe("ambiguous and unsafe values", () => {
   });
 });
 
+/** For each kind, the least share of payloads that must run with that repair. */
+const CARELESS_FLOORS = {
+  "control-character": 0.34,
+  "invalid-escape": 0.08,
+  "backtick-string": 0.25,
+  "trailing-comma": 0.6,
+  "code-fence": 0.98,
+  "double-encoded": 0.9,
+  "python-literal": 0.68,
+  "bare-key": 0.7,
+  "stream-artifact": 0.98,
+  "windows-path": 0.5,
+};
+
 describe("a value written carelessly comes back exactly, or is refused", () => {
   const isExactOrRefused = (verdict, value) => {
     if (verdict.action === "run") expectSame(verdict.args, value);
@@ -131,13 +145,13 @@ describe("a value written carelessly comes back exactly, or is refused", () => {
         isExactOrRefused(extended, value);
         return (narrowRepairs.includes(kind) ? narrow : extended).repairs.some((one) => one.kind === kind);
       },
-      { telling: 0.05 },
+      { telling: CARELESS_FLOORS[kind] },
     );
   }
 
   for (const [name, payload, telling] of [
-    ["several ways at once", mixedPayload, 0.2],
-    ["with faults that only the fallback mends", guessablePayload, 0.2],
+    ["several ways at once", mixedPayload, 0.63],
+    ["with faults that only the fallback mends", guessablePayload, 0.56],
     ["with unescaped quotes", unescapedPayload, 0],
   ]) {
     property(name, [payload], async ({ text, value }) => isExactOrRefused(await read.lenient(text), value), {
@@ -156,5 +170,5 @@ property(
     else if (guessed.action === "run") expect(guessed.repairs[0]).toEqual({ kind: "guessed", path: [] });
     return without.action !== guessed.action;
   },
-  { runs: 2000, telling: 0.005 },
+  { runs: 2000, telling: 0.016 },
 );

@@ -45,7 +45,7 @@ property(
     expect(verdict.issues.length).toBeLessThanOrEqual(10);
     return false;
   },
-  { runs: 4000, telling: 0.05 },
+  { runs: 4000, telling: 0.095 },
 );
 
 property(
@@ -70,7 +70,7 @@ property(
     expect(rest).toMatch(/^(?:|null|(["']?)(?:\{\})+\1)$/);
     return true;
   },
-  { runs: 2000, telling: 0.01 },
+  { runs: 2000, telling: 0.055 },
 );
 
 const fragment = fc.constantFrom(
@@ -98,7 +98,7 @@ property(
     expect(verdict.action === "run" ? verdict.args : verdict.replay).toEqual({ command: looped });
     return round.action === "retry";
   },
-  { runs: 300, telling: 0.03 },
+  { runs: 300, telling: 0.3 },
 );
 
 const MARKER = "zq7marker";
@@ -123,7 +123,7 @@ property(
     expect(JSON.stringify([error, parseArguments(input).error])).not.toMatch(/zq7|marker/);
     return error !== undefined && JSON.stringify(input).includes(MARKER);
   },
-  { runs: 2000, telling: 0.4 },
+  { runs: 2000, telling: 0.68 },
 );
 
 const turn = fc.record({
@@ -169,7 +169,7 @@ property(
     }
     return round.calls.some(({ action }) => action === "skip");
   },
-  { runs: 1000, telling: 0.05 },
+  { runs: 1000, telling: 0.14 },
 );
 
 property(
@@ -224,5 +224,5 @@ property(
     }
     return seen.length === 0;
   },
-  { runs: 1000, telling: 0.1 },
+  { runs: 1000, telling: 0.7 },
 );

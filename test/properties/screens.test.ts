@@ -49,5 +49,5 @@ property(
     ]);
     return true;
   },
-  { runs: 1000, telling: 0.05 },
+  { runs: 1000, telling: 0.31 },
 );

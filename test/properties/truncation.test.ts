@@ -43,6 +43,8 @@ describe("no proper prefix runs", () => {
   );
 
   const { "stream-artifact": _, ...dialects } = carelessPayloads;
+  // Text of these two kinds is often refused even when it is whole.
+  const FLOORS = { "invalid-escape": 0.42, "backtick-string": 0.66 };
   for (const [kind, payload] of Object.entries({
     ...dialects,
     mixed: mixedPayload,
@@ -56,7 +58,7 @@ describe("no proper prefix runs", () => {
         expect(await runningPrefixes(text, read.lenient)).toEqual([]);
         return true;
       },
-      { runs: 100, telling: 0.2 },
+      { runs: 100, telling: FLOORS[kind] ?? 0.83 },
     );
   }
 

@@ -70,5 +70,5 @@ property(
     }
     return wasRepaired;
   },
-  { runs: 500, telling: 0.1 },
+  { runs: 500, telling: 0.54 },
 );
