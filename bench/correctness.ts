@@ -76,16 +76,16 @@ export async function carelessWriters() {
   const tabbed = source.filter((text) => text.includes("\t"));
   // Each row: its name, its calls, and the per cent that toolgate must get right and may get wrong.
   const rows = [
-    ["Source, control characters raw", written(source, withRawControls), 50, 0],
-    ["Source, correct but for one raw line break", written(source, withOneRawLineBreak), 0, 0],
-    ["Source, correct but for one backslash", written(source, withOneSingleBackslash), 0, 0],
-    ["Source, correct but for one escaped apostrophe", written(source, withOneEscapedApostrophe), 0, 0],
-    ["Source, no backslash doubled", written(source, ...neverDoubling), 30, 1],
-    ["The same, with raw tabs", written(tabbed, withRawTabs), 0, 1],
-    ["Windows paths and globs, no backslash doubled", written(windowsPaths(), ...neverDoubling), 10, 0],
-    ["LaTeX, the same", written(formulas(), ...neverDoubling), 5, 0],
-    ["Rarer LaTeX commands, the same", written(rarerFormulas(), ...neverDoubling), 0, 0],
-    ["Patterns, the same", written(patterns(), ...neverDoubling), 0, 0],
+    ["Source, control characters raw", written(source, withRawControls), 67, 0],
+    ["Source, correct but for one raw line break", written(source, withOneRawLineBreak), 55, 0],
+    ["Source, correct but for one backslash", written(source, withOneSingleBackslash), 28, 0],
+    ["Source, correct but for one escaped apostrophe", written(source, withOneEscapedApostrophe), 23, 0],
+    ["Source, no backslash doubled", written(source, ...neverDoubling), 42, 0.2],
+    ["The same, with raw tabs", written(tabbed, withRawTabs), 19, 0.5],
+    ["Windows paths and globs, no backslash doubled", written(windowsPaths(), ...neverDoubling), 13.5, 0],
+    ["LaTeX, the same", written(formulas(), ...neverDoubling), 9, 0],
+    ["Rarer LaTeX commands, the same", written(rarerFormulas(), ...neverDoubling), 4, 0],
+    ["Patterns, the same", written(patterns(), ...neverDoubling), 20, 0],
     ["Damaged values in valid JSON", damaged, 0, 0],
   ];
   const table = [];

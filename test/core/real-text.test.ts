@@ -36,8 +36,8 @@ function tally(gate, calls) {
 
 describe.each([
   ["raw control characters", withRawControls, 0.95],
-  ["one raw line break", withOneRawLineBreak, 0.85],
-  ["one single backslash", withOneSingleBackslash, 0.2],
+  ["one raw line break", withOneRawLineBreak, 0.86],
+  ["one single backslash", withOneSingleBackslash, 0.21],
 ])("source text written with %s", (way, write, target) => {
   const texts = installedFiles(COUNT, { holds: (text) => write(text) !== JSON.stringify(text) });
   const calls = texts.map((content) => ({ content, text: writeCall(write(content)) }));
@@ -58,18 +58,18 @@ describe("a writer who never doubles a backslash, with line breaks escaped or ra
     );
 
   describe.each([
-    ["Windows paths and globs", callsOf(windowsPaths())],
-    ["formulas", callsOf(formulas())],
-    ["formulas with rarer commands", callsOf(rarerFormulas())],
-    ["patterns", callsOf(patterns())],
-  ])("%s", (kind, calls) => {
+    ["Windows paths and globs", callsOf(windowsPaths()), { narrow: 0.135, extended: 0.18 }],
+    ["formulas", callsOf(formulas()), { narrow: 0.09, extended: 0.09 }],
+    ["formulas with rarer commands", callsOf(rarerFormulas()), { narrow: 0.04, extended: 0.04 }],
+    ["patterns", callsOf(patterns()), { narrow: 0.2, extended: 0.2 }],
+  ])("%s", (kind, calls, floors) => {
     test.each(gates)("are never wrong, %s", (preset, gate) => {
       const { right, examples } = tally(gate, calls);
       console.log(kind, preset, { calls: calls.length, right });
       expect(calls.length).toBeGreaterThan(COUNT);
       expect(examples).toEqual([]);
       // Most hold an escape with two readings. The rest show that not everything is refused.
-      expect(right).toBeGreaterThan(kind.includes("rarer") ? 0.03 : 0.05);
+      expect(right).toBeGreaterThan(floors[preset]);
     });
   });
 
@@ -79,7 +79,7 @@ describe("a writer who never doubles a backslash, with line breaks escaped or ra
     const calls = byLanguage.flatMap(([, own]) => own);
     const { right, wrong } = tally(narrow, calls);
     console.log("source", { calls: calls.length, right, wrong });
-    expect(wrong).toBeLessThanOrEqual(0.005);
+    expect(wrong).toBeLessThanOrEqual(0.002);
     expect(right).toBeGreaterThanOrEqual(0.4);
   });
 });
