@@ -3,8 +3,8 @@ import { createAgent, createNetwork, createState, createTool, grok } from "@inng
 import { gateLifecycle } from "toolgate/agent-kit";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { FORMATS, networkOf, serverFor } from "./drivers/agent-kit.js";
-import { call } from "./scripted.js";
+import { FORMATS, networkOf, serverFor } from "../drivers/agent-kit.js";
+import { call } from "../scripted.js";
 
 const turn = (name, args) => ({ calls: [call(name, JSON.stringify(args))] });
 const NOTE = turn("note", { text: "a", tags: ["x"] });
