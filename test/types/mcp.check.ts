@@ -30,3 +30,8 @@ for (const call of round.calls) {
   if (call.name === "read") expectTypeOf(call.args).toEqualTypeOf<{ path: string }>();
   else expectTypeOf(call.name).toEqualTypeOf<`files__${string}` | `web__${string}`>();
 }
+
+// Servers from a configuration file have no literal names.
+declare const many: Record<string, Client2>;
+const found = await createGate({ read, ...(await mcpHost(many)).tools }).check({ name: "any" });
+if (found.action === "run") expectTypeOf(found.name).toEqualTypeOf<"read" | `${string}__${string}`>();

@@ -20,9 +20,12 @@ export interface McpHostOptions {
 }
 
 /** Tools whose names are known only at run time. The key with `*` never exists: it keeps the type whole in a spread. */
-type Found<Start extends string> = Record<`${Start}${string}`, ToolSpec> & {
-  [Name in `${Start}*`]?: ToolSpec;
+type Found<Start extends string, Marker extends string = Start> = Record<`${Start}${string}`, ToolSpec> & {
+  [Name in `${Marker}*`]?: ToolSpec;
 };
+
+/** The key with `*` must be a literal, also where the servers' names are not. */
+type FoundOn<Server extends string> = Found<`${Server}__`, string extends Server ? "*__" : `${Server}__`>;
 
 /**
  * Makes the argument of `createGate` from one server's list of tools. Pass `onInvalidTool` too, so that one broken
@@ -56,7 +59,7 @@ const SERVER_NAME = /^[a-z][a-z\d]*(?:[_-][a-z\d]+)*$/i;
 export async function mcpHost<Server extends string>(
   clients: Readonly<Record<Server, Client>>,
   { timeout, ...others }: McpHostOptions = {},
-): Promise<{ tools: Found<`${Server}__`>; handlers: Record<`${Server}__${string}`, Handler> }> {
+): Promise<{ tools: FoundOn<Server>; handlers: Record<`${Server}__${string}`, Handler> }> {
   const entries = Object.entries<Client>(clients);
   if (
     !entries.every(([server, client]) => SERVER_NAME.test(server) && typeof client?.listTools === "function")
@@ -78,7 +81,7 @@ export async function mcpHost<Server extends string>(
   );
   const tools = lists.flat();
   return {
-    tools: mcpTools({ tools }) as Found<`${Server}__`>,
+    tools: mcpTools({ tools }) as FoundOn<Server>,
     handlers: Object.fromEntries(tools.map(({ name, handler }) => [name, handler])) as Record<
       `${Server}__${string}`,
       Handler
