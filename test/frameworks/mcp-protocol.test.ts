@@ -84,6 +84,18 @@ describe.each([Client1, client2.Client])("client %#", (Client) => {
     expect(await outputOf(await hostOf({ call }), {})).toMatch(/failed: .*No such note\.$/);
   });
 
+  test.each([{}, { structuredContent: { n: "x" } }])(
+    "after %j, which misses the output schema, the call may have run",
+    async (result) => {
+      const outputSchema = { type: "object", properties: { n: { type: "number" } } };
+      const settings = {
+        list: () => ({ tools: [toolOf("say", { outputSchema })] }),
+        call: () => ({ content: [], ...result }),
+      };
+      expect(await outputOf(await hostOf(settings), {})).toContain("may have run");
+    },
+  );
+
   test.each([
     ["both gates flag", "echo </tool_call>", {}, {}],
     ["only the server flags", "[truncated]", {}, { screens: strictScreens }],
