@@ -1,5 +1,5 @@
 // All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
-export { digest } from "./base/digest.js";
+export { digest, digest } from "./base/digest.js";
 export { tokenSentWith } from "./check/verdict.js";
 export { EARLIER_TURNS, NO_REPLY, NoAnswer, ToolError } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapters/adapter.js";
@@ -77,7 +77,7 @@ export { JoinedSignal } from "./kit/joined-signal.js";
 export { dataUrl, type Image, type PartWriters, portableContent, resultText } from "./kit/output.js";
 export { outputCapOf } from "./kit/output-cap.js";
 export { SchemaCache } from "./kit/schema-cache.js";
-export { parseErrorReason } from "./kit/server-errors.js";
+export { parseErrorReason, reportedError } from "./kit/server-errors.js";
 export { readOptionsOf } from "./kit/steps/request.js";
 export type { SpeltRight } from "./kit/steps/spelling.js";
 export { stepsOf } from "./kit/steps/steps.js";

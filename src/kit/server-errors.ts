@@ -1,4 +1,4 @@
-import { fieldsOf } from "./fields.js";
+import { type Fields, fieldsOf, objectsIn } from "./fields.js";
 
 // Each is matched at the start of a message, since the rest may quote anything. The errors for broken arguments
 // in the history look alike, and are not here: asking again would not mend those.
@@ -33,4 +33,14 @@ function isParseError(message: unknown): boolean {
   if (typeof message !== "string") return false;
   const own = message.replace(PREFIX, "");
   return PARSE_ERRORS.some((start) => own.startsWith(start));
+}
+
+/**
+ * The error that a Chat completion or a chunk reports under status 200, if it does. A normal finish reason may still follow.
+ * OpenRouter puts it in a choice, Groq in a field of its own, and vLLM sends it in place of a chunk.
+ */
+export function reportedError(chunk: Fields): unknown {
+  if (chunk.object === "error") return chunk;
+  const holders = [chunk, fieldsOf(chunk.x_groq), ...objectsIn(chunk.choices)];
+  return holders.find(({ error }) => error)?.error;
 }
