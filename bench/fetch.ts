@@ -18,7 +18,7 @@ const tools = Array.from({ length: 50 }, (_, index) => ({
     },
   },
 }));
-const body = JSON.stringify({
+export const body = JSON.stringify({
   model: "any",
   messages: [{ role: "user", content: "Go." }],
   tools,
@@ -29,7 +29,7 @@ const event = (delta, finish_reason = null) =>
   Buffer.from(`data: ${JSON.stringify({ id: "1", choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
 const WORDS = 100;
 const pieces = JSON.stringify({ command: "grep -rn pattern src | ".repeat(8) }).match(/.{1,4}/g);
-const events = [
+export const events = [
   ...Array.from({ length: WORDS }, () => event({ content: "word " })),
   event({
     tool_calls: [{ index: 0, id: "c", type: "function", function: { name: "tool_0", arguments: "" } }],
