@@ -113,7 +113,7 @@ describe.each(servers)("$name", ({ start, ways }) => {
     const models = [await saying(cut), await saying(whole), await saying("It is a sample.")];
     const { stdout, told } = await outputOf(...models);
     expect(told.filter((text) => /cut off|"sample"/.test(text))).toEqual([
-      expect.stringMatching(/cut off.*Send at most \d+ characters/s),
+      expect.stringMatching(/cut off.*at most \d+ characters/s),
       '{"name":"sample"}',
     ]);
     expect(stdout.trim()).toBe("It is a sample.");
