@@ -1,5 +1,5 @@
 // All that the author of an adapter or a framework entry needs. The built-in ones import only this and the root.
-export { digest, digest } from "./base/digest.js";
+export { digest } from "./base/digest.js";
 export { tokenSentWith } from "./check/verdict.js";
 export { EARLIER_TURNS, NO_REPLY, NoAnswer, ToolError } from "./feedback/messages.js";
 export type { Adapter } from "./kit/adapters/adapter.js";
