@@ -291,3 +291,25 @@ test("observing leaves a whole answer to a streamed request alone, and reports i
   ]);
   expect(server.bodies()[0]).not.toHaveProperty("stream_options");
 });
+
+describe.each([
+  ["Groq's field", (end) => ({ ...end, x_groq: { error: "It broke." } })],
+  ["a choice", (end) => ({ ...end, choices: [{ ...end.choices[0], error: { message: "It broke." } }] })],
+  ["place of a chunk", (end) => ({ ...end, object: "error", message: "It broke." })],
+])("an error in %s, under status 200", (_, failed) => {
+  test("costs the turn its calls, and reaches the client", async () => {
+    const server = await wire(
+      streamOf(calling(GOOD), failed(chunkOf({}, "stop")), FINISH, DONE),
+      jsonOf(failed(whole)),
+    );
+    const text = await (await post(server, STREAMED)).text();
+    expect([callsIn(text), chunksIn(text).at(-1).error.message]).toEqual([[], "It broke."]);
+    const response = await post(server, REQUEST);
+    expect([response.status, (await response.json()).error.message]).toEqual([502, "It broke."]);
+  });
+
+  test("passes as it came after words alone", async () => {
+    const answer = streamOf(chunkOf({ content: "Hi" }), failed(chunkOf({}, "stop")), DONE);
+    expect(await textOf(answer)).toBe(answer.pieces.join(""));
+  });
+});

@@ -10,7 +10,7 @@ import {
   withCalls,
   withoutCalls,
 } from "./chunks.js";
-import { errorBody } from "./errors.js";
+import { errorBody, reportedBody } from "./errors.js";
 import { END, type Event, isEnd, ownEvent, withChunk } from "./events.js";
 import type { Exchange } from "./exchange.js";
 import { mayBeSigned, withoutCallSignatures, withReasoning } from "./reasoning.js";
@@ -72,7 +72,7 @@ export class ClientStream {
   /** The notice as the end of the reply, or as an error if the client could not use a reply. */
   stop(notice: string, attempt: Attempt): Event[] {
     const { needsCall, usageAfterRetry, body } = this.exchange;
-    if (needsCall) return [ownEvent(errorBody(notice))];
+    if (needsCall) return [ownEvent(errorBody(422, notice))];
     const known = HEADER_KEYS.map((key) => [key, this.first?.[key]]).filter(([, value]) => value);
     const header = { ...ownHeader(body), object: "chat.completion.chunk", ...Object.fromEntries(known) };
     const delta = {
@@ -87,10 +87,11 @@ export class ClientStream {
     ];
   }
 
-  /** An error of the server's. OpenRouter's has choices too. */
-  error(event: Event): Event[] {
-    if (!mayHoldCall(event.raw)) return [event];
-    return [ownEvent({ error: event.chunk?.error ?? { message: event.data } })];
+  /** An error of the server's. If that cost the client a call, it must see why, wherever the server put it. */
+  error(event: Event, { hasCalls }: Attempt): Event[] {
+    const { raw, chunk, data } = event;
+    if (!mayHoldCall(raw) && (!hasCalls || chunk?.error)) return [event];
+    return [ownEvent(reportedBody(chunk ?? { message: data }))];
   }
 
   startAgain(): void {

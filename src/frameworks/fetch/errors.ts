@@ -5,13 +5,21 @@ export const NOT_CHECKED = "the server's answer is no chat completion, so its ca
 /** An error page may be long, and says what matters first. */
 const MOST_QUOTED = 2000;
 
-export function errorBody(message: string): kit.Fields {
-  return { error: { message: `toolgate: ${message}`, type: "invalid_request_error", code: "toolgate" } };
+/** It has the status, for a stream that has already begun with 200. */
+export function errorBody(status: number, message: string): kit.Fields {
+  const type = status < 500 ? "invalid_request_error" : "server_error";
+  return { error: { message: `toolgate: ${message}`, type, code: "toolgate", status } };
+}
+
+/** An error that came under status 200, where every client looks for one. */
+export function reportedBody(chunk: kit.Fields): kit.Fields {
+  const error = kit.reportedError(chunk) ?? chunk;
+  return { error: typeof error === "string" ? { message: error } : error };
 }
 
 export function errorResponse(status: number, message: string, path = ""): Response {
   // Ollama's own API has the words where the others have an object.
-  const body = path.endsWith("/api/chat") ? { error: `toolgate: ${message}` } : errorBody(message);
+  const body = path.endsWith("/api/chat") ? { error: `toolgate: ${message}` } : errorBody(status, message);
   return Response.json(body, { status });
 }
 

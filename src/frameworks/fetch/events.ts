@@ -37,7 +37,7 @@ function eventOf(raw: string): Event {
     .trim();
   const chunk = data.startsWith("{") ? kit.strictObject(data) : undefined;
   const isNamedError = lines.includes("event: error") || lines.includes("event:error");
-  return { raw, data, chunk, isError: Boolean(chunk?.error) || isNamedError };
+  return { raw, data, chunk, isError: Boolean(chunk && kit.reportedError(chunk)) || isNamedError };
 }
 
 /** Trimming also takes off a byte order mark. */
@@ -90,6 +90,6 @@ export class EventSplitter {
 
 /** The adapter takes only what is a chunk by its shape. */
 export function forAdapter({ isError }: Event, chunk: kit.Fields): kit.Fields {
-  if (isError && !chunk.error) return { error: chunk };
+  if (isError) return { error: kit.reportedError(chunk) ?? chunk };
   return Array.isArray(chunk.choices) ? chunk : { ...chunk, choices: [] };
 }

@@ -4,7 +4,7 @@ import { allCallsIn, type CheckedCalls, hasUsualShape, mayHoldCall } from "./cal
 import { Channel, EventReader } from "./channel.js";
 import { asChunk } from "./chunks.js";
 import { ClientStream } from "./client-stream.js";
-import { errorBody, errorChunk, NOT_CHECKED } from "./errors.js";
+import { errorBody, errorChunk, NOT_CHECKED, reportedBody } from "./errors.js";
 import { END, type Event, forAdapter, isComment, isEnd, ownEvent } from "./events.js";
 import type { Exchange } from "./exchange.js";
 import { type Answer, EVENT_STREAM, OF_THE_BODY, ownResponse, sameBut } from "./response.js";
@@ -82,7 +82,7 @@ class Relay {
     const { attempt, client } = this;
     for (let event = await this.next(events); event; event = await this.next(events)) {
       const { chunk, isError } = event;
-      const isParseError = isError && kit.parseErrorReason(chunk) !== undefined;
+      const isParseError = isError && kit.parseErrorReason(chunk && reportedBody(chunk)) !== undefined;
       if (!isParseError && !isEnd(event) && !isComment(event)) {
         if (attempt.cannotRead(event) && !isError) this.failure = unreadable();
         else if (isError) this.failure = event;
@@ -122,7 +122,7 @@ class Relay {
   /** The calls of an attempt that failed were never checked, so the client gets none. */
   private async fail(error: Event, events: EventReader): Promise<void> {
     await this.releaseWords();
-    await this.write(this.client.error(error));
+    await this.write(this.client.error(error, this.attempt));
     if (!this.attempt.hasCalls && !this.exchange.isRetry) await this.passRest(events);
   }
 
@@ -145,14 +145,14 @@ class Relay {
   }
 }
 
-const unreadable = (): Event => ownEvent(errorBody(NOT_CHECKED));
+const unreadable = (): Event => ownEvent(errorBody(502, NOT_CHECKED));
 
 /** A retry's answer as a stream, whatever it came as, since the client's has begun. */
 function asStream({ response, text, json }: Answer): Response {
   if (text === undefined) return response;
   let chunk = errorChunk(response.status, text);
   if (response.ok && json && !json.error)
-    chunk = hasUsualShape(json) ? asChunk(json) : errorBody(NOT_CHECKED);
+    chunk = hasUsualShape(json) ? asChunk(json) : errorBody(502, NOT_CHECKED);
   else if (kit.parseErrorReason(json)) chunk = { error: json };
   return new Response(ownEvent(chunk).raw + END.raw);
 }

@@ -3,7 +3,7 @@ import { chat } from "../../openai.js";
 import { allCallsIn, type CheckedCalls, callsIn, hasUsualShape, mayHoldCall, partsOf } from "./calls.js";
 import { asChunk, ownHeader } from "./chunks.js";
 
-import { errorResponse, NOT_CHECKED } from "./errors.js";
+import { errorResponse, NOT_CHECKED, reportedBody } from "./errors.js";
 import { END, ownEvent } from "./events.js";
 import type { Exchange } from "./exchange.js";
 import { editedJson } from "./json-edit.js";
@@ -19,8 +19,7 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
     const answer = await exchange.send();
     const { response, text, json = {} } = answer;
     if (text === undefined) return relayed(exchange, response);
-    if (!hasTurn(answer))
-      return response.ok && mayHoldCall(text) ? errorResponse(502, NOT_CHECKED) : response;
+    if (!hasTurn(answer)) return response.ok && mayHoldCall(text) ? withoutItsCalls(json) : response;
 
     const turn = chat.read(json as never, exchange.readOptions);
     const message = kit.fieldsOf(turn.message);
@@ -44,7 +43,20 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
 export function hasTurn({ response, json }: Answer): boolean {
   if (kit.parseErrorReason(json)) return true;
   const [first] = kit.objectsIn(json?.choices);
-  return response.ok && hasUsualShape(json ?? {}) && kit.isFields(first?.message);
+  return (
+    response.ok &&
+    json !== undefined &&
+    hasUsualShape(json) &&
+    !kit.reportedError(json) &&
+    kit.isFields(first?.message)
+  );
+}
+
+/** What the client gets for a body that may hold a call, but is no completion or reports its own failure. */
+function withoutItsCalls(json: kit.Fields): Response {
+  return kit.reportedError(json)
+    ? Response.json(reportedBody(json), { status: 502 })
+    : errorResponse(502, NOT_CHECKED);
 }
 
 /** Only the first answer's calls have been checked. Some servers repeat one of them in the older field. */
