@@ -313,3 +313,12 @@ describe.each([
     expect(await textOf(answer)).toBe(answer.pieces.join(""));
   });
 });
+
+test("a call without an id gets another one each time that the model makes it", async () => {
+  const idAfter = async (content) => {
+    const request = { ...STREAMED, messages: [{ role: "user", content }] };
+    return callsIn(await textOf(streamOf(calling(GOOD, { id: "" }), FINISH, DONE), request))[0].id;
+  };
+  const ids = [await idAfter("go"), await idAfter("again")];
+  expect([...new Set(ids)]).toEqual(Array(2).fill(expect.stringMatching(/^[a-z\d]{9}$/)));
+});

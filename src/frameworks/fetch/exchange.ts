@@ -87,7 +87,10 @@ export class Exchange {
     const { round, calls, note } = await this.entry.decide(this.tools, turn, { failedRounds, offers, model });
     if (round.action === "stop") return { action: "stop", notice: round.notice };
     if (round.action !== "retry")
-      return { action: "pass", calls: checkedCalls(kit.fieldsOf(turn.message), calls) };
+      return {
+        action: "pass",
+        calls: checkedCalls(kit.fieldsOf(turn.message), this.withOwnIds(calls, turn)),
+      };
     this.failedRounds = round.failedRounds;
     this.offers = (note ?? calls[0]?.note)?.offers;
     // No handler runs in a failed round.
@@ -95,6 +98,16 @@ export class Exchange {
     const messages = [...kit.objectsIn(this.next?.messages), ...replies];
     this.next = withOffers({ ...this.body, messages }, this.offers);
     return { action: "retry" };
+  }
+
+  /** An id of the gate's making comes from the call alone. Some clients skip a call whose id they have seen before. */
+  private withOwnIds(calls: kit.DecidedCall[], turn: kit.ProviderTurn<unknown>): kit.DecidedCall[] {
+    let seed: string | undefined;
+    return calls.map((call, index) => {
+      if (call.id === turn.calls[index]?.id) return call;
+      seed ??= kit.digest(`${turn.responseId} ${this.request.text}`);
+      return { ...call, id: kit.digest(seed + call.id) };
+    });
   }
 }
 
