@@ -322,3 +322,18 @@ test("a call without an id gets another one each time that the model makes it", 
   const ids = [await idAfter("go"), await idAfter("again")];
   expect([...new Set(ids)]).toEqual(Array(2).fill(expect.stringMatching(/^[a-z\d]{9}$/)));
 });
+
+describe.each([REQUEST, STREAMED])("with structured output, streamed: $stream", (plain) => {
+  const request = { ...plain, response_format: { type: "json_object" } };
+
+  test("an answer that looks like a call is an answer", async () => {
+    const message = { content: `{"name":"run","arguments":${GOOD}}` };
+    const answer = plain.stream ? streamOf(chunkOf(message), FINISH, DONE) : jsonOf(completionOf(message));
+    expect(await textOf(answer, request)).toBe(answer.pieces.join(""));
+    expect(await textOf(answer, plain)).toContain("Stopped: ");
+  });
+
+  test("a stop is an error", async () => {
+    expect(await textOf(saying(CUT), request)).toMatch(/"error".*Stopped: .*"status":422/);
+  });
+});

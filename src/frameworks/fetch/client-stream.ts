@@ -71,8 +71,8 @@ export class ClientStream {
 
   /** The notice as the end of the reply, or as an error if the client could not use a reply. */
   stop(notice: string, attempt: Attempt): Event[] {
-    const { needsCall, usageAfterRetry, body } = this.exchange;
-    if (needsCall) return [ownEvent(errorBody(422, notice))];
+    const { takesWords, usageAfterRetry, body } = this.exchange;
+    if (!takesWords) return [ownEvent(errorBody(422, notice))];
     const known = HEADER_KEYS.map((key) => [key, this.first?.[key]]).filter(([, value]) => value);
     const header = { ...ownHeader(body), object: "chat.completion.chunk", ...Object.fromEntries(known) };
     const delta = {

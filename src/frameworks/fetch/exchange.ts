@@ -38,14 +38,18 @@ export class Exchange {
     return this.isRetry ? usageOfAttempts(this.usages) : undefined;
   }
 
-  /** Whether the tool choice demands a call, so that the client could not use a reply. */
-  get needsCall(): boolean {
+  private get wantsJson(): boolean {
+    return `${kit.fieldsOf(this.body.response_format).type}`.startsWith("json");
+  }
+
+  /** Whether the client could use a reply in words. It could not if it demands a call, or JSON. */
+  get takesWords(): boolean {
     const choice = this.body.tool_choice ?? this.body.function_call;
     const { allowed_tools, mode, type } = kit.fieldsOf(choice);
     const kind = kit.isFields(choice)
       ? (kit.fieldsOf(allowed_tools).mode ?? mode ?? type ?? "named")
       : choice;
-    return Boolean(kind) && kind !== "auto" && kind !== "none";
+    return !this.wantsJson && (!kind || kind === "auto" || kind === "none");
   }
 
   get readOptions(): kit.ReadOptions {
@@ -84,7 +88,14 @@ export class Exchange {
     if (usage) this.usages.push(usage);
     const { failedRounds, offers } = this;
     const model = turn.model ?? kit.nonEmpty(this.body.model);
-    const { round, calls, note } = await this.entry.decide(this.tools, turn, { failedRounds, offers, model });
+    // The JSON that the client asked for is an answer and no lost call, however much it looks like one.
+    const isAnswer = this.wantsJson && turn.calls.length === 0 && kit.strictObject(turn.text ?? "");
+    const judged = isAnswer ? { ...turn, toolChoice: "none" } : turn;
+    const { round, calls, note } = await this.entry.decide(this.tools, judged, {
+      failedRounds,
+      offers,
+      model,
+    });
     if (round.action === "stop") return { action: "stop", notice: round.notice };
     if (round.action !== "retry")
       return {

@@ -83,7 +83,7 @@ function choiceWith(
 
 function stopped(exchange: Exchange, answer: Answer, notice: string): Response {
   // No client sends a request again after this status.
-  if (exchange.needsCall) return errorResponse(422, notice);
+  if (!exchange.takesWords) return errorResponse(422, notice);
   const choices = [{ index: 0, message: { role: "assistant", content: notice }, finish_reason: "stop" }];
   const header = answer.json?.choices ? answer.json : undefined;
   return rewritten(exchange, answer, { ...ownHeader(exchange.body), ...header, error: undefined, choices });
