@@ -91,7 +91,11 @@ describe("what may hold a call that cannot be read is an error", () => {
     ["a wrapped chunk", [{ data: calling(CUT) }, FINISH]],
     ["a chunk without its field's name", [`${JSON.stringify(calling(CUT))}\n\n`, FINISH]],
     ["a lost piece", [calling('{"command":"rm -rf /srv'), 'data: /cache"}}]}\n\n', growing('"}'), FINISH]],
-    ["a call in a second choice alone", [{ choices: [{ ...calling(CUT).choices[0], index: 1 }] }, FINISH]],
+    [
+      "calls in two choices",
+      [{ choices: [{ ...calling(CUT).choices[0], index: 1 }] }, calling(GOOD), FINISH],
+    ],
+    ["a call in a message", [{ choices: cut.choices }]],
   ])("in a stream, %s", async (_, chunks) => {
     expect(await textOf(streamOf(...chunks, DONE))).toMatch(/^(?!.*rm -rf).*could not be checked/s);
   });
@@ -335,5 +339,24 @@ describe.each([REQUEST, STREAMED])("with structured output, streamed: $stream", 
 
   test("a stop is an error", async () => {
     expect(await textOf(saying(CUT), request)).toMatch(/"error".*Stopped: .*"status":422/);
+  });
+});
+
+describe.each([REQUEST, STREAMED])("a call in a choice of its own, streamed: $stream", (request) => {
+  const second = ({ choices: [choice], ...rest }) => ({ ...rest, choices: [{ ...choice, index: 1 }] });
+  const answerWith = (text) =>
+    request.stream
+      ? streamOf(chunkOf({ content: "Hi" }), second(calling(text)), second(FINISH), DONE)
+      : jsonOf({
+          choices: [
+            completionOf({ content: "Hi" }),
+            second(completionOf({ tool_calls: [callOf(text)] })),
+          ].flatMap(({ choices }) => choices),
+        });
+
+  test("passes as it came, and is checked like any other", async () => {
+    expect(await textOf(answerWith(GOOD), request)).toBe(answerWith(GOOD).pieces.join(""));
+    expect(await textOf(answerWith(SLOPPY), request)).toContain(JSON.stringify(GOOD));
+    expect(await textOf(answerWith(CUT), request)).toMatch(/^(?!.*rm -rf).*Stopped: /s);
   });
 });

@@ -1,5 +1,5 @@
 import type * as kit from "../../kit.js";
-import { allCallsIn, hasUsualShape, mayHoldCall } from "./calls.js";
+import { allCallsIn, choiceWithCalls, hasUsualShape, mayHoldCall } from "./calls.js";
 import { deltasOf, isFinishing } from "./chunks.js";
 import { type Event, isComment, isEnd } from "./events.js";
 import { PlainForm } from "./plain-form.js";
@@ -13,7 +13,8 @@ const MOST_HELD = 4_000_000;
 export class Attempt {
   /** In the order in which they came. */
   held: Event[] = [];
-  hasCalls = false;
+  /** The index of the choice in which the calls began. */
+  callsChoice: unknown;
   /** Too much was held, so the deltas of calls are gone. */
   hasOverflowed = false;
   usage: kit.Fields | undefined;
@@ -21,8 +22,14 @@ export class Attempt {
   readonly form = new PlainForm();
   private heldLength = 0;
 
+  get hasCalls(): boolean {
+    return this.callsChoice !== undefined;
+  }
+
   /** Whether a client might find a call in an event, or miss a piece of one, where the gate could not. */
   cannotRead({ raw, data, chunk }: Event): boolean {
+    // The first choice has calls after all, so the other was an alternative to it.
+    if (chunk && this.callsChoice && choiceWithCalls(chunk) === 0) return true;
     if (chunk) return !hasUsualShape(chunk) && mayHoldCall(raw);
     return mayHoldCall(raw) || (this.hasCalls && data !== "");
   }
@@ -75,8 +82,8 @@ export class Attempt {
     this.usage = usageIn(chunk) ?? this.usage;
     const calls = allCallsIn(chunk);
     if (calls.length === 0) return;
-    this.hasCalls = true;
-    this.form.add(chunk);
+    this.callsChoice ??= choiceWithCalls(chunk);
+    this.form.add(chunk, this.callsChoice);
     for (const { id } of calls) if (id) this.callIds.add(id);
   }
 }

@@ -65,3 +65,16 @@ export function checkedCalls(message: kit.Fields, decided: readonly kit.DecidedC
   if (isLegacy) return { function_call: kit.fieldsOf(calls[0]?.function), isAsSent };
   return { tool_calls: calls.length > 0 ? calls : undefined, isAsSent };
 }
+
+/** The index of the first choice that has calls. */
+export function choiceWithCalls({ choices }: kit.Fields): unknown {
+  const found = kit.objectsIn(choices).find((choice) => allCallsIn({ choices: [choice] }).length > 0);
+  return found && (found.index ?? 0);
+}
+
+/** A request asks for one answer, but some gateways give its calls a choice of their own. This makes that part of the first. */
+export function asFirstAnswer(completion: kit.Fields, index: unknown): kit.Fields {
+  if (!index) return completion;
+  const choices = kit.objectsIn(completion.choices);
+  return { ...completion, choices: choices.map((one) => (one.index === index ? { ...one, index: 0 } : one)) };
+}

@@ -47,7 +47,7 @@ export function withCalls(chunk: kit.Fields, { tool_calls = [], function_call }:
   if (deltas.length === 0) return [chunk];
   return deltas.map((delta, at) => {
     const own = at === deltas.length - 1 ? chunk : unfinished(chunk);
-    const [choice] = kit.firstAnswer(own.choices);
+    const [choice] = [...kit.firstAnswer(own.choices), ...kit.objectsIn(own.choices)];
     const first = at === 0 ? kit.fieldsOf(choice?.delta) : {};
     return { ...own, choices: [{ index: 0, ...choice, delta: { ...first, ...delta } }] };
   });

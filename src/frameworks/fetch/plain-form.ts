@@ -15,8 +15,8 @@ export class PlainForm {
   private readonly lengths: number[] = [];
   private isLegacy: boolean | undefined;
 
-  /** Takes a chunk that has calls. */
-  add(chunk: kit.Fields): void {
+  /** Takes a chunk that has calls, and the index of the choice in which they began. */
+  add(chunk: kit.Fields, callsChoice: unknown): void {
     const calls = allCallsIn(chunk);
     const [choice, ...others] = kit.objectsIn(chunk.choices);
     const { tool_calls } = kit.fieldsOf(choice?.delta);
@@ -26,7 +26,10 @@ export class PlainForm {
     this.hasName ||= calls.some((call) => partsOf(call).name);
     this.hasType ||= calls.some(({ type }) => type);
     this.isPlain &&=
-      isInOnePlace && others.length === 0 && !choice?.index && calls.every((call) => this.continues(call));
+      isInOnePlace &&
+      others.length === 0 &&
+      (choice?.index ?? 0) === callsChoice &&
+      calls.every((call) => this.continues(call));
   }
 
   /** Whether the deltas were plain, and come to these calls. */

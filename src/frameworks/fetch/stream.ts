@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { Attempt } from "./attempt.js";
-import { allCallsIn, type CheckedCalls, hasUsualShape, mayHoldCall } from "./calls.js";
+import { allCallsIn, asFirstAnswer, type CheckedCalls, hasUsualShape, mayHoldCall } from "./calls.js";
 import { Channel, EventReader } from "./channel.js";
 import { asChunk } from "./chunks.js";
 import { ClientStream } from "./client-stream.js";
@@ -93,7 +93,7 @@ class Relay {
       else if (attempt.hasCalls && !isEnd(event)) await this.channel.write(STILL_HOLDING);
       if (attempt.isFull) await this.write(client.wordsOf(attempt.overflow(), attempt));
       if (isEnd(event)) return;
-      if (chunk) yield forAdapter(event, chunk);
+      if (chunk) yield asFirstAnswer(forAdapter(event, chunk), attempt.callsChoice);
       if (isError) return;
     }
   }

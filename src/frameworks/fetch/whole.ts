@@ -1,6 +1,15 @@
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
-import { allCallsIn, type CheckedCalls, callsIn, hasUsualShape, mayHoldCall, partsOf } from "./calls.js";
+import {
+  allCallsIn,
+  asFirstAnswer,
+  type CheckedCalls,
+  callsIn,
+  choiceWithCalls,
+  hasUsualShape,
+  mayHoldCall,
+  partsOf,
+} from "./calls.js";
 import { asChunk, ownHeader } from "./chunks.js";
 
 import { errorResponse, NOT_CHECKED, reportedBody } from "./errors.js";
@@ -21,7 +30,8 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
     if (text === undefined) return relayed(exchange, response);
     if (!hasTurn(answer)) return response.ok && mayHoldCall(text) ? withoutItsCalls(json) : response;
 
-    const turn = chat.read(json as never, exchange.readOptions);
+    const completion = asFirstAnswer(json, choiceWithCalls(json));
+    const turn = chat.read(completion as never, exchange.readOptions);
     const message = kit.fieldsOf(turn.message);
     const callIds = new Set(turn.calls.map(({ id }) => id));
     const decision = await exchange.decide(turn, usageIn(json));
@@ -34,7 +44,11 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
     const { calls } = decision;
     if (!response.ok || (!exchange.isRetry && calls.isAsSent && hasNoOtherCall(json, message)))
       return response;
-    const choice = choiceWith(json, reasoning ? withReasoning(message, reasoning, callIds) : message, calls);
+    const choice = choiceWith(
+      completion,
+      reasoning ? withReasoning(message, reasoning, callIds) : message,
+      calls,
+    );
     return rewritten(exchange, answer, { ...json, choices: [choice] });
   }
 }
