@@ -73,7 +73,7 @@ export function bracketsEnd(text: string, start: number): number {
 }
 
 /** An opening fence and its language, at the very start. */
-const OPENING_FENCE = /^(`{3,}|~{3,})([^`\n]{0,80})\n/;
+const OPENING_FENCE = /^(`{3,16}|~{3,16})([^`~\n]{0,80})\n/;
 
 /** The fence that a reply starts with. One that is never closed takes the rest of the reply. */
 export function leadingFence(reply: string): { language: string; code: string; isAll: boolean } | undefined {
