@@ -301,6 +301,20 @@ describe("what one server does its own way", () => {
     expect(replies[0]).toEqual({ role: "assistant", content: "(no reply)", reasoning_content });
   });
 
+  test("a call never runs beside an error, although the reason is normal", async () => {
+    const call = { index: 0, id: "1", function: { name, arguments: text } };
+    const failed = {
+      message: { tool_calls: [call] },
+      finish_reason: "stop",
+      error: { message: "overloaded" },
+    };
+    for (const turn of [
+      await streamed(chunk({ tool_calls: [call] }), { ...END, x_groq: { error: "over_capacity" } }),
+      await turnFrom(chatWire, "whole", jsonBody({ choices: [failed] })),
+    ])
+      expect(await commands(turn)).toEqual([]);
+  });
+
   test("Groq's count shows a cut that its reason hides", async () => {
     const x_groq = { usage: { completion_tokens: CAP } };
     const turn = await streamed(callChunk({ index: 0, id: "1", name, text }), { ...END, x_groq });

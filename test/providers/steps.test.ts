@@ -409,6 +409,8 @@ describe("a response that reports its own failure", () => {
     ["chat", "whole", jsonBody({ error })],
     ["chat", "whole", jsonBody({ choices })],
     ["chat", "streamed", events({ choices })],
+    ["chat", "streamed", events({ choices: [{ delta: {}, finish_reason: "stop" }], x_groq: { error } })],
+    ["chat", "streamed", events({ object: "error", ...error })],
     ["responses", "whole", jsonBody(response)],
     ["responses", "streamed", events({ type: "response.failed", response })],
     ["messages", "whole", jsonBody({ type: "error", error: { type: error.code, message: error.message } })],

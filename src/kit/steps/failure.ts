@@ -1,5 +1,5 @@
 import { fieldsOf, nonEmpty, objectsIn } from "../fields.js";
-import { parseErrorReason } from "../server-errors.js";
+import { parseErrorReason, reportedError } from "../server-errors.js";
 
 /**
  * Throws if a response, or an event of its stream, reports its own failure. It came with the status 200, so most SDKs do
@@ -18,11 +18,11 @@ export function throwIfFailed(sent: unknown): void {
 function errorIn(sent: unknown): unknown {
   const own = fieldsOf(sent);
   // The events of Responses and of Interactions hold the whole response.
-  const { error, errors, status, choices } = fieldsOf(own.response ?? own.interaction ?? own);
-  const stated = [error, objectsIn(choices)[0]?.error].find(
-    (one) => nonEmpty(one) ?? fieldsOf(one).message ?? fieldsOf(one).code,
-  );
-  if (stated) return stated;
+  const response = fieldsOf(own.response ?? own.interaction ?? own);
+  const { errors, status } = response;
+  const stated = reportedError(response);
+  // Some gateways write "no error" as an object of nulls.
+  if (nonEmpty(stated) || Object.values(fieldsOf(stated)).some(Boolean)) return stated;
   // An event about one hosted call may have a status too.
   if (status === "failed" && !own.item_id) return objectsIn(errors)[0] ?? {};
   return own.type === "error" || own.event_type === "error" ? own : undefined;

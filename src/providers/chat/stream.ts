@@ -42,8 +42,9 @@ export class ChatAssembler implements kit.Assembler {
       report.reasons.add(finish_reason);
       this.nativeReasons.add(native_finish_reason);
     }
-    if (chunk.error) report.reasons.fail(chunk.error);
-    return Array.isArray(chunk.choices) || Boolean(chunk.error);
+    const error = kit.reportedError(chunk);
+    if (error) report.reasons.fail(error);
+    return Array.isArray(chunk.choices) || Boolean(error);
   }
 
   /** Behind some gateways, Gemini's signature comes one chunk after its call, which is rejected without it. */

@@ -87,6 +87,8 @@ export function factsOfCompletion(completion: kit.Fields): kit.TurnFacts | undef
     if (callsIn(message as kit.Fields).length > 0) reasons.callGrew(callsIn(merged).length - 1);
     reasons.add(finish_reason).end();
   }
+  const error = kit.reportedError(completion);
+  if (error) reasons.fail(error);
   const message = choices.length === 1 ? (choices[0]?.message as kit.Fields) : merged;
   return {
     ...factsOf(message, completion, choices.length < all.length && kit.hasAlternatives(all)),
