@@ -16,6 +16,15 @@ const earlier = () => [
   chatWire.user("Go on."),
 ];
 
+test.each([
+  [{ type: "json_object" }, "done"],
+  [{ type: "text" }, "retry"],
+])("an answer that looks like a call, under the format %j, is %s", async (response_format, action) => {
+  const script = [{ text: '{"name":"run","arguments":{"command":"ls"}}' }];
+  const { finish, ran } = await loopOn(chatWire, "whole", script, { fields: { response_format } });
+  expect([(await finish())[0], ran]).toEqual([action, []]);
+});
+
 describe.each([
   ['unknown field "stream_options"', (body) => "stream_options" in body],
   [

@@ -3,6 +3,7 @@ import type { Round, Run } from "../../base/types.js";
 import type { Gate, WatchingGate } from "../../gate/create-gate.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { type Fields, fieldsOf, isFields, objectsIn, wrongShape } from "../fields.js";
+import { isJson } from "../stored-calls.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { type Handover, handoverOf } from "./handover.js";
 import { offeredTools } from "./offered-tools.js";
@@ -70,7 +71,9 @@ export class Loop {
     this.hasFixedTools = needsFixedTools(facts.model, answer.model);
 
     const turn = offered ? { ...answer, offeredTools: offered } : answer;
-    const round = await this.decide(gate, turn);
+    // The JSON that was asked for is an answer and no lost call, however much it looks like one.
+    const isAnswer = facts.wantsJson && turn.calls.length === 0 && isJson(turn.text ?? "");
+    const round = await this.decide(gate, isAnswer ? { ...turn, toolChoice: "none" } : turn);
     const isPaused = api.form.isPaused?.(turn as never, request) === true;
     // An answer that is about to go on is not incomplete.
     if (isPaused && round.action === "done") delete round.notice;

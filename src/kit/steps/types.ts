@@ -75,6 +75,8 @@ export interface RequestFacts {
   maxOutputTokens?: unknown;
   toolChoice?: unknown;
   model?: unknown;
+  /** It asks for an answer in JSON. */
+  wantsJson?: boolean | undefined;
   /** A signal that the request itself holds. */
   signal?: AbortSignal | undefined;
   /** The id under which the server holds the earlier turns, if it does. */

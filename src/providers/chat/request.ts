@@ -10,6 +10,7 @@ export function requestForm(): kit.RequestForm {
       model: request.model,
       maxOutputTokens: kit.outputCapOf(request),
       toolChoice: request.tool_choice ?? request.function_call,
+      wantsJson: `${kit.fieldsOf(request.response_format).type}`.startsWith("json"),
     }),
     toolsIn: ({ tools, functions }) => [...kit.objectsIn(tools), ...kit.objectsIn(functions)],
     additions: withoutEmptyTools,

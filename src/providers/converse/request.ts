@@ -12,10 +12,11 @@ const isStoredPrompt = (modelId: unknown): boolean => `${modelId}`.includes(":pr
 
 export const REQUEST: kit.RequestForm = {
   history: "messages",
-  factsOf: ({ modelId, inferenceConfig, toolConfig }) => ({
+  factsOf: ({ modelId, inferenceConfig, toolConfig, outputConfig }) => ({
     model: modelId,
     maxOutputTokens: kit.fieldsOf(inferenceConfig).maxTokens,
     toolChoice: kit.fieldsOf(toolConfig).toolChoice,
+    wantsJson: Boolean(kit.fieldsOf(outputConfig).textFormat),
   }),
   toolsIn: ({ modelId, toolConfig, additionalModelRequestFields }) =>
     isStoredPrompt(modelId) && !toolConfig

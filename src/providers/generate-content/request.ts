@@ -4,8 +4,14 @@ import { withoutEmptyTools } from "../shared/no-tools.js";
 export const REQUEST: kit.RequestForm = {
   history: "contents",
   factsOf({ model, config }) {
-    const { maxOutputTokens, toolConfig, abortSignal } = kit.fieldsOf(config);
-    return { model, maxOutputTokens, toolChoice: toolConfig, signal: abortSignal as AbortSignal | undefined };
+    const { maxOutputTokens, toolConfig, responseMimeType, abortSignal } = kit.fieldsOf(config);
+    return {
+      model,
+      maxOutputTokens,
+      toolChoice: toolConfig,
+      wantsJson: responseMimeType === "application/json",
+      signal: abortSignal as AbortSignal | undefined,
+    };
   },
   toolsIn({ config }) {
     const { tools, cachedContent } = kit.fieldsOf(config);

@@ -9,6 +9,7 @@ export const REQUEST: kit.RequestForm = {
       model: request.model,
       maxOutputTokens: max_output_tokens,
       toolChoice: tool_choice,
+      wantsJson: Boolean(request.response_format),
       heldAs: request.previous_interaction_id,
       // The key is there before it has a value.
       keepsHistory: "previous_interaction_id" in request,

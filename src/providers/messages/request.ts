@@ -14,6 +14,7 @@ export function requestForm(): kit.RequestForm<MessagesTurn<unknown>> {
       model: request.model,
       maxOutputTokens: request.max_tokens,
       toolChoice: request.tool_choice,
+      wantsJson: Boolean(kit.fieldsOf(request.output_config).format ?? request.output_format),
       heldAs: heldAs(request),
       keepsHistory: Boolean(request.thread),
       needsWholeStream: Boolean(request.fallbacks),

@@ -25,7 +25,11 @@ type MessageOf<Sent> = Sent extends { message: infer Message } | AsyncIterable<{
 
 const REQUEST: kit.RequestForm = {
   history: "messages",
-  factsOf: ({ model, options }) => ({ model, maxOutputTokens: kit.fieldsOf(options).num_predict }),
+  factsOf: ({ model, options, format }) => ({
+    model,
+    maxOutputTokens: kit.fieldsOf(options).num_predict,
+    wantsJson: Boolean(format),
+  }),
   toolsIn: ({ tools }) => kit.objectsIn(tools),
   additions: withoutEmptyTools,
 };

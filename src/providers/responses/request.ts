@@ -10,6 +10,7 @@ export function requestForm(): kit.RequestForm {
       model: request.model,
       maxOutputTokens: request.max_output_tokens,
       toolChoice: request.tool_choice,
+      wantsJson: `${kit.fieldsOf(kit.fieldsOf(request.text).format).type}`.startsWith("json"),
       heldAs: request.previous_response_id ?? request.conversation,
       // The key is there before it has a value.
       keepsHistory: "previous_response_id" in request || "conversation" in request,
