@@ -1,7 +1,7 @@
 import { runRound } from "../../index.js";
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
-import { type CheckedCalls, checkedCalls } from "./calls.js";
+import { asFirstAnswer, type CheckedCalls, checkedCalls, choiceWithCalls } from "./calls.js";
 import type { InterceptedRequest } from "./request.js";
 import { type Answer, answerOf } from "./response.js";
 import { usageOfAttempts } from "./usage.js";
@@ -52,10 +52,14 @@ export class Exchange {
     return !this.wantsJson && (!kind || kind === "auto" || kind === "none");
   }
 
-  get readOptions(): kit.ReadOptions {
+  private get readOptions(): kit.ReadOptions {
     const { body } = this;
     const toolChoice = body.tool_choice ?? body.function_call;
     return kit.readOptionsOf({ maxOutputTokens: kit.outputCapOf(body), toolChoice });
+  }
+
+  read(completion: kit.Fields): kit.ProviderTurn<unknown> {
+    return chat.read(asFirstAnswer(completion, choiceWithCalls(completion)) as never, this.readOptions);
   }
 
   readStream(chunks: AsyncIterable<kit.Fields>): Promise<kit.ProviderTurn<unknown>> {

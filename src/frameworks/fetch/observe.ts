@@ -1,5 +1,5 @@
 import type * as kit from "../../kit.js";
-import { chat } from "../../openai.js";
+import { asFirstAnswer, choiceWithCalls } from "./calls.js";
 import { Channel, EventReader } from "./channel.js";
 import { forAdapter, isEnd } from "./events.js";
 import type { Exchange } from "./exchange.js";
@@ -13,7 +13,7 @@ export async function observedResponse(exchange: Exchange, entry: kit.Entry): Pr
     entry.observe(() => exchange.decide(read(), undefined));
   const answer = await exchange.send();
   if (answer.text !== undefined) {
-    if (hasTurn(answer)) await report(() => chat.read(answer.json as never, exchange.readOptions));
+    if (hasTurn(answer)) await report(() => exchange.read(answer.json as kit.Fields));
     return answer.response;
   }
 
@@ -21,8 +21,12 @@ export async function observedResponse(exchange: Exchange, entry: kit.Entry): Pr
   const events = new EventReader(answer.response, (bytes) => channel.write(bytes));
   channel.onClose = (reason) => events.close(reason);
   async function* chunks(): AsyncGenerator<kit.Fields> {
-    for (let event = await events.next(); event && !isEnd(event); event = await events.next())
-      if (event.chunk) yield forAdapter(event, event.chunk);
+    let callsChoice: unknown;
+    for (let event = await events.next(); event && !isEnd(event); event = await events.next()) {
+      if (!event.chunk) continue;
+      callsChoice ??= choiceWithCalls(event.chunk);
+      yield asFirstAnswer(forAdapter(event, event.chunk), callsChoice);
+    }
   }
   async function relay(): Promise<void> {
     const turn = await exchange.readStream(chunks());

@@ -1,5 +1,5 @@
 import * as kit from "../../kit.js";
-import { chat } from "../../openai.js";
+
 import {
   allCallsIn,
   asFirstAnswer,
@@ -30,8 +30,7 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
     if (text === undefined) return relayed(exchange, response);
     if (!hasTurn(answer)) return response.ok && mayHoldCall(text) ? withoutItsCalls(json) : response;
 
-    const completion = asFirstAnswer(json, choiceWithCalls(json));
-    const turn = chat.read(completion as never, exchange.readOptions);
+    const turn = exchange.read(json);
     const message = kit.fieldsOf(turn.message);
     const callIds = new Set(turn.calls.map(({ id }) => id));
     const decision = await exchange.decide(turn, usageIn(json));
@@ -44,11 +43,7 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
     const { calls } = decision;
     if (!response.ok || (!exchange.isRetry && calls.isAsSent && hasNoOtherCall(json, message)))
       return response;
-    const choice = choiceWith(
-      completion,
-      reasoning ? withReasoning(message, reasoning, callIds) : message,
-      calls,
-    );
+    const choice = choiceWith(json, reasoning ? withReasoning(message, reasoning, callIds) : message, calls);
     return rewritten(exchange, answer, { ...json, choices: [choice] });
   }
 }
@@ -88,7 +83,7 @@ function choiceWith(
   message: kit.Fields,
   { tool_calls, function_call }: CheckedCalls,
 ): kit.Fields {
-  const choices = kit.objectsIn(completion.choices);
+  const choices = kit.objectsIn(asFirstAnswer(completion, choiceWithCalls(completion)).choices);
   const [first] = choices;
   const { finish_reason } = choices.findLast(({ index }) => index === first?.index) ?? {};
   const calls = callsIn(message).length > 0 && { tool_calls, function_call };
