@@ -423,7 +423,15 @@ export function withTypos(client: OpenAI, google: GoogleGenAI) {
   // A compatible server's own keys, and a request with the SDK's own type.
   chat.steps(
     gate,
-    (tools) => ({ model, messages: chatHistory, tools, top_k: 9, min_tokens: 9, chat_template_kwargs: {} }),
+    (tools) => ({
+      model,
+      messages: chatHistory,
+      tools,
+      top_k: 9,
+      min_tokens: 9,
+      options: JSON.parse("{}") as unknown,
+      chat_template_kwargs: {},
+    }),
     (request) => client.chat.completions.create(request),
   );
   chat.steps(

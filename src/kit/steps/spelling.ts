@@ -48,7 +48,7 @@ type IsSlip<Key> = Key extends KnownKey
 export type SpeltRight<Request> = {
   [Key in keyof Request]: IsSlip<Key> extends true
     ? { "toolgate: this key is misspelt": Key }
-    : Key extends Settings
+    : [Key, Request[Key]] extends [Settings, object]
       ? SpeltRight<Request[Key]>
       : unknown;
 };
