@@ -30,11 +30,15 @@ const item = (call_id, text = '{"command":"ls"}') => ({
   name: "run",
   arguments: text,
 });
-const finished = (id, output) =>
-  serverSentEvents(
-    [{ type: "response.completed", response: { id, status: "completed", output } }],
-    ({ type }) => type,
-  );
+function finished(id, output) {
+  const added = output.map((item, output_index) => ({
+    type: "response.output_item.added",
+    output_index,
+    item,
+  }));
+  const completed = { type: "response.completed", response: { id, status: "completed", output } };
+  return serverSentEvents([...added, completed], ({ type }) => type);
+}
 const ANSWER = finished("resp_end", [
   { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] },
 ]);
