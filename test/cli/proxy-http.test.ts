@@ -14,12 +14,10 @@ import {
   event,
   GOOD,
   JSON_TYPE,
-  open,
   SLOPPY,
   STREAM_TYPE,
-  send,
-  serverThat,
-} from "./http.js";
+} from "./chat.js";
+import { open, send, serverThat } from "./http.js";
 import { proxyTo } from "./run.js";
 
 async function behindProxy(answer, ...args) {

@@ -4,19 +4,8 @@ import { text } from "node:stream/consumers";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { root, snippets } from "../support/snippets.js";
-import {
-  CUT,
-  callEvents,
-  chatRequest,
-  completion,
-  GOOD,
-  JSON_TYPE,
-  open,
-  SLOPPY,
-  STREAM_TYPE,
-  send,
-  serverThat,
-} from "./http.js";
+import { CUT, callEvents, chatRequest, completion, GOOD, JSON_TYPE, SLOPPY, STREAM_TYPE } from "./chat.js";
+import { open, send, serverThat } from "./http.js";
 import { proxyTo, toolgate } from "./run.js";
 
 /** A model that calls its tool with each of these texts in turn, and from then on with the last. */
