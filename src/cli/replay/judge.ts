@@ -8,8 +8,8 @@ import {
   type ToolSpec,
   type Turn,
 } from "../../index.js";
+import { LARGEST_SIZE, LARGEST_SIZE_OF_SCHEMAS, sizeOf } from "../heap.js";
 import { ANY_OBJECT, FREE_TEXT, toolsIn } from "./definitions.js";
-import { LARGEST_SIZE, sizeOf } from "./json.js";
 import type { LoggedTurn } from "./log.js";
 
 /** Options that let more calls through, each as the report names it. */
@@ -38,9 +38,8 @@ const NAME_IN_JSON = /name["']\s?:\s?["']([A-Za-z_][\w.-]{0,63})/g;
 const ARGUMENTS_KEY = /["'](?:arguments|args|parameters|input)["']\s?:/;
 const NO_DEFINITIONS: readonly unknown[] = [];
 const MOST_NAMES = 256;
-/** A verdict or a compiled schema takes several times the room of the data that it is made from. */
+/** A verdict takes several times the room of its call. */
 const MOST_CALLS = LARGEST_SIZE / 512;
-const LARGEST_DEFINITIONS = LARGEST_SIZE / 8;
 /** The gates that are kept have definitions of at most this many characters, and each set counts as a few hundred. */
 const MOST_KEPT = 1_000_000;
 const COST_OF_A_SET = 500;
@@ -79,7 +78,7 @@ export class Judge {
   judge({ turn, definitions, ownTools = new Map() }: LoggedTurn): Judged | undefined {
     const listed = Array.isArray(definitions) ? definitions : NO_DEFINITIONS;
     const key = this.keys.get(listed) ?? JSON.stringify(listed);
-    if (turn.calls.length > MOST_CALLS || (!this.sets.has(key) && sizeOf(key) > LARGEST_DEFINITIONS))
+    if (turn.calls.length > MOST_CALLS || (!this.sets.has(key) && sizeOf(key) > LARGEST_SIZE_OF_SCHEMAS))
       return undefined;
     this.keys.set(listed, key);
     const defined = this.setOf(key, () => [...toolsIn(listed), ...this.given]);

@@ -1,6 +1,7 @@
 // Splits a log into its records as it streams: JSON Lines, one record or an array of them, pretty-printed or not.
 import type * as kit from "../../kit.js";
-import { LARGEST_SIZE, objectIn, sizeOf } from "./json.js";
+import { LARGEST_SIZE, sizeOf } from "../heap.js";
+import { objectIn } from "./json.js";
 
 /** A record and the line where it starts, from 1. It has no `value` if it is broken, or too large for the heap. */
 export interface LogRecord {

@@ -2,9 +2,9 @@
 
 import type { ToolCall } from "../../../index.js";
 import * as kit from "../../../kit.js";
+import { sizeOf } from "../../heap.js";
 import { fingerprint } from "../copies.js";
 import { toolsIn } from "../definitions.js";
-import { sizeOf } from "../json.js";
 import { type FormatReader, type Log, type LoggedTurn, MOST_HELD } from "../log.js";
 import { tracesIn } from "../traces.js";
 
