@@ -1,10 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { root, snippets } from "../support/snippets.js";
-import { CUT, callEvents, chatRequest, completion, GOOD, JSON_TYPE, SLOPPY, STREAM_TYPE } from "./chat.js";
+import {
+  CUT,
+  callEvents,
+  chatRequest,
+  completion,
+  event,
+  GOOD,
+  JSON_TYPE,
+  SLOPPY,
+  STREAM_TYPE,
+} from "./chat.js";
 import { open, send, serverThat } from "./http.js";
 import { proxyTo, toolgate } from "./run.js";
 
@@ -206,4 +217,38 @@ test("as a process, it outlives the reader of its URL, and Ctrl-C ends it in the
   child.kill("SIGINT");
   expect(await once(child, "exit")).toEqual([0, null]);
   expect(await log).toMatch(/\nChecked nothing.*\n$/);
+});
+
+test("neither a request nor an answer that would fill the heap ends the process", {
+  timeout: 120_000,
+}, async () => {
+  const objects = "{},".repeat(100_000);
+  const answers = [
+    [JSON_TYPE, ['{"choices":[', ...Array(50).fill(objects), "{}]}"]],
+    [STREAM_TYPE, Array(3000).fill(event({ content: "x".repeat(100_000) }))],
+    [JSON_TYPE, [completion(GOOD)]],
+  ];
+  const server = await serverThat((response, _, index) => {
+    const [type, pieces] = answers[index];
+    Readable.from(pieces).pipe(response.writeHead(200, type));
+  });
+  const args = [
+    "--max-old-space-size=128",
+    "--import",
+    "tsx",
+    "src/cli/main.ts",
+    "proxy",
+    server.url,
+    "--port",
+    "0",
+  ];
+  const child = spawn(process.execPath, args, { cwd: root });
+  onTestFinished(() => void child.kill());
+  const url = `${await once(child.stdout, "data")}`.trim();
+  const huge = chatRequest().replace('"required"', `"anyOf":[${objects.repeat(4)}{}],"required"`);
+  expect((await send(url, { body: huge })).status).toBe(413);
+  for (const stream of [false, true])
+    await expect(send(url, { body: chatRequest({ stream }) })).rejects.toThrow("aborted");
+  const messages = [{ role: "user", content: "word ".repeat(2_000_000) }];
+  expect((await send(url, { body: chatRequest({ messages }) })).text).toBe(completion(GOOD));
 });

@@ -1,17 +1,13 @@
 // Answers one request of a client's.
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import { Readable } from "node:stream";
-import { BodyTooLargeError, limitBodyStream } from "srvx/body-limit";
 import { NodeRequest, sendNodeResponse } from "srvx/node";
 import { gateFetch } from "../../fetch.js";
-import { UnknownEncoding, unpacked } from "./compression.js";
+import { bodyOf, faultOfBody, MOST_BYTES } from "./bodies.js";
 import { endToEnd } from "./headers.js";
 import type { Journal } from "./journal.js";
 import { isLoopback } from "./loopback.js";
 import type { ProxyOptions } from "./options.js";
-import { fetchFrom, isChatRequest, responseOf } from "./upstream.js";
-
-const MOST_BYTES = 64 * 2 ** 20;
+import { fetchFrom, isChatRequest } from "./upstream.js";
 
 /** @param isPrivate The proxy listens on loopback, so only programs on this machine are meant to reach it. */
 export function handlerFor(
@@ -109,20 +105,6 @@ function pathOf(target: string): string | undefined {
   if (target.startsWith("/")) return target;
   const url = URL.canParse(target) ? new URL(target) : undefined;
   return url?.pathname.startsWith("/") ? url.pathname + url.search : undefined;
-}
-
-async function bodyOf(request: Request, headers: Headers, isChat: boolean): Promise<BodyInit | undefined> {
-  const bytes = new Uint8Array(await request.arrayBuffer());
-  if (bytes.length === 0) return undefined;
-  if (!isChat || !headers.has("content-encoding")) return bytes;
-  const plain = responseOf(unpacked(Readable.from([bytes]), headers)).body as ReadableStream;
-  return new Uint8Array(await new Response(limitBodyStream(plain, MOST_BYTES)).arrayBuffer());
-}
-
-function faultOfBody(error: unknown): [status: number, message: string] {
-  if (error instanceof BodyTooLargeError) return [413, "the request's body is larger than 64 MiB."];
-  if (error instanceof UnknownEncoding) return [415, `${error.message}. Send it plain.`];
-  return [400, "the request's body is not compressed in the way that its Content-Encoding says."];
 }
 
 /** A system error's code, such as ECONNREFUSED, says the most. When several addresses were tried, there is no message. */

@@ -2,10 +2,9 @@
 import { once } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
-import type { Readable } from "node:stream";
-import { NodeResponse } from "srvx/node";
 import type { GateFetchOptions } from "../../fetch.js";
-import { acceptOnlyKnownEncodings, unpacked } from "./compression.js";
+import { chatAnswerOf, responseOf } from "./bodies.js";
+import { acceptOnlyKnownEncodings } from "./compression.js";
 import { endToEnd } from "./headers.js";
 
 /** Whether the gate may have to read a request and its answer. The bodies of all others pass as they are. */
@@ -44,17 +43,15 @@ export function fetchFrom(server: URL): GateFetchOptions["fetch"] {
     });
     const [message] = (await once(request, "response")) as [IncomingMessage];
     try {
-      const own = endToEnd(message);
-      const init = { status: message.statusCode, statusText: message.statusMessage, headers: own };
-      return responseOf(isChat ? unpacked(message, own) : message, init);
+      const init = {
+        status: message.statusCode,
+        statusText: message.statusMessage,
+        headers: endToEnd(message),
+      };
+      return isChat ? chatAnswerOf(message, init) : responseOf(message, init);
     } catch (error) {
       message.destroy();
       throw error;
     }
   };
-}
-
-/** srvx takes a Node stream, though its types do not say so, and destroys it when the body is cancelled. */
-export function responseOf(stream: Readable, init?: ResponseInit): Response {
-  return new Response(new NodeResponse(stream as never, init).body, init);
 }
