@@ -48,7 +48,9 @@ export type RunOf<Tools> = {
     : Run<Name, ArgsOf<Tools[Name]>>;
 }[keyof Tools & string];
 
-type NamesLike<Pattern> = Pattern extends `${infer Start}*${infer Rest}` ? `${Start}${string}${NamesLike<Rest>}` : Pattern & string;
+type NamesLike<Pattern> = Pattern extends `${infer Start}*${infer Rest}`
+  ? `${Start}${string}${NamesLike<Rest>}`
+  : Pattern & string;
 
 const NOT_KNOWN: Ending = { kind: "normal", reason: undefined };
 
