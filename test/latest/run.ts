@@ -8,11 +8,15 @@ import { node24 } from "../support/node-24.js";
 
 /** The frameworks, their providers and what those build on. A name that ends in a slash is a whole scope. */
 const FRAMEWORKS = [
-  ...["ai", "@ai-sdk/", "@openrouter/", "@mastra/", "@earendil-works/"],
+  ...["ai", "@ai-sdk/", "@openrouter/", "@mastra/"],
   ...["langchain", "deepagents", "@langchain/", "openai", "@openai/", "@anthropic-ai/"],
   ...["inngest", "@inngest/", "@modelcontextprotocol/", "zod"],
 ];
-const SUITES = [["test/frameworks"], ["--config", "test/mastra/vitest.config.ts"]];
+const SUITES = [
+  ["test/frameworks"],
+  // The file that is left out needs real model servers.
+  ["--config", "test/mastra/vitest.config.ts", "--exclude", "test/mastra/fetch.test.ts"],
+];
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const isFramework = (name) =>
