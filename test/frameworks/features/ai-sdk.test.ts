@@ -207,6 +207,8 @@ describe.each(aiSdks)("AI SDK $version", ({ version, ai, modelAt, toolsFor }) =>
   besideBare({
     "a cache around the model": {
       runs: 4,
+      // No other test may have left a verdict under these ids.
+      script: [READ, WHOLE].map((one) => ({ calls: [{ ...one, id: `cached_${version}_${one.name}` }] })),
       async run({ url, ran, gate }) {
         const cache = new Map();
         const middleware = {
