@@ -186,12 +186,10 @@ describe("a stream", () => {
   test("never looks idle while a call is held, and the server's comments pass", async () => {
     const server = await wire({ ...streamOf(calling('{"comm'), growing("and"), ": ping\n"), ending: "hang" });
     const reader = (await post(server, STREAMED)).body.pipeThrough(new TextDecoderStream()).getReader();
-    const next = () => Promise.race([reader.read().then(({ value }) => value), setTimeout(5000, "nothing")]);
-    expect([await next(), await next(), await next()]).toEqual([
-      ": toolgate\n\n",
-      ": toolgate\n\n",
-      ": ping\n",
-    ]);
+    let text = "";
+    while (!text.includes("ping"))
+      text += await Promise.race([reader.read().then(({ value }) => value), setTimeout(5000, "no ping")]);
+    expect(text).toBe(": toolgate\n\n: toolgate\n\n: ping\n");
     await reader.cancel();
     await server.closed[0];
   });

@@ -225,8 +225,9 @@ describe("a stream", () => {
     );
     const person = new AbortController();
     const reader = (await post(server.url, STREAMED, {}, { signal: person.signal })).body.getReader();
-    expect(await read(reader)).toBe(`data: ${JSON.stringify(chunk({ content: "Hi" }))}\n\n`);
-    expect(await read(reader)).toBe(": toolgate\n\n");
+    let text = "";
+    while (!text.includes("toolgate")) text += await read(reader);
+    expect(text).toBe(`data: ${JSON.stringify(chunk({ content: "Hi" }))}\n\n: toolgate\n\n`);
     const next = reader.read().catch(({ name }) => name);
     expect(await Promise.race([next, setTimeout(30, "waiting")])).toBe("waiting");
     await (way === "cancel" ? reader.cancel() : person.abort());

@@ -73,7 +73,7 @@ export class EventReader {
   private lastBytes: Uint8Array | undefined;
   private isDone = false;
 
-  /** @param onBytes Gets the bytes as they came, each piece once its events have been taken. */
+  /** @param onBytes Is awaited for each piece of the body, once its events have been taken and before the next is read. */
   constructor(
     response: Response,
     private readonly onBytes?: (bytes: Uint8Array) => Promise<void>,

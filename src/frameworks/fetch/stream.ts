@@ -28,6 +28,8 @@ class Relay {
   private attempt = new Attempt();
   /** What ended the attempt, if that was an error which asking again would not mend. */
   private failure: Event | undefined;
+  /** What came in one piece goes on in one, before anything else is waited for. */
+  private unsent = "";
 
   constructor(
     private readonly exchange: Exchange,
@@ -55,29 +57,31 @@ class Relay {
   /** Relays one attempt, and says whether it was the last. */
   private async relay(response: Response): Promise<boolean> {
     const { exchange, channel, client, attempt } = this;
-    const events = new EventReader(response);
+    const events = new EventReader(response, () => this.flush());
     channel.onClose = (reason) => events.close(reason);
     try {
       channel.throwIfLeft();
       const turn = await exchange.readStream(this.chunksOf(events));
+      await this.flush();
       channel.throwIfLeft();
       if (this.failure) await this.fail(this.failure, events);
       else if (turn.calls.length === 0 && attempt.form.hasName) await this.fail(unreadable(), events);
       else {
         const decision = await exchange.decide(turn, attempt.usage);
         if (decision.action === "pass") await this.pass(turn, decision.calls, events);
-        else await this.write(client.wordsOf(attempt.release(), attempt));
-        if (decision.action === "stop") await this.write(client.stop(decision.notice, attempt));
+        else this.send(client.wordsOf(attempt.release(), attempt));
+        if (decision.action === "stop") this.send(client.stop(decision.notice, attempt));
         if (decision.action === "retry") client.startAgain();
         return decision.action !== "retry";
       }
       return true;
     } finally {
       events.close();
+      await this.flush();
     }
   }
 
-  /** Gives each chunk to the adapter, after the client has taken what may pass. */
+  /** Gives each chunk to the adapter, and sends on what may pass. */
   private async *chunksOf(events: EventReader): AsyncGenerator<kit.Fields> {
     const { attempt, client } = this;
     for (let event = await this.next(events); event; event = await this.next(events)) {
@@ -89,9 +93,9 @@ class Relay {
         if (this.failure) return;
       }
       const passing = attempt.take(event);
-      if (passing.length > 0) await this.write(client.live(passing, attempt));
-      else if (attempt.hasCalls && !isEnd(event)) await this.channel.write(STILL_HOLDING);
-      if (attempt.isFull) await this.write(client.wordsOf(attempt.overflow(), attempt));
+      if (passing.length > 0) this.send(client.live(passing, attempt));
+      else if (attempt.hasCalls && !isEnd(event)) this.unsent += STILL_HOLDING;
+      if (attempt.isFull) this.send(client.wordsOf(attempt.overflow(), attempt));
       if (isEnd(event)) return;
       if (chunk) yield asFirstAnswer(forAdapter(event, chunk), attempt.callsChoice);
       if (isError) return;
@@ -103,7 +107,7 @@ class Relay {
     try {
       return await events.next();
     } catch (error) {
-      await this.releaseWords();
+      this.releaseWords();
       throw error;
     }
   }
@@ -115,33 +119,39 @@ class Relay {
   ): Promise<void> {
     const { attempt, client } = this;
     const isAsSent = calls.isAsSent && !attempt.hasOverflowed && attempt.form.gives(turn.calls);
-    await this.write(client.ending(attempt, isAsSent ? undefined : calls));
+    this.send(client.ending(attempt, isAsSent ? undefined : calls));
     await this.passRest(events);
   }
 
   /** The calls of an attempt that failed were never checked, so the client gets none. */
   private async fail(error: Event, events: EventReader): Promise<void> {
-    await this.releaseWords();
-    await this.write(this.client.error(error, this.attempt));
+    this.releaseWords();
+    this.send(this.client.error(error, this.attempt));
     if (!this.attempt.hasCalls && !this.exchange.isRetry) await this.passRest(events);
   }
 
-  private releaseWords(): Promise<void> {
+  private releaseWords(): void {
     const { attempt, client } = this;
     const held = attempt.release();
-    return this.write(attempt.hasCalls ? client.wordsOf(held, attempt) : client.live(held, attempt));
+    this.send(attempt.hasCalls ? client.wordsOf(held, attempt) : client.live(held, attempt));
   }
 
   /** Some gateways send the cost after the end marker. No client gets a call from there. */
   private async passRest(events: EventReader): Promise<void> {
     for (let event = await events.next(); event; event = await events.next()) {
       const hasCall = mayHoldCall(event.raw) || allCallsIn(event.chunk ?? {}).length > 0;
-      if (!hasCall) await this.channel.write(event.raw);
+      if (!hasCall) this.send([event]);
     }
   }
 
-  private write(events: readonly Event[]): Promise<void> {
-    return this.channel.write(events.map(({ raw }) => raw).join(""));
+  private send(events: readonly Event[]): void {
+    for (const { raw } of events) this.unsent += raw;
+  }
+
+  private flush(): Promise<void> {
+    const text = this.unsent;
+    this.unsent = "";
+    return this.channel.write(text);
   }
 }
 
