@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { root, snippets } from "../support/snippets.js";
@@ -162,6 +163,13 @@ test("tools for another API get the error that the manual shows, and are not sen
     ({ page, code }) => page === "docs/proxy.md" && code.startsWith("toolgate:"),
   );
   expect(JSON.parse(text).error.message).toContain(shown.replace(/\s+/g, " ").trim());
+});
+
+test("a compressed request to another API is told to switch, like a plain one", async () => {
+  const { url } = await proxyTo((await modelSaying(CUT)).url);
+  const headers = { "content-encoding": "gzip" };
+  const { status, text } = await send(url, { path: "/v1/responses", headers, body: gzipSync(chatRequest()) });
+  expect([status, text]).toEqual([400, expect.stringContaining("Switch the client to Chat Completions")]);
 });
 
 describe("a mistake gets one line and exit 2", () => {

@@ -42,15 +42,23 @@ function isRunByClient(tool: kit.Fields): boolean {
   return DEFINITION_KEYS.some((key) => tool[key]);
 }
 
-/** Why the calls that answer a request could not be checked, if they could not. */
+/**
+ * Why the calls that answer a request could not be checked, if they could not. The proxy's users read these words too,
+ * and have no code to change.
+ */
 export function obstacleIn({ path, body, headers }: InterceptedRequest): string | undefined {
-  if (!body)
-    return headers.has("content-encoding")
-      ? "gateFetch cannot read a compressed request. Compress it in the fetch that you give to gateFetch."
-      : "gateFetch cannot read this request, because its body is not valid JSON.";
-  if (!CHAT_PATH.test(path))
-    return "gateFetch checks only Chat Completions, and this request has tools for another API. Switch the client to Chat Completions, or use that API's adapter or your framework's entry.";
+  const isCompressed = !body && headers.has("content-encoding");
+  const compressLater = "compress it in the fetch that you give to gateFetch";
+  if (!CHAT_PATH.test(path)) {
+    const remedy = isCompressed ? compressLater : "use that API's adapter or your framework's entry";
+    return (
+      `the gate checks only Chat Completions, and this request ${body ? "has" : "may have"} tools for another API. ` +
+      `Switch the client to Chat Completions, which it may call "OpenAI-compatible". In your own code, you can also ${remedy}.`
+    );
+  }
+  if (isCompressed) return `the gate cannot read a compressed request. Send it plain, or ${compressLater}.`;
+  if (!body) return "the gate cannot read this request, because its body is not valid JSON.";
   return Number(body.n) > 1
-    ? 'gateFetch checks one answer at a time. Leave out "n", and send several requests.'
+    ? 'the gate checks one answer at a time. Leave out "n", and send several requests.'
     : undefined;
 }
