@@ -118,6 +118,26 @@ describe("what it prints", () => {
     ]);
   });
 
+  test.each([
+    ["/v1/responses", chatRequest(), "only Chat Completions"],
+    ["/api/chat", chatRequest(), "only Chat Completions"],
+    ["/v1/chat/completions", chatRequest({ n: 2 }), 'Leave out "n"'],
+    ["/v1/chat/completions", chatRequest().slice(0, -1), "not valid JSON"],
+  ])("has a line for a request to %s that the gate turns down, %#", async (path, body, words) => {
+    const proxy = await proxyTo((await modelSaying(GOOD)).url);
+    expect((await send(proxy.url, { path, body })).text).toContain("toolgate: the gate");
+    expect(eventsIn(await proxy.stop())[0]).toMatch(new RegExp(`^error 400  the gate .*${words}`));
+  });
+
+  test("has none for a server's own 400, even in the gate's form", async () => {
+    const error = JSON.stringify({ error: { message: "toolgate: secret", code: "toolgate" } });
+    const server = await serverThat((response) => response.writeHead(400, JSON_TYPE).end(error));
+    const proxy = await proxyTo(server.url);
+    for (const body of [chatRequest(), chatRequest({ stream: true }), chatRequest({ tools: undefined })])
+      expect((await send(proxy.url, { body })).text).toBe(error);
+    expect(eventsIn(await proxy.stop())).toEqual([expect.stringContaining("Checked nothing")]);
+  });
+
   test("says so if nothing was checked", async () => {
     const proxy = await proxyTo((await modelSaying(CUT)).url);
     expect(argumentsIn(await send(proxy.url, { body: chatRequest({ tools: undefined }) }))).toBe(CUT);

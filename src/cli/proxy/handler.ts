@@ -15,10 +15,16 @@ export function handlerFor(
   isPrivate: boolean,
   journal: Journal,
 ): RequestListener {
+  const send = fetchFrom(server);
+  /** The signals of the requests that the gate has sent on. */
+  const forwarded = new WeakSet<AbortSignal>();
   const gated = gateFetch({
     ...gateOptions,
     mode: isObserving ? "observe" : "enforce",
-    fetch: fetchFrom(server),
+    fetch: (url, init) => {
+      if (init?.signal) forwarded.add(init.signal);
+      return send(url, init);
+    },
     onRound: (round, { model }) => journal.round(round, model),
     onInvalidTool: (name) => journal.brokenSchema(name),
   });
@@ -52,6 +58,8 @@ export function handlerFor(
     }
     try {
       const response = await gated(server.origin + path, { method, headers, body, signal });
+      // The gate turned it down. A server's own errors are not printed, since they may quote a key or arguments.
+      if (!forwarded.has(signal)) journal.failure(response.status, await messageOf(response));
       return keptOnProxy(response, path, isChat && !isObserving);
     } catch (error) {
       return signal.aborted
@@ -93,6 +101,12 @@ export function handlerFor(
       res.destroy();
     }
   };
+}
+
+/** The words of one of the gate's errors, which has Ollama's form on Ollama's own API. */
+async function messageOf(response: Response): Promise<string> {
+  const { error } = (await response.clone().json()) as { error: string | { message: string } };
+  return (typeof error === "string" ? error : error.message).replace("toolgate: ", "");
 }
 
 function namesLoopback(host: string | undefined): boolean {

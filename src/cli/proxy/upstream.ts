@@ -13,7 +13,7 @@ export function isChatRequest(method: string | undefined, path: string): boolean
 }
 
 /** A `fetch` that reaches one server and no other. It has no time limit, and follows no redirect. */
-export function fetchFrom(server: URL): GateFetchOptions["fetch"] {
+export function fetchFrom(server: URL): NonNullable<GateFetchOptions["fetch"]> {
   const isSecure = server.protocol === "https:";
   // llama.cpp closes a connection after a stream without saying so, and a retry on it would fail. Only TLS is worth keeping.
   const agent = isSecure ? new https.Agent({ keepAlive: true }) : new http.Agent();
