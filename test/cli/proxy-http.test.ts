@@ -309,10 +309,13 @@ describe("when one end goes away", () => {
   test.each(cases)(
     "a server that dies $point, $attempt, is an error for the client, with no call",
     async (given) => {
-      const { url, got, waiting } = await reach(given);
+      const { server, url, got, waiting, stop } = await reach(given);
       waiting.destroy();
       expect(await got).toMatch(/^(broken$|502 )/);
       await expectToServe(url);
+      expect((await stop()).stderr.match(/error.*/g)).toEqual([
+        expect.stringMatching(`${server.url} (broke off|failed): ECONNRESET`),
+      ]);
     },
   );
 

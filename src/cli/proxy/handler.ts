@@ -97,6 +97,7 @@ export function handlerFor(
       // A model may think for minutes between the headers and the first event.
       if (!res.writableEnded) res.flushHeaders();
       await sent;
+      if (res.errored) journal.brokenAnswer(server.origin, reasonOf(res.errored));
     } catch {
       res.destroy();
     }

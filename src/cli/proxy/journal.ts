@@ -48,6 +48,11 @@ export class Journal {
     this.line(`error ${status}`, message);
   }
 
+  /** The agent sees only a broken connection, and cannot tell whose fault that is. */
+  brokenAnswer(origin: string, reason: string): void {
+    this.line("error", `the answer from ${origin} broke off: ${reason}.`);
+  }
+
   summary(): string {
     const { turns, calls, repaired, refused, lost, stops } = this.counts;
     if (turns === 0) return "Checked nothing: no Chat Completions request with tools was answered.";
