@@ -334,9 +334,14 @@ describe("when one end goes away", () => {
     const gone = await proxyTo("http://127.0.0.1:0");
     const proxy = await proxyTo(gone.url);
     await gone.stop();
-    const error = `the request to ${gone.url} failed: ECONNREFUSED`;
+    const error = `the request to ${gone.url} failed: ECONNREFUSED. Check that the server is running`;
     expect(errorIn(await send(proxy.url, { body: chatRequest() }))).toContain(`502 toolgate: ${error}`);
     expect((await proxy.stop()).stderr).toContain(error);
+  });
+
+  test("a server that was named with https and has no TLS gets 502 with the remedy", async () => {
+    const { url } = await proxyTo((await serverThat(goodAnswer)).url.replace("http:", "https:"));
+    expect(errorIn(await send(url, { method: "GET" }))).toMatch(/^502 .*start its URL with http:/);
   });
 
   test.each([

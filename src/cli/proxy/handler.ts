@@ -3,6 +3,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { NodeRequest, sendNodeResponse } from "srvx/node";
 import { gateFetch } from "../../fetch.js";
 import { bodyOf, faultOfBody, MOST_BYTES } from "./bodies.js";
+import { reasonOf } from "./failures.js";
 import { endToEnd } from "./headers.js";
 import type { Journal } from "./journal.js";
 import { isLoopback } from "./loopback.js";
@@ -64,7 +65,7 @@ export function handlerFor(
     } catch (error) {
       return signal.aborted
         ? undefined
-        : failure(502, `the request to ${server.origin} failed: ${reasonOf(error)}.`);
+        : failure(502, `the request to ${server.origin} failed: ${reasonOf(error)}`);
     }
   }
 
@@ -120,10 +121,4 @@ function pathOf(target: string): string | undefined {
   if (target.startsWith("/")) return target;
   const url = URL.canParse(target) ? new URL(target) : undefined;
   return url?.pathname.startsWith("/") ? url.pathname + url.search : undefined;
-}
-
-/** A system error's code, such as ECONNREFUSED, says the most. When several addresses were tried, there is no message. */
-function reasonOf(error: unknown): string {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return code ?? message;
 }

@@ -50,7 +50,7 @@ export class Journal {
 
   /** The agent sees only a broken connection, and cannot tell whose fault that is. */
   brokenAnswer(origin: string, reason: string): void {
-    this.line("error", `the answer from ${origin} broke off: ${reason}.`);
+    this.line("error", `the answer from ${origin} broke off: ${reason}`);
   }
 
   summary(): string {
