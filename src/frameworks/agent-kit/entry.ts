@@ -1,8 +1,9 @@
 import type { Agent, NetworkRun, RoutingAgent, StateData } from "@inngest/agent-kit";
 import * as kit from "../../kit.js";
 import { AgentRun } from "./agent-run.js";
-import { copyOfDefaultRouter, replaceDefaultRouter, reportStop, throwIfSentAfterStop } from "./routers.js";
+import { copyOfDefaultRouter, replaceDefaultRouter } from "./routers.js";
 import { type Schemas, specOf } from "./schemas.js";
+import { reportStop, throwIfSentAfterStop } from "./stops.js";
 
 /** Options of `gateLifecycle`. */
 export interface GateLifecycleOptions<State extends StateData = StateData> extends kit.FrameworkOptions {
