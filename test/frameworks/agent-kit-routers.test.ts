@@ -1,4 +1,5 @@
 // The routers of agent-kit's own documentation. A run never spins, and never ends in silence.
+import { createRequire } from "node:module";
 import {
   createAgent,
   createNetwork,
@@ -6,9 +7,10 @@ import {
   createState,
   createTool,
   getDefaultRoutingAgent,
+  NetworkRun,
 } from "@inngest/agent-kit";
 import { gateLifecycle } from "toolgate/agent-kit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { FORMATS, serverFor } from "./drivers/agent-kit.js";
 import { call } from "./scripted.js";
@@ -230,4 +232,47 @@ test("the default router that all networks share is left as it was", async () =>
     undefined,
     ["onRoute"],
   ]);
+});
+
+describe("the default router's broken call is asked for again", () => {
+  const routing = [turn("select_agent", '{"name":"wor'), SELECT, FINISH];
+
+  test.each([
+    ["it is passed to the run", (network) => network.run("go", { router: getDefaultRoutingAgent() })],
+    [
+      "a function that is passed to the run gives it",
+      (network) => network.run("go", { router: () => getDefaultRoutingAgent() }),
+    ],
+    [
+      "it has a model of its own",
+      ({ agents, defaultModel }) =>
+        createNetwork({
+          name: "network",
+          agents: [...agents.values()],
+          router: getDefaultRoutingAgent().withModel(defaultModel),
+        }).run("go"),
+    ],
+    [
+      "agent-kit was loaded with require",
+      ({ agents, defaultModel }) =>
+        createRequire(import.meta.url)("@inngest/agent-kit")
+          .createNetwork({ name: "network", agents: [...agents.values()], defaultModel })
+          .run("go"),
+    ],
+  ])("if %s", async (_, run) => {
+    const { network, answers } = await setUp(CHAT, [DONE], { routing });
+    await run(network);
+    expect(answers).toEqual(["42"]);
+  });
+});
+
+test("a version of agent-kit whose routers cannot be reached throws before any request", async () => {
+  const { getNextAgentsViaRoutingAgent } = NetworkRun.prototype;
+  NetworkRun.prototype.getNextAgentsViaRoutingAgent = undefined;
+  onTestFinished(() => {
+    NetworkRun.prototype.getNextAgentsViaRoutingAgent = getNextAgentsViaRoutingAgent;
+  });
+  const { network, routed } = await setUp(CHAT, [DONE], { routing: [SELECT, FINISH] });
+  await expect(network.run("go")).rejects.toThrow(/getNextAgentsViaRoutingAgent.*tested with/);
+  expect(routed).toEqual([]);
 });

@@ -1,7 +1,7 @@
-import type { Agent, NetworkRun, RoutingAgent, StateData } from "@inngest/agent-kit";
+import type { Agent, NetworkRun, StateData } from "@inngest/agent-kit";
 import * as kit from "../../kit.js";
 import { AgentRun } from "./agent-run.js";
-import { copyOfDefaultRouter, replaceDefaultRouter } from "./routers.js";
+import { gateRouting } from "./routers.js";
 import { type Schemas, specOf } from "./schemas.js";
 import { reportStop, throwIfSentAfterStop } from "./stops.js";
 
@@ -36,13 +36,9 @@ export function gateLifecycle({
     kit.wrongShape("gateLifecycle", 'a finite "maxFailedRounds", since maxIter does not count failed rounds');
   entry.checkSetup(Object.entries(schemas).map(([name, schema]) => [name, specOf(schema)]));
 
-  let router: RoutingAgent<StateData> | undefined;
-  function gatedRouter(): RoutingAgent<StateData> {
+  function withGate(lifecycle: Agent.RoutingLifecycle<StateData>): Agent.RoutingLifecycle<StateData> {
     // What is set by a tool's name is meant for this agent's tools, and the router has a `done` of its own.
-    router ??= copyOfDefaultRouter((lifecycle) =>
-      gateLifecycle({ ...options, aliases: undefined, overrides: undefined, lifecycle }),
-    );
-    return router;
+    return gateLifecycle({ ...options, aliases: undefined, overrides: undefined, lifecycle });
   }
 
   return {
@@ -53,7 +49,7 @@ export function gateLifecycle({
     enabled(args) {
       if (!entry.isObserving) {
         throwIfSentAfterStop(args.agent);
-        replaceDefaultRouter(args.network, gatedRouter);
+        if (args.network) gateRouting(args.network, withGate);
       }
       return own.enabled ? own.enabled(args) : true;
     },

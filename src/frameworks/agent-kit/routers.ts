@@ -3,36 +3,35 @@ import {
   type Agent,
   createRoutingAgent,
   getDefaultRoutingAgent,
-  NetworkRun,
   type RoutingAgent,
   type StateData,
 } from "@inngest/agent-kit";
+import * as kit from "../../kit.js";
+import { missingMember } from "../shared/private-members.js";
+import { wrapMethod } from "./wrap-method.js";
 
-/** A copy of agent-kit's default router, with hooks that are made from its own. */
-export function copyOfDefaultRouter(
-  lifecycleOf: (own: Agent.RoutingLifecycle<StateData>) => Agent.RoutingLifecycle<StateData>,
-): RoutingAgent<StateData> {
-  const bare = getDefaultRoutingAgent();
-  return createRoutingAgent({
-    ...bare,
-    tools: [...bare.tools.values()],
-    lifecycle: lifecycleOf(bare.lifecycles),
-  } as Agent.RoutingConstructor<StateData>);
+type Hooks = Agent.RoutingLifecycle<StateData>;
+
+/** Every routing agent is run by this method, wherever it was given. */
+const ROUTE = "getNextAgentsViaRoutingAgent";
+
+/** Makes one run of a network use a gated copy in place of the default router, which all networks share. */
+export function gateRouting(network: object, withGate: (own: Hooks) => Hooks): void {
+  if (typeof kit.fieldsOf(network)[ROUTE] !== "function")
+    missingMember(`the method ${ROUTE} of a network`, "@inngest/agent-kit");
+  wrapMethod(network, ROUTE, (route, args) => {
+    const router = args[0] as RoutingAgent<StateData>;
+    if (isBareDefaultRouter(router)) args[0] = copyOf(router, withGate(router.lifecycles));
+    return route();
+  });
 }
 
-const routed = new WeakSet<object>();
+/** It is known by its name, since `withModel` makes a copy, and so does loading agent-kit with `require`. */
+function isBareDefaultRouter({ name, lifecycles }: RoutingAgent<StateData>): boolean {
+  return name === getDefaultRoutingAgent().name && !lifecycles.onResponse;
+}
 
-/** Makes one run of a network use `gated` wherever it would use the default router, which all networks share. */
-export function replaceDefaultRouter(network: unknown, gated: () => RoutingAgent<StateData>): void {
-  // A second copy of agent-kit would not know this copy's agent for a router.
-  if (!(network instanceof NetworkRun) || routed.has(network)) return;
-  routed.add(network);
-  const bare = getDefaultRoutingAgent();
-  const { router, defaultModel } = network;
-  if (router === bare || (!router && defaultModel)) network.router = gated();
-  else if (typeof router === "function")
-    network.router = async (args) => {
-      const next = await router(args);
-      return next === bare ? gated() : next;
-    };
+function copyOf(router: RoutingAgent<StateData>, lifecycle: Hooks): RoutingAgent<StateData> {
+  const tools = [...router.tools.values()];
+  return createRoutingAgent({ ...router, tools, lifecycle } as Agent.RoutingConstructor<StateData>);
 }

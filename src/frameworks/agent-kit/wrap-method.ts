@@ -7,7 +7,7 @@ const wrapped = new WeakMap<object, Set<string>>();
 /**
  * Wraps a method of one object, unless it is wrapped already. Like the method, the wrapper is not enumerable.
  *
- * @param around Gets a function that makes the original call, and that call's arguments.
+ * @param around Gets a function that makes the original call, and that call's arguments, which it may change first.
  */
 export function wrapMethod(
   owner: object,
