@@ -9,10 +9,12 @@ import {
   getDefaultRoutingAgent,
   NetworkRun,
 } from "@inngest/agent-kit";
+import { InngestTestEngine } from "@inngest/test";
+import { Inngest } from "inngest";
 import { gateLifecycle } from "toolgate/agent-kit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { FORMATS, serverFor } from "./drivers/agent-kit.js";
+import { FORMATS, responseOf, serverFor } from "./drivers/agent-kit.js";
 import { call } from "./scripted.js";
 
 const NOTICE = /^Stopped: .* 3 times in a row/;
@@ -275,4 +277,25 @@ test("a version of agent-kit whose routers cannot be reached throws before any r
   const { network, routed } = await setUp(CHAT, [DONE], { routing: [SELECT, FINISH] });
   await expect(network.run("go")).rejects.toThrow(/getNextAgentsViaRoutingAgent.*tested with/);
   expect(routed).toEqual([]);
+});
+
+test.each([
+  ["an agent's", ROUTERS["an answer in the state"]],
+  ["a router's", undefined],
+])("Inngest does not retry a function after %s stop", async (_, routerOf) => {
+  const { network } = await setUp(CHAT, [], { routerOf });
+  const { url } = await serverFor(CHAT.wire, []);
+  const inngest = new Inngest({ id: "app", isDev: true, baseUrl: url, eventKey: "dummy" });
+  const running = inngest.createFunction({ id: "run", triggers: [{ event: "asked" }] }, () =>
+    network.run("go"),
+  );
+  // The test engine has no gateway, so a plain step plays the model.
+  function transformCtx({ step, ...context }) {
+    const infer = (id) => step.run(id, () => responseOf(CHAT.wire, BAD_DONE));
+    return { ...context, step: { ...step, ai: { infer } } };
+  }
+  const { result } = await new InngestTestEngine({ function: running, transformCtx }).executeAndWaitFor(
+    "function-rejected",
+  );
+  expect(result).toMatchObject({ retriable: false, error: { message: expect.stringMatching(NOTICE) } });
 });

@@ -11,12 +11,17 @@ interface Stop {
   input?: unknown;
 }
 
+/** Inngest knows this name. A retry would replay the same responses, or run again the handlers that are in no step. */
+class Stopped extends Error {
+  override readonly name = "NonRetriableError";
+}
+
 /** By agent, and then by the state of the conversation. */
 const stops = new WeakMap<object, WeakMap<object, Stop>>();
 
 /** A router's result is not stored, so its notice would reach nobody. Any other agent's is its text. */
 export function reportStop(agent: AnyAgent, state: object, notice: string): void {
-  if ("onRoute" in (agent.lifecycles ?? {})) throw new Error(notice);
+  if ("onRoute" in (agent.lifecycles ?? {})) throw new Stopped(notice);
   stops.get(agent)?.set(state, { notice });
 }
 
@@ -32,7 +37,7 @@ export function throwIfSentAfterStop(agent: AnyAgent): void {
     if (!network) return run();
     const before = byState.get(network.state);
     byState.delete(network.state);
-    if (before?.network === network && before.input === input) throw new Error(before.notice);
+    if (before?.network === network && before.input === input) throw new Stopped(before.notice);
     const result = await run();
     Object.assign(byState.get(network.state) ?? {}, { network, input });
     return result;
