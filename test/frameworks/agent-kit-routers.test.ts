@@ -299,3 +299,34 @@ test.each([
   );
   expect(result).toMatchObject({ retriable: false, error: { message: expect.stringMatching(NOTICE) } });
 });
+
+describe("a history adapter", () => {
+  const WORKED = { toolCalls: [{ tool: { name: "done" } }] };
+  const STOPPED = {
+    output: expect.arrayContaining([expect.objectContaining({ content: expect.stringMatching(NOTICE) })]),
+  };
+  const script = [DONE, DONE, ...times(3, BAD_DONE)];
+
+  /** What is saved of a second message, which ends in an error. */
+  async function savedWith(settings, error) {
+    const saved = [];
+    const history = { appendResults: async ({ newResults, input }) => saved.push([input, newResults]) };
+    const { network, worker } = await setUp(CHAT, script, { ...settings, history });
+    const state = createState();
+    await network.run("first", { state, router: ROUTERS["one step"](worker) });
+    await expect(network.run("second", { state })).rejects.toThrow(error);
+    return saved.slice(1);
+  }
+
+  test.each([
+    ["a function sends a stopped agent", { routerOf: untilIt(() => false) }, [WORKED, STOPPED]],
+    ["the default router sends a stopped agent", { routing: times(3, SELECT) }, [WORKED, STOPPED]],
+    ["the default router stops", { routing: [SELECT, ...times(3, BAD_DONE)] }, [WORKED]],
+  ])("gets the new results once when %s", async (_, settings, results) => {
+    expect(await savedWith(settings, NOTICE)).toMatchObject([["second", results]]);
+  });
+
+  test("gets nothing after an error that is not the gate's, as without the gate", async () => {
+    expect(await savedWith({ routing: [SELECT, { error: { message: "Busy." } }] }, "Busy.")).toEqual([]);
+  });
+});

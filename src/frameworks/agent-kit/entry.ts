@@ -3,7 +3,7 @@ import * as kit from "../../kit.js";
 import { AgentRun } from "./agent-run.js";
 import { gateRouting } from "./routers.js";
 import { type Schemas, specOf } from "./schemas.js";
-import { reportStop, throwIfSentAfterStop } from "./stops.js";
+import { markStart, reportStop, throwIfSentAfterStop } from "./stops.js";
 
 /** Options of `gateLifecycle`. */
 export interface GateLifecycleOptions<State extends StateData = StateData> extends kit.FrameworkOptions {
@@ -47,9 +47,10 @@ export function gateLifecycle({
 
     // A network calls this hook before anything else, and so before its router.
     enabled(args) {
-      if (!entry.isObserving) {
+      if (!entry.isObserving && args.network) {
+        markStart(args.network);
         throwIfSentAfterStop(args.agent);
-        if (args.network) gateRouting(args.network, withGate);
+        gateRouting(args.network, withGate);
       }
       return own.enabled ? own.enabled(args) : true;
     },

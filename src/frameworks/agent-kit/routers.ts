@@ -3,11 +3,13 @@ import {
   type Agent,
   createRoutingAgent,
   getDefaultRoutingAgent,
+  type NetworkRun,
   type RoutingAgent,
   type StateData,
 } from "@inngest/agent-kit";
 import * as kit from "../../kit.js";
 import { missingMember } from "../shared/private-members.js";
+import { saveAndThrow } from "./stops.js";
 import { wrapMethod } from "./wrap-method.js";
 
 type Hooks = Agent.RoutingLifecycle<StateData>;
@@ -16,13 +18,13 @@ type Hooks = Agent.RoutingLifecycle<StateData>;
 const ROUTE = "getNextAgentsViaRoutingAgent";
 
 /** Makes one run of a network use a gated copy in place of the default router, which all networks share. */
-export function gateRouting(network: object, withGate: (own: Hooks) => Hooks): void {
+export function gateRouting(network: NetworkRun<StateData>, withGate: (own: Hooks) => Hooks): void {
   if (typeof kit.fieldsOf(network)[ROUTE] !== "function")
     missingMember(`the method ${ROUTE} of a network`, "@inngest/agent-kit");
   wrapMethod(network, ROUTE, (route, args) => {
     const router = args[0] as RoutingAgent<StateData>;
     if (isBareDefaultRouter(router)) args[0] = copyOf(router, withGate(router.lifecycles));
-    return route();
+    return (route() as Promise<unknown>).catch((error: unknown) => saveAndThrow(network, args[1], error));
   });
 }
 

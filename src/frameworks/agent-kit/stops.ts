@@ -1,5 +1,5 @@
 // How a network's run ends after an agent has stopped.
-import type { Agent, StateData } from "@inngest/agent-kit";
+import { type Agent, type NetworkRun, type StateData, saveThreadToStorage } from "@inngest/agent-kit";
 import { wrapMethod } from "./wrap-method.js";
 
 type AnyAgent = Agent<StateData>;
@@ -15,6 +15,9 @@ interface Stop {
 class Stopped extends Error {
   override readonly name = "NonRetriableError";
 }
+
+/** By the run of a network, how many results it started with. */
+const earlierResults = new WeakMap<object, number>();
 
 /** By agent, and then by the state of the conversation. */
 const stops = new WeakMap<object, WeakMap<object, Stop>>();
@@ -37,9 +40,28 @@ export function throwIfSentAfterStop(agent: AnyAgent): void {
     if (!network) return run();
     const before = byState.get(network.state);
     byState.delete(network.state);
-    if (before?.network === network && before.input === input) throw new Stopped(before.notice);
+    if (before?.network === network && before.input === input)
+      await saveAndThrow(network, input, new Stopped(before.notice));
     const result = await run();
     Object.assign(byState.get(network.state) ?? {}, { network, input });
     return result;
   });
+}
+
+/** For the first hook that a network calls, when it has loaded its history and has run no agent. */
+export function markStart(network: NetworkRun<StateData>): void {
+  if (!earlierResults.has(network)) earlierResults.set(network, network.state.results.length);
+}
+
+/** agent-kit saves nothing of a run that throws, so a stop would lose the record of the calls that did run. */
+export async function saveAndThrow(
+  network: NetworkRun<StateData>,
+  input: unknown,
+  error: unknown,
+): Promise<never> {
+  const { state, history } = network;
+  const initialResultCount = earlierResults.get(network) ?? state.results.length;
+  if (error instanceof Stopped && state.results.length > initialResultCount)
+    await saveThreadToStorage({ state, history, input: input as string, initialResultCount, network });
+  throw error;
 }
