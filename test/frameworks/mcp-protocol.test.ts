@@ -1,4 +1,5 @@
 // The corners of the MCP specification, with both versions of the client.
+import { setImmediate } from "node:timers/promises";
 import * as client2 from "@modelcontextprotocol/client";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
@@ -11,7 +12,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { createGate, runRound, strictScreens } from "toolgate";
 import { gateServer, mcpHost, mcpResult } from "toolgate/mcp";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { tokenIn } from "../support/feedback.js";
 
 const info = { name: "test", version: "1" };
@@ -125,4 +126,47 @@ test("the feedback for a request for a task arrives as an error", async () => {
 test("a task or a request for input does not pass for a result", () => {
   for (const result of [{ task: { taskId: "1" } }, { resultType: "input_required" }])
     expect(() => mcpResult(result)).toThrow("gave no result");
+});
+
+describe.each(["enforce", "observe"])("calls that come together, in the mode %s,", (mode) => {
+  /** Sends three calls to a server that answers each request for its tools only when it is told to. */
+  async function threeCalls(signals = []) {
+    const [answers, started] = [[], []];
+    const list = () => new Promise((resolve) => answers.push(() => resolve({ tools: [toolOf("say")] })));
+    const call = (request) => started.push(request.params.arguments.text) && echo(request);
+    const client = await connected(Client1, { list, call, gate: { mode } });
+    const ended = Promise.allSettled(
+      ["a", "b", "c"].map((text, at) =>
+        client.callTool({ name: "say", arguments: { text } }, undefined, { signal: signals[at] }),
+      ),
+    );
+    await vi.waitFor(() => expect(answers).toHaveLength(3));
+    async function answer(at) {
+      answers[at]();
+      await setImmediate();
+    }
+    return { answer, started, ended };
+  }
+
+  test("start in the order in which they were sent", async () => {
+    const { answer, started, ended } = await threeCalls();
+    for (const at of [2, 1, 0]) await answer(at);
+    await ended;
+    expect(started).toEqual(["a", "b", "c"]);
+  });
+
+  test.each([
+    [0, [2, 1], ["b", "c"]],
+    [1, [2, 0], ["a", "c"]],
+  ])("keep their order, and do not wait, if call %i is cancelled", async (cancelled, answered, expected) => {
+    const controller = new AbortController();
+    const { answer, started, ended } = await threeCalls(
+      Object.assign([], { [cancelled]: controller.signal }),
+    );
+    controller.abort();
+    for (const at of answered) await answer(at);
+    await ended;
+    await answer(cancelled);
+    expect(started).toEqual(expected);
+  });
 });

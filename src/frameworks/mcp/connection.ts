@@ -14,6 +14,13 @@ export interface Transport {
 /** Decides a call, given the tools that the server lists. */
 export type Judge = (request: kit.Fields, tools: kit.Fields[], extra: unknown) => Promise<Verdict>;
 
+/** The server's tools, with the last page that was read or the error that came in its place. */
+interface Listing {
+  tools: kit.Fields[];
+  page: kit.Fields;
+  error: unknown;
+}
+
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
 
@@ -43,8 +50,10 @@ export class Connection {
   private readonly send: Transport["send"];
   /** The gate's own requests to the server, each with the call that it serves. */
   private readonly asked = new Map<unknown, { callId: unknown; resolve(response: kit.Fields): void }>();
-  /** The calls that the server does not know of yet, and so cannot cancel. */
-  private readonly waiting = new Set<unknown>();
+  /** The calls that the server does not know of yet, and so cannot cancel. Each has a way to give up its place in line. */
+  private readonly waiting = new Map<unknown, () => void>();
+  /** Settles when every call so far has its list of tools, or has been cancelled. */
+  private line: Promise<unknown> = Promise.resolve();
   private count = 0;
 
   /** Takes over a transport whose handlers the server has set. */
@@ -66,8 +75,7 @@ export class Connection {
       );
     this.send = transport.send.bind(transport);
     transport.onmessage = (message, extra) => {
-      if (message.method === "notifications/cancelled")
-        this.waiting.delete(kit.fieldsOf(message.params).requestId);
+      if (message.method === "notifications/cancelled") this.cancel(kit.fieldsOf(message.params).requestId);
       if (message.method !== "tools/call" || message.id === undefined) this.deliver(message, extra);
       else if (entry.isObserving)
         this.observe(message, extra).catch((error: Error) => transport.onerror?.(error));
@@ -82,9 +90,8 @@ export class Connection {
   }
 
   private async observe(call: kit.Fields, extra: unknown): Promise<void> {
-    this.waiting.add(call.id);
     await this.entry.observe(async () => {
-      const { tools, error } = await this.listTools(call, extra);
+      const { tools, error } = await this.listInOrder(call, extra);
       if (!error) await this.judge(call, tools, extra);
     });
     if (this.waiting.delete(call.id)) this.deliver(call, extra);
@@ -94,9 +101,8 @@ export class Connection {
     const { id } = call;
     const params = kit.fieldsOf(call.params);
     const answer = (response: kit.Fields): Promise<void> => this.send({ ...response, jsonrpc: "2.0", id });
-    this.waiting.add(id);
     try {
-      const { tools, page, error } = await this.listTools(call, extra);
+      const { tools, page, error } = await this.listInOrder(call, extra);
       const verdict = error ? undefined : await this.judge(call, tools, extra);
       if (!this.waiting.delete(id)) return;
       if (!verdict) return await answer({ error });
@@ -117,11 +123,23 @@ export class Connection {
     }
   }
 
+  private cancel(id: unknown): void {
+    this.waiting.get(id)?.();
+    this.waiting.delete(id);
+  }
+
+  /** Lists may come back in any order, but a server starts its calls in the order in which they came. */
+  private async listInOrder(call: kit.Fields, extra: unknown): Promise<Listing> {
+    const cancelled = new Promise<void>((resolve) => this.waiting.set(call.id, resolve));
+    const listing = this.listTools(call, extra);
+    const mine = Promise.race([Promise.allSettled([listing]), cancelled]);
+    this.line = this.line.then(() => mine);
+    await this.line;
+    return listing;
+  }
+
   /** Reads pages until the called tool has been seen. */
-  private async listTools(
-    call: kit.Fields,
-    extra: unknown,
-  ): Promise<{ tools: kit.Fields[]; page: kit.Fields; error: unknown }> {
+  private async listTools(call: kit.Fields, extra: unknown): Promise<Listing> {
     const { name, _meta: meta } = kit.fieldsOf(call.params);
     const { progressToken: _, ..._meta } = kit.fieldsOf(meta);
     const tools: kit.Fields[] = [];
