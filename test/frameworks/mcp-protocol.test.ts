@@ -85,6 +85,15 @@ describe.each([Client1, client2.Client])("client %#", (Client) => {
     expect(await outputOf(await hostOf({ call }), {})).toMatch(/failed: .*No such note\.$/);
   });
 
+  test("a call to a closed client has failed, and one that was under way may have run", async () => {
+    const client = await connected(Client, { call: () => client.close().then(() => new Promise(() => {})) });
+    const host = await mcpHost({ s: client });
+    expect(await outputOf(host, {})).toContain("may have run");
+    expect(await outputOf(host, {})).toMatch(/failed: Not connected$/);
+    const call = () => Promise.reject(new Error("Not connected"));
+    expect(await outputOf(await hostOf({ call }), {})).toContain("may have run");
+  });
+
   test.each([{}, { structuredContent: { n: "x" } }])(
     "after %j, which misses the output schema, the call may have run",
     async (result) => {

@@ -34,10 +34,13 @@ export function handlerOf(
   async function send(args: kit.Fields, signal: AbortSignal | undefined): Promise<kit.Fields> {
     const own = { signal, ...(timeout !== undefined && { timeout }) };
     const options = (takesOptionsSecond(client) ? [own] : [undefined, own]) as never[];
+    const isClosed = "transport" in client && !client.transport;
     try {
       return kit.fieldsOf(await client.callTool({ name, arguments: args }, ...options));
     } catch (cause) {
       const { code, message } = kit.fieldsOf(cause);
+      // A server may say the same words after it has begun, and a client's wrapper may connect again.
+      if (isClosed && message === "Not connected") throw cause;
       // The client uses the same codes for a result that does not fit the tool's output schema, after the tool has run.
       if (TURNED_DOWN.includes(code) && !/structured content/i.test(`${message}`)) throw cause;
       throw new kit.NoAnswer(kit.nonEmpty(message) ?? "cancelled", { cause });
