@@ -52,7 +52,8 @@ test("two servers' tools with one name are told apart", async () => {
   const results = await runRound(roundOf(gate, "old__who", "new__who"), handlers);
   expect(results.map(({ output }) => output)).toEqual(["version 1", "version 2"]);
   expect(gate.tools).toHaveLength(10);
-  await expect(mcpHost({ a__b: await connected(Client1) })).rejects.toThrow("short names");
+  await expect(mcpHost({ a__b: await connected(Client1) })).rejects.toThrow(/short names.*"a__b"/);
+  await expect(mcpHost({ web: connected(Client1) })).rejects.toThrow('"web" is no client');
 });
 
 test.each([Client1, client2.Client])("an abort reaches the server, %#", async (Client) => {

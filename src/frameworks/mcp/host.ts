@@ -61,13 +61,18 @@ export async function mcpHost<Server extends string>(
   { timeout, ...others }: McpHostOptions = {},
 ): Promise<{ tools: FoundOn<Server>; handlers: Record<`${Server}__${string}`, Handler> }> {
   const entries = Object.entries<Client>(clients);
-  if (
-    !entries.every(([server, client]) => SERVER_NAME.test(server) && typeof client?.listTools === "function")
-  )
-    kit.wrongShape(
-      "mcpHost",
-      "connected clients by short names of letters and digits, such as { files: client }",
-    );
+  for (const [server, client] of entries) {
+    if (typeof client?.listTools !== "function")
+      kit.wrongShape(
+        "mcpHost",
+        `connected clients by name, such as { files: client }, and "${server}" is no client`,
+      );
+    if (!SERVER_NAME.test(server))
+      kit.wrongShape(
+        "mcpHost",
+        `short names of letters and digits, such as "files" or "my-files", and not "${server}"`,
+      );
+  }
   if (Object.keys(others).length > 0 || (timeout !== undefined && !(timeout > 0)))
     kit.wrongShape("mcpHost", 'as its one option a "timeout" in milliseconds, above 0');
   const lists = await Promise.all(
