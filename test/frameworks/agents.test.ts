@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { root } from "../support/snippets.js";
 import { differentialScenarios } from "./differential.js";
 import { aiSdkDrivers } from "./drivers/ai-sdk.js";
@@ -8,7 +9,7 @@ import { langchainDrivers } from "./drivers/langchain.js";
 import { langgraphDrivers } from "./drivers/langgraph.js";
 import { agentsDrivers } from "./drivers/openai-agents.js";
 import { converseWith, READ_RAN, sharedScenarios, WHOLE_RAN } from "./scenarios.js";
-import { CUT_TURN, WHOLE } from "./scripted.js";
+import { CUT_TURN, scriptedModel, WHOLE } from "./scripted.js";
 
 async function resumeElsewhere(settings) {
   const args = ["--import", "tsx", "test/frameworks/drivers/resume.ts"];
@@ -25,6 +26,17 @@ describe.each([...aiSdkDrivers, ...langchainDrivers, ...langgraphDrivers, ...age
 
     sharedScenarios(driver);
     differentialScenarios(driver);
+
+    const ending = driver.endings.find((one) => one.endsWith("structured output"));
+    test.runIf(ending)("structured output that looks like a call is an answer", async () => {
+      const text = '{"name":"run","arguments":{"command":"ls"}}';
+      const outputSchema = z.object({ name: z.string(), arguments: z.object({ command: z.string() }) });
+      const { url, requests } = await scriptedModel({ go: [{ text }], words: [{ text }] });
+      await create({ url, ran: [], ending, outputSchema }).start("go");
+      expect(requests).toHaveLength(1);
+      await create({ url, ran: [] }).start("words");
+      expect(requests).toHaveLength(3);
+    });
 
     test("nobody is asked to approve a call that is refused or skipped", async () => {
       const { asked, ran } = await converse([CUT_TURN, { calls: [WHOLE] }], {}, ["read", "run"]);

@@ -133,6 +133,7 @@ export class ModelCall {
         reminders: this.reminders,
         offers: this.offers,
         model: this.modelId,
+        wantsJson: this.params.responseFormat?.type === "json",
       },
     );
     const earlier = this.lost?.finish.usage;

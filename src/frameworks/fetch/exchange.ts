@@ -92,13 +92,11 @@ export class Exchange {
     if (usage) this.usages.push(usage);
     const { failedRounds, offers } = this;
     const model = turn.model ?? kit.nonEmpty(this.body.model);
-    // The JSON that the client asked for is an answer and no lost call, however much it looks like one.
-    const isAnswer = this.wantsJson && turn.calls.length === 0 && kit.strictObject(turn.text ?? "");
-    const judged = isAnswer ? { ...turn, toolChoice: "none" } : turn;
-    const { round, calls, note } = await this.entry.decide(this.tools, judged, {
+    const { round, calls, note } = await this.entry.decide(this.tools, turn, {
       failedRounds,
       offers,
       model,
+      wantsJson: this.wantsJson,
     });
     if (round.action === "stop") return { action: "stop", notice: round.notice };
     if (round.action !== "retry")

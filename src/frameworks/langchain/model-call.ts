@@ -92,6 +92,7 @@ export class ModelCall {
         .filter(AIMessage.isInstance)
         .flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),
       model: kit.nonEmpty(model_name ?? model ?? kit.fieldsOf(request.model).model),
+      wantsJson: `${kit.fieldsOf(options.response_format).type}`.startsWith("json"),
     });
     const isClean = round.action === "run" || round.action === "done";
     // LangChain would store the message over an earlier one, and the count of failed rounds with it.

@@ -141,6 +141,7 @@ class GatedRequests {
         offers,
         earlierIds,
         model: raw.model,
+        wantsJson: request.outputType !== "text",
       });
       return decidedOutput(output, decision, responseId);
     };

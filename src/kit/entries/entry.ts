@@ -17,6 +17,7 @@ import { isObject, type JsonObject } from "../../json/value.js";
 import { needsFixedTools, offersAfter } from "../confirm-key.js";
 import { mendedIds } from "../ids.js";
 import {
+  isJson,
   splitName,
   storedArguments,
   storedCount,
@@ -69,6 +70,8 @@ interface Conversation {
   /** The tools with an open offer of a `_confirm` token. `failureCount` gives them. */
   offers?: readonly string[] | undefined;
   model: string | undefined;
+  /** The request demands that a reply be JSON. */
+  wantsJson?: boolean;
   /** The ids of earlier calls, for a framework that takes an id that comes again for the same call. */
   earlierIds?: readonly unknown[];
   /** Whether a call may run as it was repaired. If not, the turn is checked again with no repair at all. */
@@ -133,9 +136,20 @@ export class Entry {
   /** Decides a turn, and tells `onRound`. The `note` is for a round that failed with no call to hold it. */
   async decide(
     tools: readonly EntryTool[],
-    turn: Turn,
-    { failedRounds, reminders = 0, offers: earlierOffers = [], model, earlierIds = [], mayRun }: Conversation,
+    sent: Turn,
+    {
+      failedRounds,
+      reminders = 0,
+      offers: earlierOffers = [],
+      model,
+      wantsJson,
+      earlierIds = [],
+      mayRun,
+    }: Conversation,
   ): Promise<{ round: Round; calls: DecidedCall[]; note?: Note | undefined }> {
+    // The JSON that was asked for is an answer and no lost call, however much it looks like one.
+    const isAnswer = wantsJson && sent.calls.length === 0 && isJson(sent.text ?? "");
+    const turn = isAnswer ? { ...sent, toolChoice: "none" } : sent;
     for (const [name] of tools) this.unseenNames.delete(name);
     for (const name of this.unseenNames)
       this.warnOnce(`"aliases" or "overrides" has "${name}", but no tool has had that name so far.`);

@@ -29,7 +29,7 @@ export const aiSdkDrivers = aiSdks.flatMap(({ version, ai, modelAt, toolsFor }) 
     // Its provider makes an error of a stream without one.
     needsFinishReason: true,
     endings: ["approval", "structured output", "a stop condition"],
-    create({ url, options, ran, asksFor, isBare, reminder, ending }) {
+    create({ url, options, ran, asksFor, isBare, reminder, ending, outputSchema = answerSchema }) {
       const stopWhen = [
         ai.stepCountIs(20),
         ...(ending === "a stop condition" ? [ai.hasToolCall("shout")] : []),
@@ -37,7 +37,7 @@ export const aiSdkDrivers = aiSdks.flatMap(({ version, ai, modelAt, toolsFor }) 
       const bare = { model: modelAt(url), tools: toolsFor(ran, asksFor), stopWhen };
       const settings = {
         ...(isBare ? bare : gateAiSdk(bare, options)),
-        ...(ending === "structured output" && { output: ai.Output.object({ schema: answerSchema }) }),
+        ...(ending === "structured output" && { output: ai.Output.object({ schema: outputSchema }) }),
         ...(reminder && {
           prepareStep: ({ messages }) => ({
             messages: [

@@ -88,7 +88,7 @@ export const langchainDrivers = Object.entries(modes).map(([mode, runIn], index)
   name: `LangChain, ${mode}`,
   isStreaming: index > 1,
   endings: ["approval", "native structured output", "a structured call", "a tool that returns directly"],
-  create({ url, options, ran, asksFor = [], isBare, reminder, ending }) {
+  create({ url, options, ran, asksFor = [], isBare, reminder, ending, outputSchema = answerSchema }) {
     const checkpointer = new MemorySaver();
     const approval = humanInTheLoopMiddleware({
       interruptOn: Object.fromEntries(asksFor.map((name) => [name, true])),
@@ -97,9 +97,9 @@ export const langchainDrivers = Object.entries(modes).map(([mode, runIn], index)
     const gate = isBare ? [] : [gateMiddleware(options)];
     // The order must not matter.
     const middleware = index % 2 ? [...others, ...gate] : [...gate, ...others];
-    const structured = toolStrategy(answerSchema);
+    const structured = toolStrategy(outputSchema);
     const responseFormat = {
-      "native structured output": providerStrategy(answerSchema),
+      "native structured output": providerStrategy(outputSchema),
       "a structured call": structured,
     }[ending];
     const tools = toolsFor(ran).map((one) =>

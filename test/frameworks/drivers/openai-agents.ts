@@ -36,7 +36,7 @@ export const agentsDrivers = [false, true].map((stream) => ({
       held?.role === "assistant" && held.reasoning_content ? { ...held, tool_calls: undefined } : held,
     ),
   endings: ["approval", "structured output", "a handoff", "a stop at the first tool"],
-  create({ url, options, ran, asksFor, isBare, reminder, ending }) {
+  create({ url, options, ran, asksFor, isBare, reminder, ending, outputSchema = answerSchema }) {
     const model = chatModelAt(url);
     const plain = new Agent({
       name: "agent",
@@ -44,7 +44,7 @@ export const agentsDrivers = [false, true].map((stream) => ({
       tools: toolsFor(ran, asksFor),
       modelSettings: { maxTokens: 100 },
       ...{
-        "structured output": { outputType: answerSchema },
+        "structured output": { outputType: outputSchema },
         "a handoff": { handoffs: [new Agent({ name: "other", model })] },
         "a stop at the first tool": { toolUseBehavior: "stop_on_first_tool" },
       }[ending],
