@@ -98,6 +98,48 @@ describe.each([false, true])("through the OpenAI SDK, streamed: %s", (stream) =>
     ]);
   });
 
+  test("a strict tool stays strict while its value can be confirmed", async () => {
+    const parameters = {
+      type: "object",
+      properties: { command: { type: "string" } },
+      required: ["command"],
+      additionalProperties: false,
+    };
+    const fields = { tools: [{ type: "function", function: { name: "run", strict: true, parameters } }] };
+    const sending = (command, more?) => ({ calls: [call("run", JSON.stringify({ command, ...more }))] });
+    const flagged = "echo </tool_call>";
+    const _confirm = tokenIn((await converse([sending(flagged)], fields)).model.seen.go[0][0].output);
+    for (const [command, answer] of [
+      [flagged, _confirm],
+      ["ls", null],
+    ]) {
+      const script = [sending(flagged), sending(command, { _confirm: answer })];
+      const { completion, model } = await converse(script, fields);
+      expect(textsOf(completion)).toEqual([["run", JSON.stringify({ command })]]);
+      expect(model.requests[1].tools[0].function).toMatchObject({
+        strict: true,
+        parameters: {
+          required: ["command", "_confirm"],
+          properties: { _confirm: { type: ["string", "null"] } },
+        },
+      });
+    }
+  });
+
+  test.each([
+    ["k123456", '{"command":"ls","_confirm":"k123456"}'],
+    ["k123", '{"command":"ls"}'],
+  ])("the client gets the token %s only if its own history offers that", async (_confirm, expected) => {
+    const tool_calls = [{ id: "old", type: "function", function: { name: "run", arguments: "{}" } }];
+    const messages = [
+      ...REQUEST.messages,
+      { role: "assistant", tool_calls },
+      { role: "tool", tool_call_id: "old", content: 'Send it again with "_confirm": "k123456".' },
+    ];
+    const script = [{ calls: [call("run", JSON.stringify({ command: "ls", _confirm }))] }];
+    expect(textsOf((await converse(script, { messages })).completion)).toEqual([["run", expected]]);
+  });
+
   test("the history is mended", async () => {
     const stray = { role: "tool", tool_call_id: "gone", content: "42" };
     const { model } = await converse([], { messages: [...REQUEST.messages, stray] });

@@ -1,7 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { describe, expect, test } from "vitest";
+import { gateFetch } from "toolgate/fetch";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { tokenIn } from "../support/feedback.js";
 import { root } from "../support/snippets.js";
 import { differentialScenarios } from "./differential.js";
 import { aiSdkDrivers } from "./drivers/ai-sdk.js";
@@ -9,7 +11,7 @@ import { langchainDrivers } from "./drivers/langchain.js";
 import { langgraphDrivers } from "./drivers/langgraph.js";
 import { agentsDrivers } from "./drivers/openai-agents.js";
 import { converseWith, READ_RAN, sharedScenarios, WHOLE_RAN } from "./scenarios.js";
-import { CUT_TURN, scriptedModel, WHOLE } from "./scripted.js";
+import { CUT_TURN, call, scriptedModel, WHOLE } from "./scripted.js";
 
 async function resumeElsewhere(settings) {
   const args = ["--import", "tsx", "test/frameworks/drivers/resume.ts"];
@@ -36,6 +38,19 @@ describe.each([...aiSdkDrivers, ...langchainDrivers, ...langgraphDrivers, ...age
       expect(requests).toHaveLength(1);
       await create({ url, ran: [] }).start("words");
       expect(requests).toHaveLength(3);
+    });
+
+    test("with gateFetch on its client too, a model can confirm a value", async () => {
+      const command = "echo </tool_call>";
+      const sending = (more) => ({ calls: [call("run", JSON.stringify({ command, ...more }))] });
+      const _confirm = tokenIn((await converse([sending({})])).turns[0][0].output);
+      vi.stubGlobal("fetch", gateFetch());
+      onTestFinished(() => void vi.unstubAllGlobals());
+      // Each of the two gates makes its offer.
+      const { ran, model } = await converse([sending({}), sending({ _confirm }), sending({ _confirm })]);
+      expect(ran).toEqual([["run", { command }]]);
+      expect(model.seen.go.map(([{ output }]) => tokenIn(output) ?? output)).toEqual([_confirm, "run done"]);
+      expect(model.requests).toHaveLength(4);
     });
 
     test("nobody is asked to approve a call that is refused or skipped", async () => {

@@ -4,6 +4,7 @@ import { chat } from "../../openai.js";
 import { asFirstAnswer, type CheckedCalls, checkedCalls, choiceWithCalls } from "./calls.js";
 import type { InterceptedRequest } from "./request.js";
 import { type Answer, answerOf } from "./response.js";
+import { withOffers } from "./tools.js";
 import { usageOfAttempts } from "./usage.js";
 
 /** What becomes of one attempt. */
@@ -102,7 +103,10 @@ export class Exchange {
     if (round.action !== "retry")
       return {
         action: "pass",
-        calls: checkedCalls(kit.fieldsOf(turn.message), this.withOwnIds(calls, turn)),
+        calls: checkedCalls(
+          kit.fieldsOf(turn.message),
+          this.withOwnIds(calls, turn).map((call) => this.withClientToken(call)),
+        ),
       };
     this.failedRounds = round.failedRounds;
     this.offers = (note ?? calls[0]?.note)?.offers;
@@ -111,6 +115,18 @@ export class Exchange {
     const messages = [...kit.objectsIn(this.next?.messages), ...replies];
     this.next = withOffers({ ...this.body, messages }, this.offers);
     return { action: "retry" };
+  }
+
+  /** A token that the client's own history offers is for a gate behind the client, such as an entry, so it stays in the call. */
+  private withClientToken(call: kit.DecidedCall): kit.DecidedCall {
+    const _confirm = call.verdict.action === "run" && kit.tokenSentWith(call.verdict);
+    if (!_confirm) return call;
+    const isOffered = kit
+      .objectsIn(this.body.messages)
+      .filter(({ role }) => role === "tool")
+      .map(({ content }) => kit.resultText(content))
+      .some((result) => result.includes("_confirm") && result.split(/\W+/).includes(_confirm));
+    return isOffered ? { ...call, text: JSON.stringify({ ...call.arguments, _confirm }) } : call;
   }
 
   /** An id of the gate's making comes from the call alone. Some clients skip a call whose id they have seen before. */
@@ -127,16 +143,4 @@ export class Exchange {
 function withMendedHistory(body: kit.Fields): kit.Fields {
   const { messages, changes } = chat.mend(Array.isArray(body.messages) ? body.messages : []);
   return changes.length > 0 ? { ...body, messages } : body;
-}
-
-function withOffers(body: kit.Fields, offers: readonly string[] | undefined): kit.Fields {
-  if (!offers || !Array.isArray(body.tools)) return body;
-  const tools = kit
-    .objectsIn(body.tools)
-    .map((tool) =>
-      kit.isFields(tool.function)
-        ? kit.patched(tool, { function: kit.advertiseOffer(tool.function, "parameters", offers) })
-        : tool,
-    );
-  return { ...body, tools };
 }

@@ -14,10 +14,30 @@ export function toolsOf({ tools, functions }: kit.Fields, cache: kit.SchemaCache
     if (typeof name !== "string") return [];
     const { type, custom, function: asFunction, input_schema } = given[index] as kit.Fields;
     if ((custom || type === "custom") && !asFunction && !input_schema) return [[name, { text: true }]];
-    const schema = relaxed(schemas[index] as object, strict === true);
-    // A strict tool has no room for a further key.
-    return [[name, { schema, ...(strict === true && { confirm: false }) }]];
+    return [[name, { schema: relaxed(schemas[index] as object, strict === true) }]];
   });
+}
+
+/** The body, with `_confirm` among the keys of each tool for which the model has been offered a token. */
+export function withOffers(body: kit.Fields, offers: readonly string[] | undefined): kit.Fields {
+  if (!offers || !Array.isArray(body.tools)) return body;
+  const tools = kit
+    .objectsIn(body.tools)
+    .map((tool) =>
+      kit.isFields(tool.function) ? kit.patched(tool, { function: advertised(tool.function, offers) }) : tool,
+    );
+  return { ...body, tools };
+}
+
+/** A strict tool has no optional key, so there `_confirm` is required, and may be null. */
+function advertised(given: kit.Fields, offers: readonly string[]): kit.Fields {
+  const definition = kit.advertiseOffer(given, "parameters", offers);
+  if (definition === given || given.strict !== true) return definition;
+  const parameters = kit.fieldsOf(definition.parameters);
+  const properties = kit.fieldsOf(parameters.properties);
+  const _confirm = { ...kit.fieldsOf(properties._confirm), type: ["string", "null"] };
+  const required = [...new Set([parameters.required ?? [], "_confirm"].flat())];
+  return { ...definition, parameters: { ...parameters, properties: { ...properties, _confirm }, required } };
 }
 
 /**
