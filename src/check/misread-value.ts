@@ -1,22 +1,29 @@
-// `z.coerce` takes anything: "no" becomes true, [] becomes 0, and null becomes 1970. The call would then run with
-// something that the model did not say.
+// `z.coerce` takes anything: "no" becomes true, [] becomes 0, and null becomes 1970. valibot and arktype take a list
+// for an object. The call would then run with something that the model did not say.
 import { type Problem, problem } from "../base/problem.js";
 import type { Path } from "../base/types.js";
-import { isContainer, type JsonObject, sameJson } from "../json/value.js";
+import { isContainer, type JsonObject, owns, sameJson } from "../json/value.js";
 import { branchesFor } from "../schema/branches.js";
 import { wrongValue } from "../schema/explain.js";
-import { COERCIONS, type Coercion, type Level, mayHold } from "../schema/levels.js";
+import { COERCIONS, type Coercion, type Level, mayHold, OPAQUE } from "../schema/levels.js";
 import { keysOf, Route } from "../schema/route.js";
 import type { Shape, Variant } from "../schema/shape.js";
 
-/** The first value that an accepted call owes to `z.coerce`, and that is not what was sent. */
-export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown): Problem | undefined {
+/** The first value that an accepted call owes to its library's leniency, and that is not what was sent. */
+export function findMisreadValue(
+  shape: Shape,
+  root: Route,
+  rootOutput: unknown,
+  hasMismatch: boolean,
+): Problem | undefined {
   // A framework may keep its schema to itself. Then only the output shows what was done.
   const { isHidden } = root;
+  let mayPreprocess: boolean | undefined;
 
   function visit(route: Route, output: unknown, path: Path, isPiped: boolean): Problem | undefined {
     const { value } = route;
-    if (value !== undefined && sameJson(value, output)) return undefined;
+    // arktype hands a list on as it is.
+    if (!hasMismatch && value !== undefined && sameJson(value, output)) return undefined;
     const { levels } = route;
     const coercions = isHidden
       ? evidentCoercions(value, output)
@@ -31,11 +38,32 @@ export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown)
     }
     if (!isContainer(value)) return undefined;
     const members = (isContainer(output) ? output : {}) as JsonObject;
+    const misread = Array.isArray(value)
+      ? judgeList(value, levels, output, path)
+      : lostKey(value, levels, members, path);
+    if (misread) return misread;
     for (const key of new Set(levels.flatMap((level) => keysOf(level, value)))) {
       const found = visit(route.at(key), members[key], [...path, key], isPiped);
       if (found) return found;
     }
     return undefined;
+  }
+
+  function judgeList(list: unknown[], levels: Level[], output: unknown, path: Path): Problem | undefined {
+    const isShortened = (output as unknown[] | undefined)?.length !== list.length;
+    for (const { items, otherKeys } of levels) {
+      if (isShortened && otherKeys === "strips" && items && list.length > items.length)
+        return problem("constraint", path, { keyword: "maxItems", bound: items.length });
+    }
+    const becameObject = !Array.isArray(output) && levels.some((level) => level.takesLists);
+    if (!becameObject && !(hasMismatch && levels.includes(OPAQUE) && hasOnlyIndexes(output)))
+      return undefined;
+    const { expected, isOptional } = advertisedAt(shape, root.value, path);
+    if (expected.some((variant) => variant.admits(list)))
+      return becameObject ? problem("misread-value", path) : undefined;
+    mayPreprocess ??= root.mayPreprocess;
+    const wantsObject = expected.some(({ types }) => types.includes("object"));
+    return wantsObject && !mayPreprocess ? wrongValue(expected, list, path, isOptional) : undefined;
   }
 
   function judge(coercion: Coercion, value: unknown, path: Path, isPiped: boolean): Problem | undefined {
@@ -51,6 +79,21 @@ export function findMisreadValue(shape: Shape, root: Route, rootOutput: unknown)
   }
 
   return visit(root, rootOutput, [], false);
+}
+
+/** All that an object's schema can make of a list: the list itself, `{}` or `{"0": ...}`. */
+function hasOnlyIndexes(output: unknown): boolean {
+  return (
+    Array.isArray(output) || (isContainer(output) && Object.keys(output).every((key) => /^\d+$/.test(key)))
+  );
+}
+
+function lostKey(sent: JsonObject, levels: Level[], kept: JsonObject, path: Path): Problem | undefined {
+  for (const { lostKeys = [], entries = {} } of levels) {
+    const lost = lostKeys.find((key) => owns(sent, key) && !owns(entries, key) && !owns(kept, key));
+    if (lost) return problem("misread-value", [...path, lost]);
+  }
+  return undefined;
 }
 
 /** What is advertised at a path, in the branches that the arguments could mean. */

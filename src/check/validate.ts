@@ -73,7 +73,7 @@ function conclude(
 /** A library can accept a call and yet give its handler something else than the model said. */
 function findChange(
   { policy }: Context,
-  { value, metUnion }: Coerced,
+  { value, metUnion, hasMismatch }: Coerced,
   { structure, source, mayCoerce }: CompiledSchema,
   output: unknown,
 ): Problem | undefined {
@@ -81,7 +81,7 @@ function findChange(
   if (!mayDropKeys && !mayCoerce) return undefined;
   const route = new Route(value, () => [source]);
   const dropped = mayDropKeys ? findDroppedKey([structure.shape], route, output) : undefined;
-  return dropped ?? (mayCoerce ? findMisreadValue(structure.shape, route, output) : undefined);
+  return dropped ?? (mayCoerce ? findMisreadValue(structure.shape, route, output, hasMismatch) : undefined);
 }
 
 /** A huge string can overflow a schema's regex, and that is the model's doing. Any other error is the user's. */

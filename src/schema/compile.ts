@@ -23,7 +23,7 @@ export interface CompiledSchema extends Runner {
   readonly structure: Structure;
   /** The library's schema, or as much of it as a framework shows. A JSON Schema has none, since it changes no value. */
   readonly source?: unknown;
-  /** It may hold a `z.coerce`. */
+  /** It may make another type of a value, as `z.coerce` does, and valibot of a list. */
   readonly mayCoerce?: boolean;
   /** Why a validation of `value` failed. */
   problems(issues: readonly StandardIssue[], value: JsonObject): Problem[];
@@ -104,7 +104,7 @@ function fromLibrary(
   return {
     structure,
     source,
-    mayCoerce: levelOf(source) === OPAQUE || mayHold(source, ({ coercion }) => coercion),
+    mayCoerce: levelOf(source) === OPAQUE || mayHold(source, (level) => level.coercion || level.takesLists),
     validate: (value) => runner.validate(structure.prepare(value)),
     validateNow: (value) => runner.validateNow(structure.prepare(value)),
     problems(issues, value) {

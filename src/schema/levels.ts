@@ -30,8 +30,12 @@ export interface Level {
   hasRules?: boolean;
   coercion?: Coercion | undefined;
   entries?: JsonObject | undefined;
-  /** What an object does with keys that `entries` lacks. */
+  /** What an object does with keys that `entries` lacks, or a tuple with further items. */
   otherKeys?: "strips" | "keeps" | "rejects";
+  /** It reads a list as an object whose keys are the indexes, as valibot's objects and records do. */
+  takesLists?: boolean;
+  /** The keys that it leaves out although it keeps others. */
+  lostKeys?: readonly string[] | undefined;
   isList?: boolean;
   /** A tuple's first items. */
   items?: unknown[] | undefined;
@@ -172,6 +176,7 @@ function isAsync(code: unknown): boolean {
 }
 
 const VALIBOT_OTHER_KEYS: Record<string, Level["otherKeys"]> = { object: "strips", strict_object: "rejects" };
+const VALIBOT_LOST_KEYS = ["constructor", "prototype"];
 
 function valibotLevel(schema: JsonObject): Level {
   const { type, entries, wrapped, options, item, items, value, rest, key, pipe } = schema;
@@ -193,6 +198,9 @@ function valibotLevel(schema: JsonObject): Level {
     runsCode,
     hasRules: items !== undefined || isObject(key) || `${type}`.startsWith("non_"),
     ...(isObject(entries) && { entries, otherKeys: VALIBOT_OTHER_KEYS[`${type}`] ?? "keeps" }),
+    ...(type === "tuple" && { otherKeys: "strips" }),
+    takesLists: isObject(entries) || type === "record",
+    lostKeys: /^(?:record|loose_object|object_with_rest)$/.test(`${type}`) ? VALIBOT_LOST_KEYS : undefined,
     isList: item !== undefined || items !== undefined,
     items: items as unknown[] | undefined,
     rest: item ?? value ?? rest,

@@ -39,6 +39,11 @@ export class Route {
     return this.schemas().every((schema) => levelOf(schema) === OPAQUE);
   }
 
+  /** `preprocess` may stand at or below the schema that gets the value. */
+  get mayPreprocess(): boolean {
+    return this.schemas().some((schema) => mayHold(schema, (level) => level.isPreprocessed));
+  }
+
   at(key: string | number): Route {
     const schemas = (): unknown[] =>
       this.levels.flatMap((level) => (level === OPAQUE ? [undefined] : (memberOf(level, key) ?? [])));
@@ -115,6 +120,7 @@ type Part = [schema: unknown, value: unknown];
 function partsOf(level: Level, inner: unknown[], value: unknown): Part[] | undefined {
   const { entries, isList = false, rest, otherKeys } = level;
   if (!entries && !isList && !rest) return inner.map((schema) => [schema, value]);
+  if (level.takesLists && Array.isArray(value)) return partsOf(level, inner, { ...value });
   if (!isContainer(value) || Array.isArray(value) !== isList) return undefined;
   const keys = keysOf(level, value);
   if (otherKeys === "rejects" && keys.some((key) => !memberOf(level, key))) return undefined;

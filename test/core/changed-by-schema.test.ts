@@ -234,3 +234,62 @@ test("zod passes over a branch that gives a promise, and the key that it then st
     expect(await resultOf(tool, { owner: "ada", repo: "notes" })).toBe("dropped-key");
   }
 });
+
+describe("a list where an object belongs", () => {
+  const filter = v.object({ id: v.optional(v.number()) });
+  const withDefault = v.object({ id: v.optional(v.number(), 0) });
+  const inValibot = (where) => toStandardJsonSchema(v.object({ where }));
+
+  test.each([
+    ["a valibot object", inValibot(filter)],
+    ["one with a default", inValibot(withDefault)],
+    [
+      "one before a transform",
+      inValibot(
+        v.pipe(
+          filter,
+          v.transform(({ id }) => ({ id })),
+        ),
+      ),
+    ],
+    ["a lazy one", inValibot(v.lazy(() => filter))],
+    ["a valibot record", inValibot(v.record(v.string(), v.unknown()))],
+    ["an arktype object", type({ where: { "id?": "number" } })],
+    ["an arktype record", type({ where: "Record<string, unknown>" })],
+    ["a zod object", z.object({ where: z.object({ id: z.number().optional() }) })],
+  ])("is refused by %s", async (_, tool) => {
+    for (const where of [[], [{ id: 1 }]]) expect(await resultOf(tool, { where })).toBe("wrong-value");
+    expect(await resultOf(tool, { where: { id: 1 } })).toEqual({ where: { id: 1 } });
+  });
+
+  test.each([filter, withDefault])("does not go to an earlier branch that takes objects", async (one) => {
+    const sent = { where: [{ id: 1 }] };
+    expect(await resultOf(inValibot(v.union([one, v.array(one)])), sent)).toBe("misread-value");
+    expect(await resultOf(inValibot(v.union([v.array(one), one])), sent)).toEqual(sent);
+    const needsId = v.object({ id: v.pipe(v.number(), v.check(Number.isInteger)) });
+    expect(await resultOf(inValibot(v.union([needsId, v.array(one)])), sent)).toEqual(sent);
+  });
+
+  test("is left to preprocess and catch", async () => {
+    const where = z.object({ id: z.number().optional() });
+    for (const lenient of [z.preprocess(() => ({}), where), where.catch({})])
+      expect(await resultOf(z.object({ where: lenient }), { where: [] })).toEqual({ where: {} });
+  });
+});
+
+test("valibot drops no item of a tuple", async () => {
+  const toolOf = (tuple) => toStandardJsonSchema(v.object({ lines: tuple([v.number(), v.number()]) }));
+  expect(await resultOf(toolOf(v.tuple), { lines: [1, 2, 3] })).toBe("constraint");
+  expect(await resultOf(toolOf(v.tuple), { lines: [1, "2"] })).toEqual({ lines: [1, 2] });
+  expect(await resultOf(toolOf(v.looseTuple), { lines: [1, 2, 3] })).toEqual({ lines: [1, 2, 3] });
+});
+
+test.each([v.record(v.string(), v.string()), v.looseObject({}), v.objectWithRest({}, v.string())])(
+  "valibot's $type drops no key",
+  async (row) => {
+    const tool = toStandardJsonSchema(v.object({ row }));
+    for (const key of ["constructor", "prototype"])
+      expect(await resultOf(tool, { row: { [key]: "Lotus" } })).toBe("misread-value");
+    expect(await resultOf(tool, { row: { builder: "Lotus" } })).toEqual({ row: { builder: "Lotus" } });
+  },
+);

@@ -19,6 +19,8 @@ export interface Coerced extends Findings {
   readonly fatal: Problem | undefined;
   /** It has over 100,000 mismatches, whatever `limits` says. A schema library would fill the heap with its issues. */
   readonly isHopeless: boolean;
+  /** Some value is not of a type that is advertised. */
+  readonly hasMismatch: boolean;
   /** Some object or array of the value stands in a union. */
   readonly metUnion: boolean;
 }
@@ -38,6 +40,7 @@ export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
       problems: NO_PROBLEMS,
       fatal,
       isHopeless: false,
+      hasMismatch: false,
       metUnion,
     };
   }
@@ -51,6 +54,7 @@ export function coerce(reading: Reading<JsonObject>, policy: Policy): Coerced {
     problems,
     fatal,
     isHopeless: fit.schemaErrors > 0 && errorsInAllBranches > MOST_ERRORS,
+    hasMismatch: fit.schemaErrors > 0,
     metUnion,
   };
 }
