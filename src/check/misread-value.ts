@@ -5,9 +5,10 @@ import type { Path } from "../base/types.js";
 import { isContainer, type JsonObject, owns, sameJson } from "../json/value.js";
 import { branchesFor } from "../schema/branches.js";
 import { wrongValue } from "../schema/explain.js";
-import { COERCIONS, type Coercion, type Level, mayHold, OPAQUE } from "../schema/levels.js";
+import { COERCIONS, type Coercion, type Level, levelOf, mayHold, OPAQUE } from "../schema/levels.js";
 import { keysOf, Route } from "../schema/route.js";
 import type { Shape, Variant } from "../schema/shape.js";
+import { spellsDate } from "./dates.js";
 
 /** The first value that an accepted call owes to its library's leniency, and that is not what was sent. */
 export function findMisreadValue(
@@ -20,7 +21,8 @@ export function findMisreadValue(
   const { isHidden } = root;
   let mayPreprocess: boolean | undefined;
 
-  function visit(route: Route, output: unknown, path: Path, isPiped: boolean): Problem | undefined {
+  /** @param first The first schema of the pipe that the value came through, if it did. */
+  function visit(route: Route, output: unknown, path: Path, first?: Level): Problem | undefined {
     const { value } = route;
     // arktype hands a list on as it is.
     if (!hasMismatch && value !== undefined && sameJson(value, output)) return undefined;
@@ -29,11 +31,11 @@ export function findMisreadValue(
       ? evidentCoercions(value, output)
       : levels.flatMap((one) => one.coercion ?? []);
     for (const coercion of coercions) {
-      const found = judge(coercion, value, path, isPiped);
+      const found = judge(coercion, value, path, first);
       if (found) return found;
     }
-    for (const next of levels.filter(pipesAsSent).map((level) => level.next)) {
-      const found = visit(new Route(value, () => [next]), output, path, true);
+    for (const { inner, next } of levels.filter(pipesAsSent)) {
+      const found = visit(new Route(value, () => [next]), output, path, levelOf(inner[0]));
       if (found) return found;
     }
     if (!isContainer(value)) return undefined;
@@ -43,7 +45,7 @@ export function findMisreadValue(
       : lostKey(value, levels, members, path);
     if (misread) return misread;
     for (const key of new Set(levels.flatMap((level) => keysOf(level, value)))) {
-      const found = visit(route.at(key), members[key], [...path, key], isPiped);
+      const found = visit(route.at(key), members[key], [...path, key], first);
       if (found) return found;
     }
     return undefined;
@@ -66,10 +68,16 @@ export function findMisreadValue(
     return wantsObject && !mayPreprocess ? wrongValue(expected, list, path, isOptional) : undefined;
   }
 
-  function judge(coercion: Coercion, value: unknown, path: Path, isPiped: boolean): Problem | undefined {
+  function judge(coercion: Coercion, value: unknown, path: Path, first?: Level): Problem | undefined {
+    const isPiped = first !== undefined;
     const made = coerced(coercion, value);
-    if (made === undefined || isOwnType(coercion, value)) return undefined;
+    if (made === undefined || typeof value === coercion) return undefined;
     const { expected, isOptional } = advertisedAt(shape, root.value, path);
+    if (coercion === "date" && (typeof value === "string" || typeof value === "number")) {
+      return spellsDate(value, first?.hasRules === true)
+        ? undefined
+        : problem("constraint", path, { keyword: "format", bound: "date-time" });
+    }
     if (value === undefined) return isPiped ? undefined : problem("missing-key", path, { expected });
     const isAdvertised = isPiped || expected.some((variant) => variant.admits(value));
     if (!isAdvertised) return wrongValue(expected, value, path, isOptional);
@@ -78,7 +86,7 @@ export function findMisreadValue(
     return meansTheSame(value, made, isPiped) ? undefined : problem("misread-value", path);
   }
 
-  return visit(root, rootOutput, [], false);
+  return visit(root, rootOutput, []);
 }
 
 /** All that an object's schema can make of a list: the list itself, `{}` or `{"0": ...}`. */
@@ -121,11 +129,6 @@ function coerced(coercion: Coercion, value: unknown): unknown {
   } catch {
     return undefined;
   }
-}
-
-function isOwnType(coercion: Coercion, value: unknown): boolean {
-  if (coercion === "date") return typeof value === "string" || typeof value === "number";
-  return typeof value === coercion;
 }
 
 /** `"30"` means 30. Whoever pipes text into a number also wants that of `"030"`, but not 0 of `""`. */

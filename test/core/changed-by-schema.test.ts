@@ -90,6 +90,30 @@ describe.each(zods)("z.coerce in $name", ({ lib, toolOf, pipe, transform, ...wra
     expect(await sending(coerce[kind](), value)).toEqual(meant);
   });
 
+  test.each([
+    ...["2030-02-30", "2030-04-31T09:30:00Z", "Feb 29, 2030", "task 5", "1", "May 5", "01/02/2030"],
+    ...[2030, 20300131, 1_900_000_000],
+  ])("no date is made of %j", async (value) => {
+    expect(await sending(coerce.date(), value)).toBe("refused: constraint");
+  });
+
+  test.each([
+    ...["2028-02-29", "2030-01-31T23:30:00-11:00", "2030-03-01 09:30", "2030/1/31", "2030-01", 0, -1e12],
+    ...["January 31, 2030", "Thu, 31 Jan 2030 09:30:00 GMT", "Thu Jan 31 09:30:00 2030"],
+  ])("%j is a date", async (value) => {
+    expect(await sending(coerce.date(), value)).toEqual(new Date(value));
+  });
+
+  test("a date may have the form that its schema states", async () => {
+    const american = pipe(
+      wrap.refine(lib.string(), (text) => /^(0\d|1[012])\//.test(text)),
+      coerce.date(),
+    );
+    expect(await sending(pipe(lib.string(), coerce.date()), "01/02/2030")).toBe("refused: constraint");
+    expect(await sending(american, "01/02/2030")).toEqual(new Date(2030, 0, 2));
+    expect(await sending(american, "02/30/2030")).toBe("refused: constraint");
+  });
+
   test("text for a number needs its repair", async () => {
     expect(await sending(coerce.number(), "30", { repairs: [] })).toBe("refused: wrong-value");
   });
