@@ -197,3 +197,24 @@ describe("stringified-branch", () => {
     expect(check("path", array(string), '["a.txt"]').args).toEqual({ path: ["a.txt"] });
   });
 });
+
+describe("a path whose backslashes were read as escapes", () => {
+  const gate = createGate({ any: { type: "object" } });
+  const codeOf = (args) => gate.checkSync({ name: "any", arguments: JSON.stringify(args) }).error?.code;
+
+  test.each([
+    { path: "src\new\test.ts" },
+    { file_path: ".\test" },
+    { workDir: "My Documents\reports" },
+    { path: "D:\notes" },
+    { paths: ["a.txt", "docs\notes.md"] },
+  ])("is refused in %j", (args) => expect(codeOf(args)).toBe("garbled-text"));
+
+  test.each([
+    { path: "src\\new\\test.ts" },
+    { content: "src\new\test.ts" },
+    { file: "one\ntwo" },
+    { paths: "a.txt\nb.txt" },
+    { path: "M 0 0\n L 5 5" },
+  ])("is not seen in %j", (args) => expect(codeOf(args)).toBeUndefined());
+});

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this screen's subject
 import { anyOf, matchesAt, runOf } from "../../json/tokens.js";
-import { MOST_NAMED, type Sign, type Site, signOf } from "./site.js";
+import { MOST_NAMED, namesOnePath, type Sign, type Site, signOf } from "./site.js";
 
 const PLAIN = /* @__PURE__ */ runOf(String.raw`[\n -\ud7ff]`);
 /** What is left of a LaTeX command whose `\t` became a tab: `\times`, `\theta`, `\text`, `\tau` and so on. */
@@ -66,11 +66,15 @@ const NUL_IN_PROSE = /* @__PURE__ */ new RegExp(
 );
 /** A whole value that is `C:\temp\new` with its backslashes gone. */
 const SWALLOWED_PATH = /^[C-Hc-h]:[\t\r][a-z][\w.\t\r\n-]{0,256}$(?<!\s)/;
+/** `src\new` or `.\test` with its backslashes gone, which only its key shows to be a path. */
+const SWALLOWED_NAME = /^[^\t\n\r]{1,256}[\t\n\r](?=[\w.\\/-])/;
+const LONGEST_PATH = 260;
 
 /** Characters that only damage explains. Control characters that came raw were never escapes. */
 export function findGarbled(text: string, site: Site): Sign | undefined {
   const seen = new Set<string>();
-  if (SWALLOWED_PATH.test(text) && !cameRaw(text.charAt(2), site)) seen.add(codePointAt(text, 2));
+  const lost = lostSeparator(text, site);
+  if (lost !== undefined && !cameRaw(text.charAt(lost), site)) seen.add(codePointAt(text, lost));
   // In a list that ends with a NUL, the others are separators too.
   const signs = text.endsWith("\0") ? SIGNS : ALL_SIGNS;
   for (let at = 0; matchesAt(ORDINARY, text, at) && ORDINARY.lastIndex < text.length; at++) {
@@ -80,6 +84,17 @@ export function findGarbled(text: string, site: Site): Sign | undefined {
     if (seen.size > MOST_NAMED) break;
   }
   return signOf(seen);
+}
+
+/** Where a path has a control character in place of a backslash and a letter. */
+function lostSeparator(text: string, { path }: Site): number | undefined {
+  if (text.length > LONGEST_PATH) return undefined;
+  if (SWALLOWED_PATH.test(text)) return 2;
+  const start = SWALLOWED_NAME.exec(text)?.[0];
+  if (start === undefined) return undefined;
+  // Each item of `paths` is one path, and a `file` may be a file's content.
+  const key = typeof path.at(-1) === "number" ? `${path.at(-2)}`.replace(/s$/, "") : path.at(-1);
+  return !/file$/i.test(`${key}`) && namesOnePath(key) ? start.length - 1 : undefined;
 }
 
 const ALL_SIGNS = [...SIGNS, NUL_BEFORE_HEX, NUL_IN_PROSE];

@@ -32,3 +32,13 @@ export function signOf(seen: ReadonlySet<string>): Sign | undefined {
   if (seen.size === 0) return undefined;
   return { found: [...seen].slice(0, MOST_NAMED).join(" and "), hasMore: seen.size > MOST_NAMED };
 }
+
+const PATH_WORDS = ["path", "filepath", "pathname", "file", "filename", "dir", "directory", "folder"];
+
+/** `path`, `file_path` and `targetDir` do. `paths` and `profile` do not, and a `json_path` may well be a list. */
+export function namesOnePath(key: string | number | undefined): boolean {
+  if (typeof key !== "string") return false;
+  const words = key.split(/[_-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  if (words.at(-1) === "name") words.pop();
+  return PATH_WORDS.includes(words.at(-1) as string) && !words.includes("json");
+}

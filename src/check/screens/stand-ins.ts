@@ -7,7 +7,7 @@ import { anyOf, matchesAt, opensContainer } from "../../json/tokens.js";
 import type { JsonType } from "../../schema/node.js";
 import { shapesAt, type Variant } from "../../schema/shape.js";
 import { validatorOf } from "../../schema/validator.js";
-import type { Sign, Site } from "./site.js";
+import { namesOnePath, type Sign, type Site } from "./site.js";
 
 /** `[a.md](http://a.md)`, `[a@b.c](mailto:a@b.c)`, or a URL in both places. `\1` is the text in the brackets. */
 const OWN_TARGET = anyOf(String.raw`(?:https?:\/\/|mailto:)\1`, String.raw`(?=https?:\/\/)\1`);
@@ -99,16 +99,6 @@ export function isStringifiedBranch(text: string, { shape, path }: Site): boolea
 
 function takesAsFreeText({ members, parts }: Variant, text: string): boolean {
   return !members && parts.every((part) => validatorOf(part)(text));
-}
-
-const PATH_WORDS = ["path", "filepath", "pathname", "file", "filename", "dir", "directory", "folder"];
-
-/** `path`, `file_path` and `targetDir` do. `paths` and `profile` do not, and a `json_path` may well be a list. */
-function namesOnePath(key: string | number | undefined): boolean {
-  if (typeof key !== "string") return false;
-  const words = key.split(/[_-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-  if (words.at(-1) === "name") words.pop();
-  return PATH_WORDS.includes(words.at(-1) as string) && !words.includes("json");
 }
 
 function isListOfStrings(text: string): boolean {
