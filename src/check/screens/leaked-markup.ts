@@ -28,6 +28,8 @@ const OPENING_TAG = anyOf(
 );
 // Input bounded by EDGE.
 const MARKUP_LAST = /* @__PURE__ */ new RegExp(`(?:${SPECIAL_TOKEN}|${OPENING_TAG})$`);
+/** The token that ends a turn, after other text. A template or a transcript has other tokens before it. */
+const TURN_END_LAST = /(?<=.\s?)<\|(?:im_end|eo[tm]_id|endoftext)\|>$/;
 // gpt-oss's header for a next call, as in `commentary to=functions.ls {...`. Input bounded by EDGE.
 const HARMONY_HEADER_LAST = /(?:commentary|analysis|assistant) ?to=functions\.[\w.-]+[^"'`\n]*(?:\{.*)?$/;
 
@@ -80,6 +82,8 @@ function markupFirst(text: string, head: string): string | undefined {
 function markupLast(text: string, tail: string): string | undefined {
   if (tail.includes("to=functions") && HARMONY_HEADER_LAST.test(tail)) return "to=functions";
   if (!ENDS_IN_MARK.test(tail.slice(-1))) return undefined;
+  const turnEnd = TURN_END_LAST.exec(tail)?.[0];
+  if (turnEnd && countOf("<|", text) === 1) return turnEnd;
   return MARKUP_LAST.exec(tail)?.[0] ?? strayJsonClosers(text, tail);
 }
 
