@@ -189,3 +189,28 @@ describe("an invalid escape before a letter outside ASCII", () => {
     expect(check(`"${path}"`, { repairs: narrowRepairs }).error?.category).toBe("ambiguous");
   });
 });
+
+describe("an undeclared key that holds nothing", () => {
+  const tool = z.object({ where: z.object({ id: z.int().optional(), due_date: z.string().optional() }) });
+
+  test.each([{ deleted_at: null }, { owner: "" }, { owner: null, team: null }])(
+    "is refused as the whole filter %j",
+    async (where) => expect(await checkAgainst(tool, { where })).toBe("schema"),
+  );
+
+  test("is let through beside a declared key, and where there are no parameters", async () => {
+    expect(await checkAgainst(tool, { where: { id: 1, owner: null } })).toEqual({ where: { id: 1 } });
+    expect(await checkAgainst(tool, { where: { dueDate: "May", owner: null } })).toEqual({
+      where: { due_date: "May" },
+    });
+    expect(await checkAgainst(z.object({}), { unused: null })).toEqual({});
+  });
+});
+
+test("single-value does not make one argument of an option and what follows it", async () => {
+  const tool = object({ args: array(string) });
+  for (const args of ["-n 5", "--force origin main"])
+    expect(await checkAgainst(tool, { args })).toBe("schema");
+  for (const args of ["-n", "--grep=two words", "my notes.md"])
+    expect(await checkAgainst(tool, { args })).toEqual({ args: [args] });
+});

@@ -92,6 +92,9 @@ export function arrangeKeys(
     return settle("drop", asTarget?.isClean ? asTarget : undefined);
   }
 
+  // With no other key, a null is all that the model said. Without `deleted_at: null` a filter takes everything.
+  const givesNoKey =
+    variant.keys.length > 0 && !keys.some((key) => variant.declares(key) || targetOf(variant, key, aliases));
   for (const key of keys) {
     if (variant.declares(key)) continue;
     const { kind, target = "" } = targetOf(variant, key, aliases) ?? {};
@@ -118,7 +121,7 @@ export function arrangeKeys(
       outcome === "left" &&
       refusesUnknownKeys &&
       !variant.hasFreeKeys &&
-      (!isIgnorable || mayClearTarget)
+      (!isIgnorable || mayClearTarget || (givesNoKey && key !== ""))
     ) {
       // Feedback lists no more, so the rest of the object need not be looked at.
       if (fit.refuse(undeclaredKey(variant, key)).gateErrors >= MOST_PROBLEMS)

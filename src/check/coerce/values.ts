@@ -12,6 +12,8 @@ const BULLETED = /^(?:[-*•]|1[.)]) /;
 // `[id].tsx` and `[ -f x ] && ls` only start like a list. `[a.txt]`, `[a.txt` and `["a" "b"] c` are broken ones.
 const BRACKETED_NAME = /^[[{\s]+(?![[{\s\\"'`“‘])[^\]}]*[\]}].*[^\]}]$/s;
 const FILE_NAME = /^[^\s.]\S*\.[a-z]\w{0,7}$/i;
+/** A command's option with no value of its own, so that what follows is another argument. */
+const OPTION = /^--?\w[\w-]* /;
 /** Splitting more than this says nothing new. */
 const MOST_PARTS = 64;
 
@@ -31,12 +33,12 @@ export function isSingleValue(value: unknown, item: Shape): boolean {
   return !isNamesInARow(text);
 }
 
-/** `a.md; b.md`, `a|b` and `a.md b.md`. In `cd src; ls` and `my notes.md` the parts are not all names. */
+/** `a.md; b.md`, `a|b`, `a.md b.md` and `-n 5`. In `cd src; ls` and `my notes.md` the parts are not all names. */
 function isNamesInARow(text: string): boolean {
   const separated = text.split(/[;|]/, MOST_PARTS).map((part) => part.trim());
   if (separated.length > 1 && separated.every((part) => !part.includes(" "))) return true;
   const words = text.split(/ +(?:and )?/, MOST_PARTS);
-  return words.length > 1 && words.every((word) => FILE_NAME.test(word));
+  return words.length > 1 && (OPTION.test(text) || words.every((word) => FILE_NAME.test(word)));
 }
 
 function isSingleObject(object: JsonObject, item: Shape): boolean {
