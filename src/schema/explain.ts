@@ -32,7 +32,7 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
       return;
     }
     for (const part of variant.parts) visitKeywords(part, value, path);
-    if (isObject(value)) visitKeys(variant, value, path);
+    if (isObject(value)) visitKeys(variant, candidates, value, path);
     if (Array.isArray(value))
       for (let index = 0; index < value.length && problems.length < MOST_PROBLEMS; index++)
         visit(variant.item(index), value[index], [...path, index]);
@@ -41,11 +41,15 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
     problems.push(problem("constraint", path, { keyword }));
   }
 
-  function visitKeys(variant: Variant, object: JsonObject, path: Path): void {
+  function visitKeys(variant: Variant, branches: readonly Variant[], object: JsonObject, path: Path): void {
     for (const key of variant.required) {
       if (Object.hasOwn(object, key) || problems.length >= MOST_PROBLEMS) continue;
       const { isOpen, variants } = variant.property(key);
-      problems.push(problem("missing-key", [...path, key], { expected: isOpen ? undefined : variants }));
+      // Told of one choice only, a model would take it, whatever it meant to do.
+      const isChoice =
+        variants.every(({ members }) => members) && branches.every(({ required }) => required.includes(key));
+      const expected = isChoice ? branches.flatMap((branch) => branch.property(key).variants) : variants;
+      problems.push(problem("missing-key", [...path, key], { expected: isOpen ? undefined : expected }));
     }
     for (const key of Object.keys(object)) {
       if (problems.length >= MOST_PROBLEMS) return;
@@ -61,9 +65,14 @@ export function explain(root: Shape, shapes: Shapes, rootValue: unknown): Proble
       const isAssertion = keyword in ASSERTIONS && !EXPLAINED_ELSEWHERE.includes(keyword);
       if (!isAssertion && !["not", "contains", "propertyNames"].includes(keyword)) continue;
       const { minContains, maxContains } = part;
-      if (!acceptsOnce({ [keyword]: bound, minContains, maxContains }, value)) {
-        problems.push(problem("constraint", path, { keyword, bound }));
-      }
+      if (acceptsOnce({ [keyword]: bound, minContains, maxContains }, value)) continue;
+      const keys = keyword === "propertyNames" ? (bound as SchemaNode).enum?.map(String) : undefined;
+      const stray = keys && Object.keys(value as JsonObject).find((key) => !keys.includes(key));
+      problems.push(
+        stray === undefined
+          ? problem("constraint", path, { keyword, bound })
+          : problem("undeclared-key", [...path, stray], { keys }),
+      );
     }
     const applying = Object.entries(part.dependentSchemas ?? {})
       .filter(([key]) => isObject(value) && Object.hasOwn(value, key))

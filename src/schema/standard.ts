@@ -79,7 +79,7 @@ export function convert(schema: StandardSchema): { jsonSchema: JsonObject; sourc
   // One date or custom check must not cost the whole tool its shape.
   const libraryOptions = {
     zod: { unrepresentable: "any" },
-    valibot: { errorMode: "ignore", overrideSchema },
+    valibot: { errorMode: "ignore", overrideSchema, overrideAction: withTruePattern },
     arktype: { fallback: ({ base }: { base: unknown }): unknown => base },
   }[schema["~standard"].vendor];
   let cause: unknown;
@@ -117,6 +117,16 @@ function withOtherKeysStated({ valibotSchema, jsonSchema }: ValibotPart): JsonOb
   const isEmpty =
     valibotSchema.type === "object" && Object.keys(valibotSchema.entries as object).length === 0;
   return isEmpty ? { ...jsonSchema, additionalProperties: false } : undefined;
+}
+
+/** The formats `date-time` and `time` need seconds and an offset, which valibot's checks of those names refuse. */
+function withTruePattern({
+  valibotAction,
+  jsonSchema,
+}: Record<"valibotAction" | "jsonSchema", JsonObject>): JsonObject | undefined {
+  if (valibotAction.type !== "iso_date_time" && valibotAction.type !== "iso_time") return undefined;
+  const { format: _, ...others } = jsonSchema;
+  return { pattern: (valibotAction.requirement as RegExp).source, ...others };
 }
 
 /** How to run a schema. The value is the caller's to give away: it may be changed, and may become the output. */
@@ -178,7 +188,7 @@ export function pathOfIssue({ path = [] }: StandardIssue): Path {
 const STOCK_MESSAGE = /* @__PURE__ */ new RegExp(
   `^${anyOf(
     "Invalid input(?:$|: expected)|Invalid option|Invalid discriminator|Unrecognized key", // zod 4
-    String.raw`Required$|Expected \w+, received|Invalid (?:enum|literal) value`, // zod 3
+    String.raw`Required$|Expected (?:\w+|'.*'), received|Invalid (?:enum|literal) value`, // zod 3
     String.raw`Invalid [\w-]+: (?:Expected|Received) `, // valibot
   )}`,
 );
@@ -190,6 +200,9 @@ export function wordsOf(issue: StandardIssue, schema: StandardSchema): { message
   const message = String(issue.message);
   if (STOCK_MESSAGE.test(message)) return { message: message.replace(RECEIVED, ""), isStock: true };
   const { code, meta } = issue as { code?: string; meta?: object };
+  // That is all that zod 3 says of a pattern.
+  if (message === "Invalid" && code === "invalid_string")
+    return { message: "must match the pattern in the tool's definition", isStock: true };
   const isArktype = typeof schema === "function";
   return { message, isStock: isArktype && code !== "predicate" && Object.keys(meta ?? {}).length === 0 };
 }
