@@ -39,15 +39,17 @@ const { branch, args } = fc.letrec((tie) => ({
 const OTHER_SPELLING = { id: "ID", ID: "id", dry_run: "dryRun", dryRun: "dry_run" };
 
 /** Whether one branch at each place accepts the value, and declares each of its keys that says something. */
-function fitsWhole(schema, value) {
-  if (schema.anyOf) return schema.anyOf.some((one) => fitsWhole(one, value));
+function fitsWhole(schema, value, isTop = false) {
+  if (schema.anyOf) return schema.anyOf.some((one) => fitsWhole(one, value, isTop));
   if (schema.enum) return schema.enum.includes(value);
   if (schema.type === "string") return typeof value === "string";
   if (schema.type === "integer") return Number.isInteger(value) && value >= (schema.minimum ?? 0);
   if (schema.type === "array")
     return Array.isArray(value) && value.every((item) => fitsWhole(schema.items, item));
   if (value?.constructor !== Object || !schema.required.every((key) => key in value)) return false;
-  // A null says nothing, unless it stands in for a declared key.
+  // A null says nothing, unless it is all that a nested object holds, or stands in for a declared key.
+  const keys = Object.keys(value);
+  if (!isTop && keys.length > 0 && !keys.some((key) => key in schema.properties)) return false;
   const standsIn = (key) => OTHER_SPELLING[key] in schema.properties && !(OTHER_SPELLING[key] in value);
   return Object.entries(value).every(([key, member]) =>
     schema.properties[key] ? fitsWhole(schema.properties[key], member) : member === null && !standsIn(key),
@@ -63,8 +65,8 @@ property(
       const gate = createGate({ tool: schema }, { ...options, screens: [] });
       for (const value of values) {
         const verdict = await gate.check({ name: "tool", arguments: value });
-        if (verdict.action === "run") expect(fitsWhole(schema, verdict.args)).toBe(true);
-        else expect(fitsWhole(schema, value)).toBe(false);
+        if (verdict.action === "run") expect(fitsWhole(schema, verdict.args, true)).toBe(true);
+        else expect(fitsWhole(schema, value, true)).toBe(false);
         wasRepaired ||= verdict.action === "run" && verdict.repairs.length > 0;
       }
     }

@@ -241,19 +241,12 @@ export class Fitter {
     source: Source,
     isTop: boolean,
   ): Arrangement | undefined {
-    return arrangeKeys(
-      variant,
-      holder,
-      keys,
-      isTop ? this.rules.aliases : undefined,
-      this.rules,
-      (key, target) => {
-        const value = holder[key];
-        // Fitting a container here and again below would be exponential in the depth.
-        if (isContainer(value)) return undefined;
-        return this.fit(variant.property(target), value, { source, holder, key }, true);
-      },
-    );
+    return arrangeKeys(variant, holder, keys, isTop, this.rules, (key, target) => {
+      const value = holder[key];
+      // Fitting a container here and again below would be exponential in the depth.
+      if (isContainer(value)) return undefined;
+      return this.fit(variant.property(target), value, { source, holder, key }, true);
+    });
   }
 
   /** Whether an optional key holds a null or `""` that its schema rejects, and that can only mean "left out". */

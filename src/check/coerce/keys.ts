@@ -54,10 +54,11 @@ export function arrangeKeys(
   variant: Variant,
   object: JsonObject,
   keys: readonly string[],
-  aliases: ReadonlyMap<string, string> | undefined,
-  { allowed, refusesUnknownKeys, isStrict }: Policy,
+  isTop: boolean,
+  { aliases: topAliases, allowed, refusesUnknownKeys, isStrict }: Policy,
   fitAs: (key: string, target: string) => Fit | undefined,
 ): Arrangement | undefined {
+  const aliases = isTop ? topAliases : undefined;
   const fit = new Fit(object);
   /** For each key that changes: the key that now gives it its value, or null if it is gone. */
   const moves = new Map<string, string | null>();
@@ -92,9 +93,11 @@ export function arrangeKeys(
     return settle("drop", asTarget?.isClean ? asTarget : undefined);
   }
 
-  // With no other key, a null is all that the model said. Without `deleted_at: null` a filter takes everything.
+  // A model that opens an object for a null alone means that null. Without `deleted_at: null` a filter takes everything.
   const givesNoKey =
-    variant.keys.length > 0 && !keys.some((key) => variant.declares(key) || targetOf(variant, key, aliases));
+    !isTop &&
+    variant.keys.length > 0 &&
+    !keys.some((key) => variant.declares(key) || targetOf(variant, key, aliases));
   for (const key of keys) {
     if (variant.declares(key)) continue;
     const { kind, target = "" } = targetOf(variant, key, aliases) ?? {};
