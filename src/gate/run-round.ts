@@ -60,18 +60,25 @@ export async function runRound(
   return runCalls(round, handlers, options);
 }
 
-/** `save` gets the results that would be true if the process died now: before each handler starts, and after each result. */
+/** What a step adds to running a round. */
+interface Keeper {
+  /** Gives what to keep of a result. It is called at once, before another handler can change the output. */
+  keep?(result: Result): Result;
+  /** Gets the results that would be true if the process died now: before each handler starts, and after each result. */
+  save?: ((results: Result[]) => unknown) | undefined;
+}
+
 export async function runCalls(
   round: Round,
   handlers: Handlers | Handler,
   options: RunOptions = {},
-  save?: (results: Result[]) => unknown,
+  keeper: Keeper = {},
 ): Promise<Result[]> {
   // Found first, so that a missing handler does not show up after half of the round has run.
   const found = round.calls.map((call) =>
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
   );
-  const progress = new Progress(round, options.onResult, save);
+  const progress = new Progress(round, options.onResult, keeper);
   const running: Promise<void>[] = [];
   let failed: Run | undefined;
   const noteFailure = (call: Run): void => {
@@ -87,7 +94,7 @@ export async function runCalls(
       await progress.finish(index, denied);
       continue;
     }
-    if (save && !failed && !options.signal?.aborted) await progress.start(index, call);
+    if (keeper.save && !failed && !options.signal?.aborted) await progress.start(index, call);
     if (progress.saveFailure) continue;
     if (failed) {
       // With `parallel`, an earlier call may have failed while this one waited.
@@ -95,9 +102,10 @@ export async function runCalls(
       await progress.finish(index, { call, ok: false, output });
       continue;
     }
-    const finished = invoke(call, found[index] as Handler, options.signal, noteFailure).then((result) =>
-      progress.finish(index, result),
-    );
+    const finished = invoke(call, found[index] as Handler, options.signal, (result) => {
+      if (!result.ok) noteFailure(call);
+      return progress.finish(index, result);
+    });
     if (options.parallel) running.push(finished);
     else await finished;
   }
@@ -116,7 +124,7 @@ class Progress {
   constructor(
     round: Round,
     private readonly onResult: RunOptions["onResult"],
-    private readonly save: ((results: Result[]) => unknown) | undefined,
+    private readonly keeper: Keeper,
   ) {
     this.results = round.calls.map((call) => ({
       call,
@@ -131,7 +139,7 @@ class Progress {
   }
 
   async finish(index: number, result: Result): Promise<void> {
-    this.results[index] = result;
+    this.results[index] = this.keeper.keep?.(result) ?? result;
     // Until a handler has started, a crash loses nothing that has happened.
     const saving = this.lastSave && this.saved();
     try {
@@ -146,7 +154,7 @@ class Progress {
   private saved(): Promise<unknown> {
     const results = [...this.results];
     this.lastSave = Promise.resolve(this.lastSave)
-      .then(() => this.saveFailure ?? this.save?.(results))
+      .then(() => this.saveFailure ?? this.keeper.save?.(results))
       .catch((error: unknown) => {
         this.saveFailure = { error };
       });
@@ -204,16 +212,15 @@ async function invoke(
   call: Run,
   handler: Handler,
   signal: AbortSignal | undefined,
-  onFailure: (call: Run) => void,
-): Promise<Result> {
+  finish: (result: Result) => Promise<void>,
+): Promise<void> {
   if (signal?.aborted)
-    return { call, ok: false, output: abortedOutput(shownName(call)), error: signal.reason };
+    return finish({ call, ok: false, output: abortedOutput(shownName(call)), error: signal.reason });
   try {
     const output = await handler(call.args, signal ? { call, signal } : { call });
-    return isContent(output) ? { call, ok: true, output, isContent: true } : { call, ok: true, output };
+    return finish({ call, ok: true, output, ...(isContent(output) && { isContent: true }) });
   } catch (error) {
-    onFailure(call);
-    return { call, ok: false, output: failedOutput(shownName(call), error), error };
+    return finish({ call, ok: false, output: failedOutput(shownName(call), error), error });
   }
 }
 

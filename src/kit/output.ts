@@ -34,10 +34,27 @@ export function dataUrl({ mimeType, data }: Image): string {
 }
 
 const NO_OUTPUT = "(no output)";
+const UNWRITABLE = "(the tool ran, but its output cannot be written as JSON)";
 
 /** A handler's result as text for the model. The handler has already acted, so this never throws. */
 export function resultText(output: unknown): string {
+  if (output instanceof Written) return output.text;
   return typeof output === "string" ? output : jsonText(output, writable);
+}
+
+/** A value that is already written as JSON. It is not a plain string, since some APIs take a result as a value. */
+class Written {
+  constructor(readonly text: string) {}
+
+  toJSON(): unknown {
+    return JSON.parse(this.text);
+  }
+}
+
+/** What stands for a handler's value from now on, so that a later change to the value does not reach the model. */
+export function written(output: object): unknown {
+  const text = resultText(output);
+  return text === NO_OUTPUT || text === UNWRITABLE ? text : new Written(text);
 }
 
 /** The text that a value holds, without its images and other bytes, which take seconds to write as JSON. */
@@ -52,7 +69,7 @@ function jsonText(output: unknown, replacer: (key: string, value: unknown) => un
   try {
     return JSON.stringify(output, replacer) ?? NO_OUTPUT;
   } catch {
-    return "(the tool ran, but its output cannot be written as JSON)";
+    return UNWRITABLE;
   }
 }
 

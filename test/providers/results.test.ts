@@ -6,6 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { spyOnWarnings } from "../support/warnings.js";
 import { call, loopOn, UNKNOWN } from "./loop.js";
 import { chatWire } from "./wires/chat.js";
+import { converseWire } from "./wires/converse.js";
 import { wires } from "./wires/index.js";
 
 const holdsItself = { text: "a" };
@@ -23,6 +24,36 @@ describe.each(wires)("$name", (wire) => {
     expect(JSON.stringify(server.requests[1])).toContain("deployed");
     expect(JSON.stringify(server.requests[1])).toContain(sent);
   });
+
+  test.each([false, true])(
+    "a value goes as it was when its handler returned it, parallel: %s",
+    async (parallel) => {
+      const { finish, server } = await loopOn(wire, "whole", [{ calls: [call("a"), call("b", "call_2")] }]);
+      const [state, heard] = [{}, []];
+      const onResult = ({ output }) => heard.push(output === state);
+      await finish(({ command }) => Object.assign(state, { last: `after-${command}` }), {
+        parallel,
+        onResult,
+      });
+      expect(JSON.stringify(server.requests[1]).match(/after-./g)).toEqual(["after-a", "after-b"]);
+      expect(heard).toEqual([true, true]);
+    },
+  );
+});
+
+test("blocks and bytes that a handler uses again do not change its earlier results", async () => {
+  const script = [{ calls: [call("a")] }, { calls: [call("b", "call_2")] }];
+  const { finish, history } = await loopOn(converseWire, "whole", script);
+  const blocks = [{ text: "" }, { image: { format: "png", source: { bytes: Buffer.alloc(1) } } }];
+  await finish(({ command }) => {
+    blocks[0].text = command;
+    blocks[1].image.source.bytes.write(command);
+    return content(blocks);
+  });
+  expect(history[2].content[0].toolResult.content).toStrictEqual([
+    { text: "a" },
+    { image: { format: "png", source: { bytes: Buffer.from("a") } } },
+  ]);
 });
 
 async function firstStep(calls, using?) {

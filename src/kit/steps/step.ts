@@ -3,6 +3,7 @@ import type { Result, Run } from "../../base/types.js";
 import { RUN_OPTIONS, runCalls } from "../../gate/run-round.js";
 import { JoinedSignal } from "../joined-signal.js";
 import type { Handover } from "./handover.js";
+import { keptResult } from "./kept-result.js";
 import type { AnyTurn } from "./request.js";
 import type { Step } from "./types.js";
 
@@ -39,7 +40,7 @@ export function openStep(
       round,
       handlers,
       { ...options, signal: joined.signal },
-      checkpoint && ((results) => checkpoint(reply(results))),
+      { keep: keptResult, save: checkpoint && ((results) => checkpoint(reply(results))) },
     )
       .then((results) => {
         ran = { results, messages: reply(results) };
