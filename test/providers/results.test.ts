@@ -17,6 +17,7 @@ describe.each(wires)("$name", (wire) => {
   test.each([
     ["an image in base64url", image("-_-_iQ"), "+/+/iQ=="],
     ["an image that is no base64", image("data:?"), "could not be read"],
+    ["an empty list of blocks", content([]), "(no output)"],
     ["blocks that hold themselves", content([holdsItself]), "the tool ran"],
   ])("%s is sent, and so is the result beside it", async (_, output, sent) => {
     const { finish, server } = await loopOn(wire, "whole", [{ calls: [call("a"), call("b", "call_2")] }]);

@@ -87,6 +87,8 @@ function outputOf(
 ): Pick<Answer, "output" | "blocks" | "images"> {
   const { blocks } = isContent ? fieldsOf(output) : {};
   if (!Array.isArray(blocks)) return { output, blocks: undefined };
+  // OpenAI rejects an empty list.
+  if (blocks.length === 0) return { output: undefined, blocks: undefined };
   const parts = partsIn(blocks)?.map(readablePart);
   if (!parts)
     return isWritable(blocks) ? { output, blocks: [...blocks] } : { output: blocks, blocks: undefined };
