@@ -57,7 +57,7 @@ export async function runRound(
   options: RunOptions = {},
 ): Promise<Result[]> {
   requireKnownOptions(options, RUN_OPTIONS);
-  return runCalls(round, handlers, options);
+  return (await runCalls(round, handlers, options)).results;
 }
 
 /** What a step adds to running a round. */
@@ -73,7 +73,7 @@ export async function runCalls(
   handlers: Handlers | Handler,
   options: RunOptions = {},
   keeper: Keeper = {},
-): Promise<Result[]> {
+): Promise<Pick<Progress, "results" | "saveFailure">> {
   // Found first, so that a missing handler does not show up after half of the round has run.
   const found = round.calls.map((call) =>
     call.action === "run" ? handlerFor(call.name, handlers) : undefined,
@@ -87,15 +87,18 @@ export async function runCalls(
   for (const [index, call] of round.calls.entries())
     if (call.action !== "run") await progress.finish(index, { call, ok: false, output: call.feedback });
   for (const [index, call] of round.calls.entries()) {
-    if (call.action !== "run" || progress.saveFailure) continue;
-    const denied = failed ? undefined : await denial(call, options);
+    if (call.action !== "run") continue;
+    const denied = failed || progress.saveFailure ? undefined : await denial(call, options);
     if (denied) {
       noteFailure(call);
       await progress.finish(index, denied);
       continue;
     }
     if (keeper.save && !failed && !options.signal?.aborted) await progress.start(index, call);
-    if (progress.saveFailure) continue;
+    if (progress.saveFailure) {
+      await progress.finish(index, notStarted(call));
+      continue;
+    }
     if (failed) {
       // With `parallel`, an earlier call may have failed while this one waited.
       const output = stoppedOutput(shownName(call), shownName(failed));
@@ -110,8 +113,7 @@ export async function runCalls(
     else await finished;
   }
   await Promise.all(running);
-  if (progress.saveFailure) throw progress.saveFailure.error;
-  return progress.results;
+  return progress;
 }
 
 /** A round's results so far, and those who are told of them. */
@@ -126,11 +128,7 @@ class Progress {
     private readonly onResult: RunOptions["onResult"],
     private readonly keeper: Keeper,
   ) {
-    this.results = round.calls.map((call) => ({
-      call,
-      ok: false,
-      output: notStartedOutput(shownName(call)),
-    }));
+    this.results = round.calls.map(notStarted);
   }
 
   async start(index: number, call: Run): Promise<void> {
@@ -160,6 +158,10 @@ class Progress {
       });
     return this.lastSave;
   }
+}
+
+function notStarted(call: Verdict): Result {
+  return { call, ok: false, output: notStartedOutput(shownName(call)) };
 }
 
 function shownName(call: Verdict): string {

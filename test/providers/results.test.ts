@@ -134,6 +134,34 @@ describe("a checkpoint", () => {
     await vi.waitFor(() => expect(saved).toEqual(["done", expect.stringMatching(second)]));
   });
 
+  const failingAt = (count) => vi.fn(() => --count === 0 && Promise.reject(new Error("disk full")));
+
+  test.each([
+    [2, false],
+    [3, false],
+    [2, true],
+  ])("that throws at save %i loses no result, parallel: %s", async (count, parallel) => {
+    const { finish, history, ran, server } = await loopOn(chatWire, "whole", [{ calls: CALLS }]);
+    const onResult = vi.fn();
+    const options = { checkpoint: failingAt(count), parallel, onResult };
+    await expect(finish(() => setTimeout(5, "done"), options)).rejects.toThrow("disk full");
+    const unstarted = expect.stringContaining("before it started");
+    expect(history.slice(2).map(({ content }) => content)).toEqual(["done", unstarted, unstarted]);
+    expect([ran, onResult.mock.calls.length, server.requests.length]).toEqual([["a"], 3, 1]);
+  });
+
+  test("that throws before any handler rejects the run, and after one is heard by a loop that is left", async () => {
+    const handler = vi.fn();
+    await expect((await firstStep(CALLS)).run(handler, { checkpoint: failingAt(1) })).rejects.toThrow(
+      "disk full",
+    );
+    expect(handler).not.toHaveBeenCalled();
+
+    const { steps } = await loopOn(chatWire, "whole", [{ calls: CALLS }]);
+    await (await steps.next()).value.run(handler, { checkpoint: failingAt(2) });
+    await expect(steps.return()).rejects.toThrow("disk full");
+  });
+
   test("is never overtaken by an older one that is slow", async () => {
     const saved = [];
     const checkpoint = async (messages) => {

@@ -221,16 +221,12 @@ describe("any adapter", () => {
   });
 
   test("a checkpoint tells of a denial too, and one that throws keeps its handler from starting", async () => {
-    const { value: step } = await (
-      await looping([{ calls: ["a", "b", "c"].map((id) => call(id, id)) }])
-    ).steps.next();
-    const [saved, ran] = [[], []];
+    const { finish, ran } = await looping([{ calls: ["a", "b", "c"].map((id) => call(id, id)) }]);
+    const saved = [];
     const checkpoint = (own) =>
       saved.push(own.slice(1).map(({ content }) => content)) > 1 && Promise.reject(new Error("disk full"));
     const approve = ({ id }) => id !== "a";
-    await expect(step.run(({ command }) => ran.push(command), { checkpoint, approve })).rejects.toThrow(
-      "disk full",
-    );
+    await expect(finish(undefined, { checkpoint, approve })).rejects.toThrow("disk full");
     expect(ran).toEqual(["b"]);
     expect(saved[0]).toEqual(
       [/not approved/, /may have run/, /before it started/].map((words) => expect.stringMatching(words)),

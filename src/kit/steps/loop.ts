@@ -47,13 +47,23 @@ export class Loop {
       if (leaving.aborted) return;
       const { turn, round, isPaused } = handover;
       this.last = openStep(handover, this.settings.signal, leaving);
-      yield this.last.step;
-      await this.last.settled();
+      try {
+        yield this.last.step;
+        await this.last.settled();
+      } finally {
+        this.throwIfUnsaved();
+      }
       if (round.action === "run" && this.last.ran) this.repeats.add(this.last.ran.results);
       const goesOn =
         round.action === "done" ? isPaused || turn.otherCalls.length > 0 : round.action !== "stop";
       if (!goesOn) return;
     }
+  }
+
+  /** The application hears of a failed checkpoint even if it leaves the loop at that step. */
+  private throwIfUnsaved(): void {
+    const failure = this.last?.ran?.saveFailure;
+    if (failure) throw failure.error;
   }
 
   private async nextTurn(): Promise<Handover & { isPaused?: boolean }> {

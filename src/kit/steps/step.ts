@@ -10,6 +10,8 @@ import type { Step } from "./types.js";
 interface Ran {
   results: Result[];
   messages: unknown[];
+  /** What a checkpoint threw, for the loop to throw once the application has the messages. */
+  saveFailure: { error: unknown } | undefined;
 }
 
 /** A step, with what the loop needs to know of it. */
@@ -36,14 +38,17 @@ export function openStep(
     if (running) throw new TypeError("toolgate: step.run was called twice. A step runs once.");
     // A step that is run only after the loop was left is run on purpose.
     const joined = new JoinedSignal(loopSignal, options.signal, leaving.aborted ? undefined : leaving);
-    running = runCalls(
-      round,
-      handlers,
-      { ...options, signal: joined.signal },
-      { keep: keptResult, save: checkpoint && ((results) => checkpoint(reply(results))) },
-    )
-      .then((results) => {
-        ran = { results, messages: reply(results) };
+    let hasSaved = false;
+    const save = async (results: Result[]): Promise<void> => {
+      await checkpoint?.(reply(results));
+      hasSaved = true;
+    };
+    const keeper = { keep: keptResult, save: checkpoint && save };
+    running = runCalls(round, handlers, { ...options, signal: joined.signal }, keeper)
+      .then(({ results, saveFailure }) => {
+        // A handler starts only after a save. Rejecting then would lose its result, so the loop throws instead.
+        if (saveFailure && (!hasSaved || leaving.aborted)) throw saveFailure.error;
+        ran = { results, messages: reply(results), saveFailure };
         return ran;
       })
       .finally(() => joined.release());

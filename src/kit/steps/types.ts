@@ -26,7 +26,7 @@ export interface StepRunOptions<Call extends Run, Message> extends RunOptions<Ca
   /**
    * Awaited before each handler starts and after each result, with the messages to append if the process dies then. They
    * say which calls finished, which may have run, and which did not start. If it throws, no further handler starts, and
-   * `run` rejects.
+   * the loop ends with that error. If a handler has already run, `run` first gives the messages.
    */
   checkpoint?: ((messages: Message[]) => unknown) | undefined;
 }
