@@ -4,6 +4,7 @@ import {
   abortedOutput,
   deniedOutput,
   failedOutput,
+  NoAnswer,
   notStartedOutput,
   stoppedOutput,
   UNKNOWN_OUTCOME,
@@ -222,7 +223,10 @@ async function invoke(
     const output = await handler(call.args, signal ? { call, signal } : { call });
     return finish({ call, ok: true, output, ...(isContent(output) && { isContent: true }) });
   } catch (error) {
-    return finish({ call, ok: false, output: failedOutput(shownName(call), error), error });
+    // A handler that a cancel broke off may have done some of its work.
+    const isBrokenOff = signal?.aborted && (error === signal.reason || Object(error).name === "AbortError");
+    const cause = isBrokenOff ? new NoAnswer("the run was cancelled") : error;
+    return finish({ call, ok: false, output: failedOutput(shownName(call), cause), error });
   }
 }
 

@@ -173,3 +173,17 @@ describe("a checkpoint", () => {
     expect([saved, saved.at(-1)]).toEqual([saved.toSorted(), 3]);
   });
 });
+
+test.each([
+  ["the signal's reason", (signal) => signal.throwIfAborted(), /cancelled.*may have run/],
+  ["an AbortError", (signal) => setTimeout(1000, "", { signal }), /cancelled.*may have run/],
+  ["an error of its own", () => Promise.reject(new Error("rolled back")), /failed: rolled back$/],
+])("a handler that is cancelled halfway and throws %s", async (_, work, told) => {
+  const person = new AbortController();
+  const { run } = await firstStep([call("migrate")]);
+  const handler = (_, { signal }) => {
+    person.abort(new Error("Ctrl-C"));
+    return work(signal);
+  };
+  expect((await run(handler, { signal: person.signal }))[1].content).toMatch(told);
+});
