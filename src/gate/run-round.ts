@@ -1,5 +1,6 @@
 import { requireKnownOptions } from "../base/mistakes.js";
 import type { Result, Round, Run, Verdict } from "../base/types.js";
+import { untilAborted } from "../base/until-aborted.js";
 import {
   abortedOutput,
   deniedOutput,
@@ -194,21 +195,6 @@ async function denial(call: Run, { approve, signal }: RunOptions): Promise<Resul
   } catch (error) {
     return { call, ok: false, output: deniedOutput(shownName(call), undefined), error };
   }
-}
-
-/** A person may never answer, so an abort does not wait for them. */
-function untilAborted(
-  approval: Approval | Promise<Approval>,
-  signal: AbortSignal | undefined,
-): Promise<Approval> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(false);
-    if (signal?.aborted) giveUp();
-    signal?.addEventListener("abort", giveUp, { once: true });
-    Promise.resolve(approval)
-      .then(resolve, reject)
-      .finally(() => signal?.removeEventListener("abort", giveUp));
-  });
 }
 
 async function invoke(

@@ -1,4 +1,5 @@
 // One request to the model, from its history to its turn.
+import { untilAborted } from "../../base/until-aborted.js";
 import type { Adapter } from "../adapters/adapter.js";
 import type { HasTools } from "../adapters/definitions.js";
 import { EventSource, type Events } from "../adapters/event-source.js";
@@ -67,11 +68,9 @@ async function exchange(
 
   let response: unknown;
   try {
-    response = await untilAborted(
-      Promise.resolve(form.send ? form.send(outgoing, sendOnce) : sendOnce(outgoing)),
-      signal,
-      form,
-    );
+    const sending = form.send ? form.send(outgoing, sendOnce) : sendOnce(outgoing);
+    response = await untilAborted(responseOf(sending, signal, form), signal);
+    if (response === undefined) signal.throwIfAborted();
   } catch (error) {
     if (signal.aborted) return undefined;
     if (!parseErrorReason(error)) throw error;
@@ -125,22 +124,9 @@ function eventsIn(response: unknown, form: RequestForm<never>): Events<never> | 
 }
 
 /** Not every client takes a signal. If its stream arrives after the abort, that is closed unread. */
-function untilAborted(
-  sending: Promise<unknown>,
-  signal: AbortSignal,
-  form: RequestForm<never>,
-): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(signal.reason);
-    if (signal.aborted) giveUp();
-    signal.addEventListener("abort", giveUp);
-    sending
-      .then((response) => {
-        const unread = signal.aborted && eventsIn(response, form);
-        if (unread) new EventSource("steps", unread, undefined).close();
-        resolve(response);
-      })
-      .catch(reject)
-      .finally(() => signal.removeEventListener("abort", giveUp));
-  });
+async function responseOf(sending: unknown, signal: AbortSignal, form: RequestForm<never>): Promise<unknown> {
+  const response = await sending;
+  const unread = signal.aborted && eventsIn(response, form);
+  if (unread) new EventSource("steps", unread, undefined).close();
+  return response;
 }
