@@ -178,6 +178,24 @@ describe("any adapter", () => {
     expect(await heapGrowth({ steps: 3000, stepsInRun: 10 })).toBeLessThan(2_000_000);
   }, 60_000);
 
+  test.each([
+    ["streamed", "onText"],
+    ["streamed", "onEvent"],
+    ["streamed", "onPreview"],
+    ["whole", "onText"],
+    ["whole", "the gate's function"],
+  ])("%s: a cancel does not wait for %s", async (mode, name) => {
+    const person = new AbortController();
+    const stuck = () => new Promise(() => setTimeout(5).then(() => person.abort()));
+    const { signal } = person;
+    const settings = name.startsWith("on")
+      ? { options: { signal, [name]: stuck } }
+      : { options: { signal }, using: stuck };
+    const { finish, ran, rounds } = await loopOn(chatWire, mode, [{ ...LS, text: "Look." }], settings);
+    await finish();
+    expect([ran, rounds.at(-1)]).toMatchObject([[], { action: "done", complete: false }]);
+  });
+
   test("a step runs once", async () => {
     const { value: step } = await (await looping([LS])).steps.next();
     let count = 0;

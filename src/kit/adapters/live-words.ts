@@ -1,3 +1,4 @@
+import { untilAborted } from "../../base/until-aborted.js";
 import { grown } from "../../json/growing-text.js";
 
 /** The callbacks for what the model says, in any API. */
@@ -14,13 +15,21 @@ export type Words = { [One in Kind]?: unknown };
 
 const KINDS: Kind[] = ["reasoning", "text"];
 
+/** Waits for what a display's callback gave, but not past a cancel. Most give nothing, and need no listener. */
+export function listened(given: unknown, signal: AbortSignal | undefined): unknown {
+  return given && untilAborted(given, signal);
+}
+
 /** Follows the text and reasoning of a turn, for a live display. */
 export class LiveWords {
   private readonly listeners: Record<Kind, WordListeners["onText"]>;
   private readonly heard = { reasoning: "", text: "" };
   private waiting: [Kind, string][] = [];
 
-  constructor({ onText, onReasoning }: WordListeners) {
+  constructor(
+    { onText, onReasoning }: WordListeners,
+    private readonly signal: AbortSignal | undefined,
+  ) {
     this.listeners = { reasoning: onReasoning, text: onText };
   }
 
@@ -40,7 +49,7 @@ export class LiveWords {
   async tell(): Promise<void> {
     const { waiting } = this;
     this.waiting = [];
-    for (const [kind, delta] of waiting) await this.listeners[kind]?.(delta);
+    for (const [kind, delta] of waiting) await listened(this.listeners[kind]?.(delta), this.signal);
   }
 
   /** Tells what came in no delta: all of a whole response, or what a stream gave only at its end. */

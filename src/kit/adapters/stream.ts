@@ -7,7 +7,7 @@ import type { Dialect, HasTools } from "./definitions.js";
 import { EventSource, type Events, failing } from "./event-source.js";
 import { FinishReasons } from "./finish-reasons.js";
 import { LiveCalls, type PreviewEvent } from "./live-calls.js";
-import { LiveWords, type WordListeners, type Words } from "./live-words.js";
+import { LiveWords, listened, type WordListeners, type Words } from "./live-words.js";
 import { type ProviderTurn, type ReadOptions, type TurnFacts, toTurn } from "./turn.js";
 
 export type { Events };
@@ -66,7 +66,7 @@ export async function assembleTurn<Event, Message, Other = never>(
   const source = new EventSource(method, events instanceof Error ? failing<Event>(events) : events, signal);
   const live = onPreview || gate ? new LiveCalls(onPreview !== undefined, gate?.["~watch"]?.()) : undefined;
   const reasons = new FinishReasons();
-  const words = new LiveWords(options);
+  const words = new LiveWords(options, signal);
   const assembler = createAssembler({
     reasons,
     words: (deltas) => words.add(deltas),
@@ -85,9 +85,10 @@ export async function assembleTurn<Event, Message, Other = never>(
       if (step.done) break;
       isEmpty = false;
       if (isFields(step.value) && assembler.add(step.value)) isOurs = true;
-      if (onEvent) await onEvent(step.value);
+      if (onEvent) await listened(onEvent(step.value), signal);
       if (words.hasNews) await words.tell();
-      if (onPreview) for (const preview of live?.takePreviews() ?? []) await onPreview(preview);
+      if (onPreview)
+        for (const preview of live?.takePreviews() ?? []) await listened(onPreview(preview), signal);
     }
   } catch (error) {
     if (parseErrorReason(error)) reasons.fail(error);

@@ -1,8 +1,10 @@
 // The loop behind every adapter's `steps`.
 import type { Round, Run } from "../../base/types.js";
+import { untilAborted } from "../../base/until-aborted.js";
 import type { Gate, WatchingGate } from "../../gate/create-gate.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { type Fields, fieldsOf, isFields, objectsIn, wrongShape } from "../fields.js";
+import { JoinedSignal } from "../joined-signal.js";
 import { isJson } from "../stored-calls.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { type Handover, handoverOf } from "./handover.js";
@@ -68,16 +70,15 @@ export class Loop {
 
   private async nextTurn(): Promise<Handover & { isPaused?: boolean }> {
     const { api, settings } = this;
-    const { source, send } = this.application;
-    const gate = typeof source === "function" ? await source() : source;
-    if (!isGate(gate)) wrongShape("steps", "a gate, or a function that gives one");
-    if (settings.signal?.aborted || this.leaving.aborted) return this.cancelled(gate);
+    const { send } = this.application;
+    const gate = await this.nextGate();
+    if (!gate) return this.cancelled();
 
     const request = this.nextRequest(gate);
     const facts = api.form.factsOf(request);
     const offered = offeredTools(gate, api.form.toolsIn?.(request));
     const answer = await ask(api, gate, request, send, this.last?.step.turn, settings, this.leaving);
-    if (!answer) return this.cancelled(gate);
+    if (!answer) return this.cancelled();
     this.hasFixedTools = needsFixedTools(facts.model, answer.model);
 
     const turn = offered ? { ...answer, offeredTools: offered } : answer;
@@ -88,6 +89,20 @@ export class Loop {
     // An answer that is about to go on is not incomplete.
     if (isPaused && round.action === "done") delete round.notice;
     return { ...handoverOf(api.adapter, turn, round, facts.keepsHistory === true), isPaused };
+  }
+
+  /** It gives nothing if the run is cancelled first. */
+  private async nextGate(): Promise<Gate | undefined> {
+    const { source } = this.application;
+    const cancel = new JoinedSignal(this.settings.signal, this.leaving);
+    try {
+      if (cancel.signal.aborted) return undefined;
+      const gate = await untilAborted(typeof source === "function" ? source() : source, cancel.signal);
+      if (cancel.signal.aborted) return undefined;
+      return isGate(gate) ? gate : wrongShape("steps", "a gate, or a function that gives one");
+    } finally {
+      cancel.release();
+    }
   }
 
   /** The application's next request, once it is clear that it has done its part of the last step. */
@@ -111,8 +126,12 @@ export class Loop {
     return request;
   }
 
+  private get failedRounds(): number {
+    return this.last?.step.round.failedRounds ?? this.settings.failedRounds;
+  }
+
   private async decide(gate: Gate, turn: AnyTurn): Promise<Round> {
-    const failedRounds = this.last?.step.round.failedRounds ?? this.settings.failedRounds;
+    const { failedRounds } = this;
     let round = await gate.checkRound(turn, { failedRounds });
     const repeats = this.repeats.repeatsIn(round, turn.otherCalls);
     if (round.action === "run" && repeats >= this.settings.maxRepeats)
@@ -122,8 +141,9 @@ export class Loop {
   }
 
   /** The last step of a run that was cancelled before a response came. */
-  private async cancelled(gate: Gate): Promise<Handover> {
+  private async cancelled(): Promise<Handover> {
     const turn = await this.api.adapter.readStream([], { signal: AbortSignal.abort() });
-    return { turn, round: await this.decide(gate, turn), reply: () => [] };
+    const round: Round = { action: "done", calls: [], complete: false, failedRounds: this.failedRounds };
+    return { turn, round, reply: () => [] };
   }
 }

@@ -80,7 +80,7 @@ async function exchange(
   if (!events) {
     throwIfFailed(response);
     const turn = adapter.read(response as never, reading);
-    await new LiveWords(options).finish(turn);
+    await new LiveWords(options, signal).finish(turn);
     return turn;
   }
   return adapter.readStream(events, {
