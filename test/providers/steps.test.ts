@@ -453,3 +453,27 @@ describe("a response that reports its own failure", () => {
 test("a wrong argument throws at once", () => {
   expect(() => chat.steps(gate, { model: "a" }, () => {})).toThrow("a function that makes a request");
 });
+
+describe.each([messagesWire, responsesWire])("$name: a server that wants the roles to alternate", (wire) => {
+  const rejection = (message) => ({ ...jsonBody({ error: { message } }), status: 400 });
+  const COMPLAINT = rejection("Jinja Exception: Roles must alternate.");
+  const twice = () => [wire.user("Go."), wire.user("Go on.")];
+  const repliesIn = (body) => JSON.stringify(body).split("(no reply)").length - 1;
+
+  test("gets a reply between the user's messages, for the rest of the run", async () => {
+    const script = [COMPLAINT, { calls: [call("ls")] }];
+    const { finish, server, history } = await loopOn(wire, "streamed", script, { history: twice() });
+    expect(await finish()).toEqual(["run", "done"]);
+    expect([...server.requests, history].map(repliesIn)).toEqual([0, 1, 1, 0]);
+  });
+
+  test.each([
+    ["comes again", COMPLAINT, twice(), 2],
+    ["no reply would mend", COMPLAINT, [wire.user("Go.")], 1],
+    ["is about something else", rejection("Too long."), twice(), 1],
+  ])("an error that %s is thrown", async (_, error, history, count) => {
+    const { finish, server } = await loopOn(wire, "whole", [error, error, error], { history });
+    await expect(finish()).rejects.toMatchObject({ status: 400 });
+    expect(server.requests).toHaveLength(count);
+  });
+});

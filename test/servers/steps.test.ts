@@ -25,10 +25,14 @@ const [llama, ollama] = servers;
 const WHOLE = hermes('{"path": "/srv/cache/old"}');
 
 /** Runs a loop until a call has run, or to its end. */
-async function loop({ url }, { api, stream }, { cap = 400, options = {}, moreTools = [] } = {}) {
+async function loop(
+  { url },
+  { api, stream },
+  { cap = 400, options = {}, moreTools = [], history = [GO] } = {},
+) {
   const base = api === "chat" || api === "responses" ? `${url}/v1` : url;
   const { build, send } = requests[api](base, stream, "playback");
-  const [history, ran, rounds, turns] = [[GO], [], [], []];
+  const [ran, rounds, turns] = [[], [], []];
   const request = (definitions) => build(history, [...definitions, ...moreTools], cap);
   for await (const { turn, round, run } of apis[api].adapter.steps(
     createGate(tools),
@@ -131,5 +135,15 @@ test.each([
       rounds.map(({ code }) => code),
       JSON.stringify(way),
     ).toEqual(Array(3).fill("malformed-call"));
+  }
+});
+
+test("under Mistral's rule for roles, the person can speak again after results, and twice in a row", async () => {
+  const server = await llama.start(WHOLE, "alternating");
+  for (const way of llama.ways) {
+    const history = [GO];
+    await loop(server, way, { history });
+    history.push(GO, GO);
+    expect((await loop(server, way, { history })).actions, JSON.stringify(way)).toEqual(["run"]);
   }
 });

@@ -1,4 +1,7 @@
 import * as kit from "../../kit.js";
+import { takingTurns } from "../shared/taking-turns.js";
+
+const NO_REPLY = { role: "assistant", content: [{ text: kit.NO_REPLY }] };
 
 const NO_TOOL = {
   toolSpec: {
@@ -25,7 +28,7 @@ export const REQUEST: kit.RequestForm = {
           kit.objectsIn(kit.fieldsOf(holder).tools),
         ),
   additions: (request) => ({
-    ...(Array.isArray(request.messages) && { messages: takingTurns(request.messages) }),
+    ...(Array.isArray(request.messages) && { messages: takingTurns(request.messages, NO_REPLY) }),
     ...(!isStoredPrompt(request.modelId) && { toolConfig: toolConfigFor(request) }),
   }),
   eventsOf: ({ stream }) => stream,
@@ -38,14 +41,4 @@ function toolConfigFor({ toolConfig, messages }: kit.Fields): unknown {
     .objectsIn(messages)
     .some(({ content }) => kit.objectsIn(content).some(({ toolUse }) => toolUse));
   return hasCalls ? { tools: [NO_TOOL] } : undefined;
-}
-
-/** Roles must alternate, but after a cancel or a stop the person's next message follows the results. */
-function takingTurns(messages: readonly unknown[]): unknown[] {
-  const isUsers = (message: unknown): boolean => kit.fieldsOf(message).role === "user";
-  return messages.flatMap((message, index) =>
-    isUsers(message) && isUsers(messages[index - 1])
-      ? [{ role: "assistant", content: [{ text: kit.NO_REPLY }] }, message]
-      : [message],
-  );
 }

@@ -1,5 +1,6 @@
 import * as kit from "../../kit.js";
 import { withoutEmptyTools } from "../shared/no-tools.js";
+import { takingTurnsIfAsked } from "../shared/taking-turns.js";
 import { isPaused, type MessagesTurn } from "./turn.js";
 
 const heldAs = ({ thread }: kit.Fields): unknown => kit.fieldsOf(thread).previous_message_id;
@@ -32,6 +33,7 @@ export function requestForm(): kit.RequestForm<MessagesTurn<unknown>> {
         ...resuming(request, last),
       };
     },
+    send: takingTurnsIfAsked("messages", { role: "assistant", content: kit.NO_REPLY }),
     // A request for a summary ends with it, and the application puts that in place of its history.
     isPaused: (turn, request) => isPaused(turn) && !request.compaction,
   };

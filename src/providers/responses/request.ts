@@ -1,5 +1,6 @@
 import * as kit from "../../kit.js";
 import { withoutEmptyTools } from "../shared/no-tools.js";
+import { takingTurnsIfAsked } from "../shared/taking-turns.js";
 
 /** The form of one run's requests. It remembers the tools that were loaded into a history that the server holds. */
 export function requestForm(): kit.RequestForm {
@@ -24,6 +25,11 @@ export function requestForm(): kit.RequestForm {
         : [...kit.objectsIn(request.tools), ...loaded.values()];
     },
     leavesOpen,
+    send: takingTurnsIfAsked(
+      "input",
+      { type: "message", role: "assistant", content: kit.NO_REPLY },
+      ({ role, type }) => role === "user" || type === "function_call_output",
+    ),
     // Without the empty list, a stored prompt's tools would be offered.
     additions: (request) => (request.prompt || loaded.size > 0 ? {} : withoutEmptyTools(request)),
   };
