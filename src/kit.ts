@@ -82,6 +82,7 @@ export { readOptionsOf } from "./kit/steps/request.js";
 export type { SpeltRight } from "./kit/steps/spelling.js";
 export { stepsOf } from "./kit/steps/steps.js";
 export type {
+  Awaitable,
   EventOf,
   GateSource,
   RequestFacts,

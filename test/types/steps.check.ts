@@ -445,3 +445,20 @@ export function withTypos(client: OpenAI, google: GoogleGenAI) {
     (request) => google.models.generateContent(request),
   );
 }
+
+export async function wholeOrStreamed(google: GoogleGenAI, local: Ollama, history: OllamaMessage[]) {
+  for await (const step of gemini.steps(
+    gate,
+    (tools) => ({ model, contents: foreign, config: { tools } }),
+    (request) =>
+      stream ? google.models.generateContentStream(request) : google.models.generateContent(request),
+    { onEvent: (event) => expectTypeOf(event).toEqualTypeOf<GenerateContentResponse>() },
+  ))
+    foreign.push(...(await step.run({ read: ({ path }) => path })));
+  for await (const step of ollama.steps(
+    gate,
+    (tools) => ({ model, messages: history, tools }),
+    (request) => (stream ? local.chat({ ...request, stream }) : local.chat(request)),
+  ))
+    history.push(...(await step.run({ read: ({ path }) => path })));
+}

@@ -67,6 +67,9 @@ export type RequestWith<Key extends string> = { [History in Key]?: Literal } & (
 /** Sends a request with the application's own client, and gives the whole response or the raw stream. */
 export type Send<Request, Sent> = (request: Request, signal: AbortSignal) => Sent | PromiseLike<Sent>;
 
+/** What `send` returns. An adapter infers this whole, since TypeScript finds no one `Sent` in a union of promises. */
+export type Awaitable<Sent> = Sent | PromiseLike<Sent>;
+
 /** The events of a stream, or `never` for a whole response. */
 export type EventOf<Sent> = Sent extends AsyncIterable<infer Event> ? Event : never;
 

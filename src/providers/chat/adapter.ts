@@ -63,13 +63,13 @@ export const chat = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"messages">,
-    Sent extends Completion | AsyncIterable<{ choices: unknown }>,
+    Sending extends kit.Awaitable<Completion | AsyncIterable<{ choices: unknown }>>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<kit.EventOf<Sent>>,
-  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<kit.EventOf<Awaited<Sending>>>,
+  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Awaited<Sending>>>, MessageOf<Awaited<Sending>> | Reply> {
     return kit.stepsOf({ adapter: chat, form: requestForm() }, gate, request, send, options);
   },
 

@@ -68,13 +68,13 @@ export const converse = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"messages">,
-    Sent extends Whole | Streamed | Streamed["stream"],
+    Sending extends kit.Awaitable<Whole | Streamed | Streamed["stream"]>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<EventOf<Sent>>,
-  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | User> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<EventOf<Awaited<Sending>>>,
+  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Awaited<Sending>>>, MessageOf<Awaited<Sending>> | User> {
     return kit.stepsOf({ adapter: converse, form: REQUEST }, gate, request, send, options);
   },
 

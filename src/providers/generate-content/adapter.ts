@@ -45,13 +45,13 @@ export const gemini = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"contents">,
-    Sent extends Response | AsyncIterable<Response>,
+    Sending extends kit.Awaitable<Response | AsyncIterable<Response>>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<kit.EventOf<Sent>>,
-  ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Sent>>, SaidIn<Sent> | User> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<kit.EventOf<Awaited<Sending>>>,
+  ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Awaited<Sending>>>, SaidIn<Awaited<Sending>> | User> {
     return kit.stepsOf({ adapter: gemini, form: REQUEST }, gate, request, send, options);
   },
 

@@ -51,13 +51,13 @@ export const interactions = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"input">,
-    Sent extends { steps?: readonly object[] | undefined } | AsyncIterable<object>,
+    Sending extends kit.Awaitable<{ steps?: readonly object[] | undefined } | AsyncIterable<object>>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<kit.EventOf<Sent>>,
-  ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Sent>[]>, SaidIn<Sent> | Reply> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<kit.EventOf<Awaited<Sending>>>,
+  ): kit.Steps<Call, kit.ProviderTurn<SaidIn<Awaited<Sending>>[]>, SaidIn<Awaited<Sending>> | Reply> {
     return kit.stepsOf({ adapter: interactions, form: REQUEST }, gate, request, send, options);
   },
 

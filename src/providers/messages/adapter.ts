@@ -61,13 +61,17 @@ export const messages = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"messages">,
-    Sent extends { content: readonly object[] } | AsyncIterable<{ type: string }>,
+    Sending extends kit.Awaitable<{ content: readonly object[] } | AsyncIterable<{ type: string }>>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<kit.EventOf<Sent>>,
-  ): kit.Steps<Call, MessagesTurn<ContentOf<Sent>>, Assistant<ContentOf<Sent>> | User> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<kit.EventOf<Awaited<Sending>>>,
+  ): kit.Steps<
+    Call,
+    MessagesTurn<ContentOf<Awaited<Sending>>>,
+    Assistant<ContentOf<Awaited<Sending>>> | User
+  > {
     return kit.stepsOf({ adapter: messages, form: requestForm() }, gate, request, send, options);
   },
 

@@ -54,13 +54,13 @@ export const ollama = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"messages">,
-    Sent extends { message: object } | AsyncIterable<{ message: object }>,
+    Sending extends kit.Awaitable<{ message: object } | AsyncIterable<{ message: object }>>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: Tool[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<kit.EventOf<Sent>>,
-  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Sent>>, MessageOf<Sent> | Reply> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<kit.EventOf<Awaited<Sending>>>,
+  ): kit.Steps<Call, kit.ProviderTurn<MessageOf<Awaited<Sending>>>, MessageOf<Awaited<Sending>> | Reply> {
     return kit.stepsOf({ adapter: ollama, form: REQUEST }, gate, request, send, options);
   },
 

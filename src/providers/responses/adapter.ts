@@ -66,13 +66,17 @@ export const responses = {
   steps<
     Call extends Run,
     Request extends kit.RequestWith<"input">,
-    Sent extends { output: readonly object[] } | AsyncIterable<{ type: string }>,
+    Sending extends kit.Awaitable<{ output: readonly object[] } | AsyncIterable<{ type: string }>>,
   >(
     gate: kit.GateSource<Call>,
     request: (tools: (Single | Namespace)[]) => Request & NoInfer<kit.SpeltRight<Request>>,
-    send: kit.Send<Request, Sent>,
-    options?: kit.StepsOptions<kit.EventOf<Sent>>,
-  ): kit.Steps<Call, ResponsesTurn<OutputOf<Sent>>, Replayed<OutputOf<Sent>> | Reply> {
+    send: (request: Request, signal: AbortSignal) => Sending,
+    options?: kit.StepsOptions<kit.EventOf<Awaited<Sending>>>,
+  ): kit.Steps<
+    Call,
+    ResponsesTurn<OutputOf<Awaited<Sending>>>,
+    Replayed<OutputOf<Awaited<Sending>>> | Reply
+  > {
     return kit.stepsOf({ adapter: responses, form: requestForm() }, gate, request, send, options);
   },
 
