@@ -12,7 +12,7 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import type { Finish } from "../../index.js";
 import * as kit from "../../kit.js";
 import { overlay } from "../shared/overlay.js";
-import { withoutGateDemand } from "./sub-agents.js";
+import { withoutGateDemand } from "./demand.js";
 
 /** What only callbacks are told about one request to a model. */
 interface Heard {

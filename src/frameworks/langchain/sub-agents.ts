@@ -1,33 +1,14 @@
 // deepagents gives its sub-agents none of the application's middleware, and keeps them where no hook can add any.
-// But callbacks are inherited. So `task` hands down one that throws at any request with tools, and a gate takes it off.
-import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
-import type { Callbacks } from "@langchain/core/callbacks/manager";
-import { mergeConfigs, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
+// So `task` hands down a demand for a gate.
+import type { Runnable, RunnableConfig } from "@langchain/core/runnables";
 import * as kit from "../../kit.js";
-import { isGatedFetch } from "../shared/gated-fetch.js";
-import { missingMember } from "../shared/private-members.js";
+import { type Objection, withGateDemand } from "./demand.js";
 
-const NAME = "toolgate-sub-agents";
-
-class GateDemand extends BaseCallbackHandler {
-  name = NAME;
-  override raiseError = true;
-  override awaitHandlers = true;
-
-  override handleChatModelStart(...[model, , , , extra, , metadata]: unknown[]): void {
-    const { langgraph_node, lc_agent_name } = kit.fieldsOf(metadata);
-    const { configuration } = kit.fieldsOf(kit.fieldsOf(model).kwargs);
-    // A request that a tool makes for itself is the application's own business.
-    if (langgraph_node === "tools" || isGatedFetch(kit.fieldsOf(configuration).fetch)) return;
-    const { options, invocation_params } = kit.fieldsOf(extra);
-    if (!options && !invocation_params)
-      missingMember("the options that a callback is given", "@langchain/core");
-    if (!canRunTools({ ...kit.fieldsOf(invocation_params), ...kit.fieldsOf(options) })) return;
-    throw new TypeError(
-      `toolgate: the sub-agent "${lc_agent_name}" has no gate, and did not run. Give it "middleware: [gateMiddleware()]". For the default one, pass "subagents: [{ ...GENERAL_PURPOSE_SUBAGENT, tools, middleware: [gateMiddleware()] }]".`,
-    );
-  }
-}
+const toSubAgent: Objection = (options, { langgraph_node, lc_agent_name }) =>
+  // A request that a tool makes for itself is the application's own business.
+  langgraph_node === "tools" || !canRunTools(options)
+    ? undefined
+    : `the sub-agent "${lc_agent_name}" has no gate, and did not run. Give it "middleware: [gateMiddleware()]". For the default one, pass "subagents: [{ ...GENERAL_PURPOSE_SUBAGENT, tools, middleware: [gateMiddleware()] }]".`;
 
 /** A tool that only carries structured output has no handler. */
 function canRunTools({ tools, ls_structured_output_format }: kit.Fields): boolean {
@@ -66,18 +47,7 @@ export function watchSubAgents(tools: readonly unknown[]): void {
     watched.add(tool);
     // A `wrapToolCall` hook would be plainer, but its mere presence makes LangChain rethrow the errors of every tool.
     const invoke = (tool as unknown as Runnable).invoke.bind(tool);
-    tool.invoke = (input: unknown, config: RunnableConfig = {}) => {
-      const { callbacks } = mergeConfigs({ callbacks: config.callbacks }, { callbacks: [new GateDemand()] });
-      return invoke(input, { ...config, callbacks });
-    };
+    tool.invoke = (input: unknown, config: RunnableConfig = {}) =>
+      invoke(input, { ...config, callbacks: withGateDemand(config.callbacks, toSubAgent) });
   }
-}
-
-/** The callbacks for a request that has a gate. */
-export function withoutGateDemand(callbacks: Callbacks | undefined): Callbacks | undefined {
-  if (!callbacks || Array.isArray(callbacks))
-    return callbacks?.filter((one) => kit.fieldsOf(one).name !== NAME);
-  const copy = callbacks.copy();
-  for (const handler of copy.handlers.filter(({ name }) => name === NAME)) copy.removeHandler(handler);
-  return copy;
 }
