@@ -218,3 +218,44 @@ test.each([
   await modes.messages(agent, input, config);
   expect([ran, rounds[0]]).toEqual([[], "retry"]);
 });
+
+describe.each(["invoke", "messages"])("middleware that asks a second model by itself, %s", (mode) => {
+  const CLOSED = { calls: [call("run", '{"command":"rm -rf /sr"}')], reason: "length" };
+  const FAILURE = { error: { code: 400, message: "Too long." } };
+  const asking = (ask) =>
+    createMiddleware({
+      name: "second",
+      wrapModelCall: async (request, handler) => {
+        await Promise.resolve(handler(request)).catch(() => {});
+        return ask(request, handler);
+      },
+    });
+  const fallback = asking(({ model, tools, messages }) => model.bindTools(tools).invoke(messages));
+  async function outcome(middleware, script) {
+    const { agent, ran } = await setUp(script, () => ({ middleware }));
+    return [await modes[mode](agent, input, config).then(() => "done", String), ran];
+  }
+
+  test.each([FAILURE, { text: "I cannot." }])("throws if it is listed before the gate: %j", async (first) => {
+    expect(await outcome([fallback, gateMiddleware()], [first, CLOSED])).toEqual([
+      expect.stringContaining("List gateMiddleware() before that middleware"),
+      [],
+    ]);
+  });
+
+  test("is checked in either form that the error advises", async () => {
+    const script = [FAILURE, CLOSED, FAILURE, { calls: [WHOLE] }];
+    for (const middleware of [
+      [gateMiddleware(), fallback],
+      [asking((request, handler) => handler(request)), gateMiddleware()],
+    ])
+      expect(await outcome(middleware, script)).toEqual(["done", [WHOLE_RAN]]);
+  });
+
+  test("may ask without the agent's tools, or while the gate only observes", async () => {
+    const other = tool(() => "", { name: "grade", schema: answerSchema });
+    const critic = asking(({ model, messages }) => model.bindTools([other]).invoke(messages));
+    expect(await outcome([critic, gateMiddleware()], [])).toEqual(["done", []]);
+    expect(await outcome([fallback, gateMiddleware({ mode: "observe" })], [])).toEqual(["done", []]);
+  });
+});

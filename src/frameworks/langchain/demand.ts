@@ -2,10 +2,12 @@
 // one that throws at such a request, and takes it off for each request that it checks.
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
-import { mergeConfigs } from "@langchain/core/runnables";
+import { mergeConfigs, type RunnableConfig } from "@langchain/core/runnables";
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import * as kit from "../../kit.js";
 import { isGatedFetch } from "../shared/gated-fetch.js";
 import { missingMember } from "../shared/private-members.js";
+import { offeredTools, toolsOf } from "./tools.js";
 
 const NAME = "toolgate-demand";
 
@@ -38,6 +40,21 @@ export function withGateDemand(
   objection: Objection,
 ): Callbacks | undefined {
   return mergeConfigs({ callbacks }, { callbacks: [new GateDemand(objection)] }).callbacks;
+}
+
+/**
+ * Middleware that is listed before the gate has the last word, and may ask another model by itself, as a fallback does.
+ * This makes such a request throw, for the rest of the model's node, if it offers any of these tools.
+ */
+export function demandGateFor(tools: readonly unknown[]): void {
+  const config: RunnableConfig | undefined = AsyncLocalStorageProviderSingleton.getRunnableConfig();
+  if (!config) return;
+  config.callbacks = withGateDemand(config.callbacks, ({ tools: bound = [] }) => {
+    const names = toolsOf(tools).map(([name]) => name);
+    return offeredTools(tools, bound, undefined).some(([name]) => names.includes(name))
+      ? "other middleware asked a model with the agent's tools, and the gate would not see its calls. List gateMiddleware() before that middleware, or let it call handler({ ...request, model })."
+      : undefined;
+  });
 }
 
 /** The callbacks for a request that has a gate. */

@@ -5,6 +5,7 @@ import * as langchain from "langchain";
 import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { missingMember } from "../shared/private-members.js";
+import { demandGateFor } from "./demand.js";
 import { format1Hooks } from "./format-1.js";
 import { heldTool, restored } from "./held.js";
 import { ModelCall } from "./model-call.js";
@@ -18,8 +19,8 @@ export interface GateMiddlewareOptions extends kit.FrameworkOptions {
 }
 
 /**
- * Puts the gate into LangChain's `createAgent`. Its place among other middleware does not matter, unless one of those
- * rewrites a response's calls: list the gate after that one. Each sub-agent of deepagents needs a gate of its own.
+ * Puts the gate into LangChain's `createAgent`. List it after middleware that rewrites a response's calls, and before
+ * middleware that answers in the model's place. Each sub-agent of deepagents needs a gate of its own.
  *
  * @example
  * const agent = createAgent({ model, tools, middleware: [gateMiddleware()] });
@@ -45,7 +46,10 @@ export function gateMiddleware({
       const tools = request.tools.filter((tool) => kit.fieldsOf(tool).name !== kit.NOT_RUN);
       const call = new ModelCall(entry, request.state.messages, { ...request, tools });
       if (call.notice) return call.notice;
-      if (!entry.isObserving) watchSubAgents(tools);
+      if (!entry.isObserving) {
+        watchSubAgents(tools);
+        demandGateFor(tools);
+      }
       let response: Awaited<ReturnType<typeof handler>>;
       try {
         response = await call.listener.whileListening(request.model, (model) =>
