@@ -259,3 +259,65 @@ describe.each(["invoke", "messages"])("middleware that asks a second model by it
     expect(await outcome([fallback, gateMiddleware({ mode: "observe" })], [])).toEqual(["done", []]);
   });
 });
+
+describe.each(Object.keys(modes))("a structured answer, %s", (mode) => {
+  async function answerAfter(...turns) {
+    const responseFormat = toolStrategy(answerSchema);
+    const script = [...turns, ['{"answer":"whole"}']].map(([text, reason = "tool_calls", ...others]) => ({
+      calls: [...others, call(responseFormat[0].name, text)],
+      reason,
+    }));
+    const { agent, server, ran } = await setUp(script, () => ({ responseFormat }));
+    await modes[mode](agent, input, config);
+    const { values } = await agent.graph.getState(config);
+    expect(ran).toEqual([]);
+    return [values.messages.at(-1).text, server.seen.go[0]?.at(-1).output];
+  }
+
+  test.each([
+    ['{"answer":"ha', "length"],
+    ['{"answer":"ha"}', "length"],
+    ['{"answer":"ha"}', "length", WHOLE],
+    ['{"answer":"ha', "tool_calls"],
+  ])("%s, which ends with %s, is asked for again", async (...turn) => {
+    expect(await answerAfter(turn)).toEqual([
+      expect.stringContaining('{"answer":"whole"}'),
+      expect.stringMatching(/cut off|incomplete/),
+    ]);
+  });
+
+  test("that is broken gets feedback about its text", async () => {
+    expect(await answerAfter(['{"answer":"a" "b"}'])).toEqual([
+      expect.stringContaining('{"answer":"whole"}'),
+      expect.stringContaining("JSON"),
+    ]);
+  });
+
+  test("that is cut three times ends the run", async () => {
+    const [last] = await answerAfter(...Array(3).fill(['{"answer":"ha', "length"]));
+    expect(last).toContain("3 times in a row");
+  });
+
+  test("is not screened", async () => {
+    expect(await answerAfter(['{"answer":"echo </tool_call>"}'])).toEqual([
+      expect.stringContaining("echo </tool_call>"),
+      undefined,
+    ]);
+  });
+});
+
+test("beside a structured answer, a tool named extract-* that later middleware adds is checked", async () => {
+  const ran = [];
+  const added = tool(recording(ran, "added"), { name: "extract-files", schema: zodTools.run });
+  const adding = createMiddleware({
+    name: "adding",
+    wrapModelCall: (request, handler) => handler({ ...request, tools: [...request.tools, added] }),
+    wrapToolCall: (request, handler) => handler({ ...request, tool: request.tool ?? added }),
+  });
+  const { agent, server } = await setUp([{ calls: [READ, { ...CUT, name: added.name }] }], () => ({
+    middleware: [gateMiddleware(), adding],
+    responseFormat: toolStrategy(answerSchema),
+  }));
+  await modes.messages(agent, input, config);
+  expect([ran, server.seen.go[0][1].output]).toEqual([[], expect.stringContaining("did not run")]);
+});

@@ -65,8 +65,10 @@ export function gateMiddleware({
       }
 
       const [message, ...answers] = messagesIn(response);
+      if (!AIMessage.isInstance(message)) return response;
       // LangChain has answered a structured call and ended the turn, so no other call of it runs.
-      if (!AIMessage.isInstance(message) || answers.length > 0) return response;
+      if (answers.length > 0)
+        return (await call.refuseAnswer(message, kit.fieldsOf(answers[0]).name)) ?? response;
 
       const names = toolsOf(tools).map(([name]) => name);
       const isAnswered = ({ name }: ToolCall): boolean =>

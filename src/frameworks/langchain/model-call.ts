@@ -5,7 +5,7 @@ import { RequestListener } from "./finish.js";
 import { restored } from "./held.js";
 import { failuresIn } from "./notes.js";
 import { type Rewrite, rewritten, withBody } from "./rewrite.js";
-import { offeredTools } from "./tools.js";
+import { offeredTools, STRUCTURED_ANSWER } from "./tools.js";
 import { callsIn, saidIn } from "./turn.js";
 
 /** The gate's decision on a message, and the message to store in its place. */
@@ -59,14 +59,32 @@ export class ModelCall {
     message: AIMessage,
     isAnswered: (call: ToolCall) => boolean = () => false,
   ): Promise<Checked | undefined> {
-    return this.entry.enforce(() => this.decide(message, isAnswered));
+    return this.entry.enforce(() => {
+      const all = callsIn(message);
+      const { tools, responseFormat } = this.request;
+      const offered = offeredTools(tools, this.listener.requestOf(message).options.tools, responseFormat);
+      const sent = all.filter((call) => !isAnswered(call));
+      return this.decide(message, offered, sent, all.filter(isAnswered));
+    });
   }
 
-  private async decide(message: AIMessage, isAnswered: (call: ToolCall) => boolean): Promise<Checked> {
+  /** The message to store if a structured answer was cut or broken. In a stream, LangChain closes its text and takes it. */
+  async refuseAnswer(message: AIMessage, toolName: unknown): Promise<AIMessage | undefined> {
+    const checked = await this.entry.enforce(() => {
+      const sent = callsIn(message).filter(({ name }) => name === toolName);
+      return this.decide(message, [[`${toolName}`, STRUCTURED_ANSWER]], sent, []);
+    });
+    return checked?.round.calls.some(({ action }) => action === "refuse") ? checked.message : undefined;
+  }
+
+  private async decide(
+    message: AIMessage,
+    tools: readonly kit.EntryTool[],
+    sent: ToolCall[],
+    answered: ToolCall[],
+  ): Promise<Checked> {
     const { entry, history, request } = this;
     const { failedRounds, reminders, offers } = this.failures;
-    const all = callsIn(message);
-    const [answered, sent] = [all.filter(isAnswered), all.filter((call) => !isAnswered(call))];
     const { otherCalls = [], ...said } = saidIn(message);
     const { options } = this.listener.requestOf(message);
     const toolChoice = options.tool_choice ?? request.toolChoice;
@@ -84,7 +102,7 @@ export class ModelCall {
       round,
       calls,
       note: lost,
-    } = await entry.decide(offeredTools(request.tools, options.tools, request.responseFormat), turn, {
+    } = await entry.decide(tools, turn, {
       failedRounds,
       reminders,
       offers,

@@ -4,6 +4,11 @@ import * as kit from "../../kit.js";
 const specs = new WeakMap<object, kit.EntryTool[1]>();
 const ANY_OBJECT = { type: "object" };
 
+/** LangChain applies the schema of a structured answer, and would not take a repair, so only its reading is checked. */
+export const STRUCTURED_ANSWER: kit.EntryTool[1] = { schema: ANY_OBJECT, repairs: [], screens: [] };
+/** One that LangChain could not read has no handler to go to, so none passes. The model is told what is wrong with its text. */
+const UNREAD_ANSWER = { ...STRUCTURED_ANSWER, schema: { ...ANY_OBJECT, not: {} } };
+
 /** The tools of a request: LangChain's own, and definitions in a provider's form. */
 export function toolsOf(tools: readonly unknown[]): kit.EntryTool[] {
   return kit.objectsIn(tools).flatMap((tool): kit.EntryTool[] => {
@@ -53,10 +58,12 @@ export function offeredTools(
   const definitions = kit
     .objectsIn(bound)
     .flatMap((one) => kit.objectsIn(one.functionDeclarations ?? [one.toolSpec ?? one]));
-  const runnable = toolsOf(definitions).filter(
-    ([name]) => own.has(name) || !isStructuredOutput(name, responseFormat),
+  const offered = new Map(
+    toolsOf(definitions).map(([name, spec]) => [
+      name,
+      own.get(name) ?? (isStructuredOutput(name, responseFormat) ? UNREAD_ANSWER : spec),
+    ]),
   );
-  const offered = new Map(runnable.map(([name, spec]) => [name, own.get(name) ?? spec]));
   // A provider's built-in may be bound by its type alone.
   for (const { name, extras } of kit.objectsIn(seen)) {
     const { type } = kit.fieldsOf(kit.fieldsOf(extras).providerToolDefinition);
@@ -86,5 +93,5 @@ export function isStructuredOutput(name: string, responseFormat: unknown): boole
       kit.nonEmpty,
     );
   });
-  return name.startsWith("extract-") || names.includes(name);
+  return /^extract-\d+$/.test(name) || names.includes(name);
 }
