@@ -2,7 +2,7 @@
 // run unchecked. docs/architecture.md has the list.
 import { CallbackManager } from "@langchain/core/callbacks/manager";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
-import { Agent } from "@openai/agents-core";
+import { Agent, RunState } from "@openai/agents-core";
 import * as ai from "ai";
 import { createDeepAgent } from "deepagents";
 import { createAgent, toolStrategy } from "langchain";
@@ -247,6 +247,14 @@ describe("OpenAI Agents", () => {
     });
     const tools = [agentAt("http://127.0.0.1:9", agents.toolsFor([])).asTool({})];
     expect(() => gateAgent(agentAt("http://127.0.0.1:9", tools))).toThrow(TESTED);
+  });
+
+  test("if a state's context is not shown the agents, a bare one as a tool throws even without tools", () => {
+    const tools = [agentAt("http://127.0.0.1:9", []).asTool({})];
+    const setUp = () => gateAgent(agentAt("http://127.0.0.1:9", tools));
+    setUp();
+    vi.spyOn(RunState.prototype, "toJSON").mockReturnValue({});
+    expect(setUp).toThrow("runs an agent that has no gate");
   });
 
   test("without hasExplicitModelSettings, set-up throws", () => {

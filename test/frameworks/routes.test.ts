@@ -479,17 +479,52 @@ describe("OpenAI Agents", () => {
     expect(requests).toHaveLength(1);
   });
 
-  test("the error about a bare agent as a tool gives a line that works, even without tools or with gateFetch", async () => {
+  test("the error about a bare agent as a tool gives a line that works, even with gateFetch", async () => {
     const { url } = await scriptedModel({
       go: [{ calls: [call("clerk", '{"input":"talk"}')] }],
       talk: [{ text: "Hi." }],
     });
     const client = agents.clientAt(url).withOptions({ fetch: gateFetch() });
-    const [clerk, model] = [new Agent({ name: "clerk" }), new OpenAIChatCompletionsModel(client, "scripted")];
+    const [clerk, model] = [
+      new Agent({ name: "clerk", tools: agents.toolsFor([]) }),
+      new OpenAIChatCompletionsModel(client, "scripted"),
+    ];
     const using = (agent) => gateAgent(agentAt(url, [], { tools: [agent.asTool({})] }));
     expect(() => using(clerk)).toThrow("needs gateAgent(thatAgent, { model }).asTool(...)");
     const { newItems } = await agents.runAgent(using(gateAgent(clerk, { model })), "go");
     expect(newItems.flatMap(({ output }) => output ?? [])).toEqual(["Hi."]);
+  });
+
+  test("a bare agent as a tool needs no gate until it has something to call", async () => {
+    const { url, counts } = await scriptedModel({
+      go: [{ calls: [call("ask", '{"input":"talk"}')] }],
+      talk: [{ text: "Hi." }],
+    });
+    const clerk = agentAt(url, [], { name: "clerk", tools: [] });
+    const agent = gateAgent(agentAt(url, [], { tools: [clerk.asTool({ toolName: "ask" })] }));
+    const { newItems } = await agents.runAgent(agent, "go");
+    expect(newItems.flatMap(({ output }) => output ?? [])).toEqual(["Hi."]);
+
+    for (const [list, member] of [
+      [clerk.tools, agents.toolsFor([])[0]],
+      [clerk.handoffs, agent],
+      [clerk.mcpServers, { name: "files" }],
+    ]) {
+      list.push(member);
+      await expect(agents.runAgent(agent, "go")).rejects.toThrow(
+        'the tool "ask" runs an agent that has no gate',
+      );
+      list.pop();
+    }
+    expect(counts.go).toBe(2);
+  });
+
+  test("a bare agent as a tool throws if it hands back to a gated one", () => {
+    const url = "http://127.0.0.1:9";
+    const first = gateAgent(agentAt(url, []));
+    const tools = [agentAt(url, [], { name: "clerk", handoffs: [first] }).asTool({})];
+    first.handoffs.push(agentAt(url, [], { name: "second", tools }));
+    expect(() => [...first.handoffs]).toThrow('the tool "clerk" runs an agent that has no gate');
   });
 
   test("a bare agent that a tool search loads as a tool throws", async () => {

@@ -5,7 +5,7 @@ import type {
   ModelRequest,
   ToolUseBehavior,
 } from "@openai/agents-core";
-import { Agent, Handoff } from "@openai/agents-core";
+import { type Agent, Handoff } from "@openai/agents-core";
 import { toSmartString } from "@openai/agents-core/utils";
 import * as kit from "../../kit.js";
 import { missingMember } from "../shared/private-members.js";
@@ -13,6 +13,7 @@ import { heldTool } from "./held.js";
 import { gatedModel, withoutGate } from "./model.js";
 import { type BareAgent, bareRequest } from "./request.js";
 import {
+  hasNothingToCall,
   markAsOfGatedAgent,
   requireGatedSubAgent,
   requireSignOfSubAgents,
@@ -31,7 +32,7 @@ export interface GateAgentOptions extends kit.FrameworkOptions {
 
 /**
  * Gives a copy of an OpenAI Agents agent that has the gate. Its clones keep the gate, and the agents that it hands
- * off to get the same one. An agent that it uses as a tool must be gated first.
+ * off to get the same one. An agent that it uses as a tool must be gated first, unless it has nothing to call.
  *
  * @example
  * await run(gateAgent(agent, { model: new OpenAIResponsesModel(client, name) }), input);
@@ -74,9 +75,15 @@ function gatedCopy<Context, Output extends AgentOutputType>(
     if (tool.type === "function") family.entry.checkSetup(listedTools({ tools: [tool], handoffs: [] }));
   const gated = install(copyOf(agent, model), agent, family);
   family.copies.set(agent, gated as unknown as Agent);
+  // This comes after the copy is known, since a sub-agent may lead back to it.
+  checkSubAgents(gated, family);
   // Reading the targets gates them, so that one which cannot be gated throws now and not in the middle of a run.
   Array.from(gated.handoffs);
   return gated;
+}
+
+function checkSubAgents({ tools }: { tools: { name: string }[] }, { entry }: Family): void {
+  if (!entry.isObserving) tools.forEach(requireGatedSubAgent);
 }
 
 /** Gives a clone what the SDK's own `clone` leaves out: the original's class, and the application's fields. */
@@ -117,12 +124,6 @@ function gatedTarget(target: Agent, family: Family): Agent {
   );
 }
 
-/** It is asked again at each handoff, since an agent can gain tools. One of another class, as in a sandbox, may add its own. */
-function hasNothingToCall(agent: Agent): boolean {
-  const isPlain = Object.getPrototypeOf(agent) === Agent.prototype && !Object.hasOwn(agent, "getAllTools");
-  return isPlain && [agent.tools, agent.handoffs, agent.mcpServers].every(({ length }) => length === 0);
-}
-
 function requireModel(model: string | Model | undefined): Model {
   if (typeof model === "string" || typeof model?.getResponse !== "function") {
     throw new TypeError(
@@ -153,9 +154,7 @@ function install<Context, Output extends AgentOutputType>(
   const owner = {
     tools: () => agent.tools,
     // A tool may have been pushed onto the list since.
-    beforeRequest() {
-      if (!entry.isObserving) agent.tools.forEach(requireGatedSubAgent);
-    },
+    beforeRequest: () => checkSubAgents(agent, family),
     bareRequest: (request: ModelRequest) => bareRequest(request, bare as unknown as BareAgent),
   };
   // An observer must not break a run, so it lets go of a model that it cannot wrap.
@@ -163,7 +162,6 @@ function install<Context, Output extends AgentOutputType>(
     entry.isObserving && typeof model === "string" ? model : gatedModel(requireModel(model), entry, owner),
   );
   keep("handoffs", (handoffs) => gatedHandoffs(handoffs, (target) => gatedTarget(target, family)));
-  owner.beforeRequest();
   if (!entry.isObserving) {
     keep("tools", (tools) => [
       ...tools.filter(({ name }) => name !== kit.NOT_RUN).map(watchingLoads),
@@ -172,7 +170,11 @@ function install<Context, Output extends AgentOutputType>(
     keep("toolUseBehavior", ignoringHeld);
   }
   const clone = agent.clone.bind(agent);
-  const value: Own["clone"] = (config) => install(clone(config), bare.clone(config), family);
+  const value: Own["clone"] = (config) => {
+    const gated = install(clone(config), bare.clone(config), family);
+    checkSubAgents(gated, family);
+    return gated;
+  };
   const asTool = agent.asTool.bind(agent) as (options: unknown) => object;
   const markedTool = (options: unknown): object => markAsOfGatedAgent(asTool(options));
   return Object.defineProperties(agent, {

@@ -1,6 +1,6 @@
-// `asTool` keeps its agent to itself, so the gate can neither see its tools and its client, nor be added afterwards.
-// Such an agent must be gated first, and its tool then bears a mark.
-import type { HostedTool, Tool } from "@openai/agents-core";
+// `asTool` keeps its agent in a closure, so the gate cannot be added afterwards. Unless that agent has nothing to call,
+// it must be gated first, and its tool then bears a mark.
+import type { Agent, HostedTool, Tool } from "@openai/agents-core";
 // As a namespace, so that an older version gets our error and not a missing export.
 import * as agents from "@openai/agents-core";
 import * as kit from "../../kit.js";
@@ -24,10 +24,34 @@ export function requireSignOfSubAgents(): void {
     missingMember('the method "on" of a tool that asTool made', "@openai/agents-core");
 }
 
+/** It is asked again at each use, since an agent can gain tools. One of another class, as in a sandbox, may add its own. */
+export function hasNothingToCall(agent: Agent): boolean {
+  const isPlain =
+    Object.getPrototypeOf(agent) === agents.Agent.prototype && !Object.hasOwn(agent, "getAllTools");
+  return isPlain && [agent.tools, agent.handoffs, agent.mcpServers].every(({ length }) => length === 0);
+}
+
+/** The agent that a tool runs, if it leads to no other. When a state is saved, its context is shown every agent within reach. */
+function agentBehind(tool: Tool): Agent | undefined {
+  let reachable: Agent[] = [];
+  const context = Object.assign(new agents.RunContext(), {
+    _toJSONForRunState(names: Map<Agent, string>): object {
+      reachable = [...names.keys()];
+      return new agents.RunContext().toJSON();
+    },
+  });
+  const holder = new agents.Agent({ name: "probe", tools: [tool] });
+  new agents.RunState(context, "", holder, 1).toJSON();
+  const [found, ...others] = reachable.filter((agent) => agent !== holder);
+  return others.length === 0 ? found : undefined;
+}
+
 export function requireGatedSubAgent(tool: { name: string }): void {
-  if (runsAnAgent(tool) && !(OF_GATED_AGENT in tool))
+  if (!runsAnAgent(tool) || OF_GATED_AGENT in tool) return;
+  const agent = agentBehind(tool as Tool);
+  if (!agent || !hasNothingToCall(agent))
     throw new TypeError(
-      `toolgate: the tool "${tool.name}" runs an agent that has no gate. The SDK hides that agent, so even one without tools, or with gateFetch, needs gateAgent(thatAgent, { model }).asTool(...).`,
+      `toolgate: the tool "${tool.name}" runs an agent that has no gate. The SDK hides its client, so even one with gateFetch needs gateAgent(thatAgent, { model }).asTool(...).`,
     );
 }
 

@@ -117,6 +117,10 @@ const features = {
     },
     { script: [calling("clerk", { input: "Read." }), { calls: [READ] }], runs: 1 },
   ],
+  "a bare agent without tools as a tool": [
+    ({ url }) => ({ tools: [new Agent({ name: "clerk", model: chatModelAt(url) }).asTool({})] }),
+    { script: [calling("clerk", { input: "Translate." }), { text: "Hola." }], runs: 0 },
+  ],
   "a subclass with fields of its own": [
     () => ({
       Class: class extends Agent {
