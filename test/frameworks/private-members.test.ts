@@ -2,10 +2,11 @@
 // run unchecked. docs/architecture.md has the list.
 import { CallbackManager } from "@langchain/core/callbacks/manager";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
+import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { Agent, RunState } from "@openai/agents-core";
 import * as ai from "ai";
 import { createDeepAgent } from "deepagents";
-import { createAgent, toolStrategy } from "langchain";
+import { createAgent, tool, toolStrategy } from "langchain";
 import { gateAiSdk } from "toolgate/ai-sdk";
 import { gateMiddleware } from "toolgate/langchain";
 import { gateGraph } from "toolgate/langgraph";
@@ -15,7 +16,7 @@ import { z } from "zod";
 import { aiSdks } from "./drivers/ai-sdk.js";
 import * as langchain from "./drivers/langchain.js";
 import * as agents from "./drivers/openai-agents.js";
-import { answerSchema, recording, zodTools } from "./drivers/tools.js";
+import { ANSWER, answerSchema, recording, zodTools } from "./drivers/tools.js";
 import { WHOLE_RAN } from "./scenarios.js";
 import { call, scriptedModel, WHOLE } from "./scripted.js";
 
@@ -80,6 +81,24 @@ describe("AI SDK", () => {
       });
     }));
 
+  test.each([
+    ["x-optional", [WHOLE_RAN]],
+    ["x-renamed", []],
+  ])("with Mastra's optional keys under %s, only a call that fits runs", async (keyword, expected) => {
+    const { url } = await scriptedModel({ go: [CLOSED, { calls: [call("run", "{}")] }, { calls: [WHOLE] }] });
+    const inputSchema = ai.jsonSchema({
+      type: "object",
+      properties: { command: { type: "string" }, cwd: { type: ["string", "null"] } },
+      required: ["command", "cwd"],
+      [keyword]: ["cwd"],
+    });
+    const ran = [];
+    // A toolset's tool reaches the gate only as the schema in the request.
+    const tools = { run: ai.tool({ inputSchema, execute: recording(ran, "run") }) };
+    await ai.generateText({ ...gatedAt(url, {}), tools });
+    expect(ran).toEqual(expected);
+  });
+
   describe("a tool that calls others, as in code mode", () => {
     function callers(ran) {
       const bind = () => ai.tool({ inputSchema: zodTools.run, execute: recording(ran, "run") });
@@ -114,6 +133,15 @@ describe("LangChain", () => {
       expect(args[4]).toHaveProperty("options");
       args[4] = Object.fromEntries(Object.entries(args[4]).filter(([key]) => !keys.includes(key)));
     });
+
+  function withoutNode() {
+    const { handleChatModelStart } = CallbackManager.prototype;
+    vi.spyOn(CallbackManager.prototype, "handleChatModelStart").mockImplementation(function (...args) {
+      expect(this.metadata).toHaveProperty("langgraph_node");
+      this.metadata = { ...this.metadata, langgraph_node: undefined };
+      return handleChatModelStart.apply(this, args);
+    });
+  }
 
   const BAD = Object.entries({
     "a reported cut": CLOSED,
@@ -190,6 +218,61 @@ describe("LangChain", () => {
     },
   );
 
+  describe("a request in a sub-agent that needs no gate", () => {
+    /** Gives how many requests the sub-agent's own code got to send, and what came of its task. */
+    async function outcomeOf(subAgentAt) {
+      const task = call("task", '{"description":"clean","subagent_type":"helper"}');
+      const { url, counts, seen } = await scriptedModel({
+        go: [{ calls: [task] }],
+        clean: [{ calls: [call("ask", "{}")] }],
+        own: [{ calls: [call("extract", ANSWER)] }],
+      });
+      const errors = [];
+      const ask = (model) =>
+        model.invoke("own").then(
+          () => "asked",
+          (error) => `${errors.push(error.message)}`,
+        );
+      const subagents = [{ name: "helper", description: "Helps.", runnable: subAgentAt(url, ask) }];
+      await createDeepAgent({
+        model: langchain.openaiAt(url),
+        middleware: [gateMiddleware()],
+        subagents,
+      }).invoke(GO);
+      expect(seen.go).toHaveLength(1);
+      return [counts.own ?? 0, errors];
+    }
+    const REFUSED = [0, [expect.stringContaining("has no gate")]];
+
+    test("is not sent if it is a tool's own and a callback is not told the node", async () => {
+      const subAgentAt = (url, ask) => {
+        const model = langchain.openaiAt(url).bindTools(langchain.toolsFor([]));
+        return agentAt(url, [], { tools: [tool(() => ask(model), { name: "ask", schema: z.object({}) })] });
+      };
+      expect(await outcomeOf(subAgentAt)).toEqual([1, []]);
+      withoutNode();
+      expect(await outcomeOf(subAgentAt)).toEqual(REFUSED);
+    });
+
+    test("is not sent if it is for structured output and lacks ls_structured_output_format", async () => {
+      const subAgentAt = (url, ask) => {
+        const model = langchain
+          .openaiAt(url)
+          .withStructuredOutput(answerSchema, { method: "functionCalling" });
+        return new StateGraph(MessagesAnnotation)
+          .addNode("extract", async () => ({ messages: [{ role: "assistant", content: await ask(model) }] }))
+          .addEdge(START, "extract")
+          .compile();
+      };
+      expect(await outcomeOf(subAgentAt)).toEqual([1, []]);
+      editArguments(CallbackManager.prototype, "handleChatModelStart", (args) => {
+        const { ls_structured_output_format: _, ...options } = args[4].options;
+        args[4] = { ...args[4], options };
+      });
+      expect(await outcomeOf(subAgentAt)).toEqual(REFUSED);
+    });
+  });
+
   describe("a sub-agent of deepagents that has no gate throws", () => {
     async function expectThrow(change, message = 'the sub-agent "general-purpose" has no gate') {
       const ran = [];
@@ -225,6 +308,8 @@ describe("LangChain", () => {
 
     test("if a callback is given neither", () =>
       expectThrow(() => withoutExtra("options", "invocation_params"), /tested with @langchain\/core \d/));
+
+    test("if a callback is not told the node", () => expectThrow(withoutNode));
 
     test("if a callback is told nothing of the model", () =>
       expectThrow(() => {
