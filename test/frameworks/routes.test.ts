@@ -206,6 +206,19 @@ describe("LangChain", () => {
     expectGated((url, ran) => create(graphAt(url, ran)).invoke(GO)),
   );
 
+  test("the error about a model with fallbacks gives a form that works", async () => {
+    const bare = langchain.openaiAt("http://127.0.0.1:9");
+    expect(() => gateGraph({ model: bare.withFallbacks([bare]), tools: [] })).toThrow("Call withFallbacks");
+    const failing = await scriptedModel({
+      go: Array(9).fill({ error: { code: 400, message: "Too long." } }),
+    });
+    await expectGated((url, ran) => {
+      const { model, tools } = graphAt(failing.url, ran);
+      const llm = model.withRetry({ stopAfterAttempt: 1 }).withFallbacks([graphAt(url, ran).model]);
+      return createReactAgent({ llm: () => llm, tools }).invoke(GO);
+    });
+  });
+
   test("gateGraph's model with the bare tools throws before any request", async () => {
     const { url, requests } = await scriptedModel({ go: [CLOSED] });
     const agent = createAgent({ model: graphAt(url, []).model, tools: langchain.toolsFor([]) });

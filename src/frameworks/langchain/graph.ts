@@ -41,7 +41,7 @@ export function gateGraph<Tool extends object>(
 ): GatedGraph<Tool> {
   if (typeof model?.bindTools !== "function" || !Array.isArray(tools))
     throw new TypeError(
-      "toolgate: gateGraph takes { model, tools }: a chat model before bindTools, and an array.",
+      "toolgate: gateGraph takes { model, tools }: a chat model before bindTools, and an array. Call withFallbacks or withRetry on the model that it gives.",
     );
   if (!("type" in new HumanMessage("")))
     throw new TypeError("toolgate: gateGraph needs version 1 or later of the package @langchain/core.");
