@@ -38,6 +38,7 @@ export {
   toCall,
   toTurn,
 } from "./kit/adapters/turn.js";
+export { chatFactsOf, chatUsageIn, isCustomCall } from "./kit/chat-fields.js";
 export { Complaints, type Sending } from "./kit/complaints.js";
 export { advertiseOffer, withConfirmKey } from "./kit/confirm-key.js";
 export { type DecidedCall, Entry, type EntryTool, type FrameworkOptions } from "./kit/entries/entry.js";

@@ -1,10 +1,9 @@
-import type * as kit from "../../kit.js";
+import * as kit from "../../kit.js";
 import { allCallsIn, choiceWithCalls, hasUsualShape, mayHoldCall } from "./calls.js";
 import { deltasOf, isFinishing } from "./chunks.js";
 import { type Event, isComment, isEnd } from "./events.js";
 import { PlainForm } from "./plain-form.js";
 import { maySignCall } from "./reasoning.js";
-import { usageIn } from "./usage.js";
 
 /** About what a call of 50 KB takes, when each token comes in an event of its own. */
 const MOST_HELD = 4_000_000;
@@ -63,7 +62,7 @@ export class Attempt {
     const all = this.release();
     const ending = [
       all.findLast(({ chunk }) => isFinishing(chunk)),
-      all.findLast(({ chunk }) => chunk && usageIn(chunk)),
+      all.findLast(({ chunk }) => chunk && kit.chatUsageIn(chunk)),
       all.findLast(({ chunk }) => deltasOf(chunk).some(maySignCall)),
       all.at(-1),
     ];
@@ -79,7 +78,7 @@ export class Attempt {
   }
 
   private note(chunk: kit.Fields): void {
-    this.usage = usageIn(chunk) ?? this.usage;
+    this.usage = kit.chatUsageIn(chunk) ?? this.usage;
     const calls = allCallsIn(chunk);
     if (calls.length === 0) return;
     this.callsChoice ??= choiceWithCalls(chunk);

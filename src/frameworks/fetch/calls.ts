@@ -33,12 +33,8 @@ export function allCallsIn({ choices }: kit.Fields): kit.Fields[] {
 
 /** A call's name and input, which a free-text call keeps under other keys. */
 export function partsOf(call: kit.Fields): { name: unknown; input: unknown } {
-  const { name, input, arguments: text } = kit.fieldsOf(call[isCustom(call) ? "custom" : "function"]);
-  return { name, input: isCustom(call) ? input : text };
-}
-
-function isCustom(call: kit.Fields): boolean {
-  return kit.isFields(call.custom) && (call.type === "custom" || !kit.isFields(call.function));
+  const { name, input, arguments: text } = kit.fieldsOf(call[kit.isCustomCall(call) ? "custom" : "function"]);
+  return { name, input: kit.isCustomCall(call) ? input : text };
 }
 
 /** The calls of a message as they may run, in the one field that holds them. */
@@ -56,7 +52,7 @@ export function checkedCalls(message: kit.Fields, decided: readonly kit.DecidedC
   const calls = sent.flatMap((call, index) => {
     const { verdict, id, name, text } = decided[index] as kit.DecidedCall;
     if (verdict.action !== "run") return [];
-    const [key, inputKey] = isCustom(call) ? ["custom", "input"] : ["function", "arguments"];
+    const [key, inputKey] = kit.isCustomCall(call) ? ["custom", "input"] : ["function", "arguments"];
     const input = typeof verdict.args === "string" ? verdict.args : text;
     const body = kit.patched(kit.fieldsOf(call[key]), { name, [inputKey]: input });
     return [kit.patched(call, { ...(!isLegacy && { id }), [key]: body })];

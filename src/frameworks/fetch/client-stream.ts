@@ -14,7 +14,7 @@ import { errorBody, reportedBody } from "./errors.js";
 import { END, type Event, isEnd, ownEvent, withChunk } from "./events.js";
 import type { Exchange } from "./exchange.js";
 import { mayBeSigned, withoutCallSignatures, withReasoning } from "./reasoning.js";
-import { usageIn, withUsage } from "./usage.js";
+import { withUsage } from "./usage.js";
 
 /** What says which completion a chunk belongs to. */
 const HEADER_KEYS = ["id", "object", "created", "model"];
@@ -57,7 +57,7 @@ export class ClientStream {
     if (calls) events = withOwnCalls(events, attempt.form.hasType ? calls : withoutTypes(calls));
     const { usageAfterRetry, hasAddedUsage } = this.exchange;
     if (hasAddedUsage) events = withUsageAtFinish(events);
-    const counted = events.filter(({ chunk }) => chunk && usageIn(chunk));
+    const counted = events.filter(({ chunk }) => chunk && kit.chatUsageIn(chunk));
     // A count that came before the end, in a chunk of its own, has not been passed on.
     const usage = usageAfterRetry ?? (hasAddedUsage && counted.length === 0 ? attempt.usage : undefined);
     if (usage) {

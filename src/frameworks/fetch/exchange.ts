@@ -19,6 +19,7 @@ export class Exchange {
   private next: kit.Fields | undefined;
   private failedRounds = 0;
   private offers: string[] | undefined;
+  private readonly facts: kit.RequestFacts;
   private readonly usages: kit.Fields[] = [];
 
   constructor(
@@ -28,7 +29,9 @@ export class Exchange {
     private readonly entry: kit.Entry,
     /** None for a request that must go as it came. */
     private readonly complaints: kit.Complaints | undefined,
-  ) {}
+  ) {
+    this.facts = kit.chatFactsOf(body);
+  }
 
   get isRetry(): boolean {
     return this.failedRounds > 0;
@@ -39,35 +42,28 @@ export class Exchange {
     return this.isRetry ? usageOfAttempts(this.usages) : undefined;
   }
 
-  private get wantsJson(): boolean {
-    return `${kit.fieldsOf(this.body.response_format).type}`.startsWith("json");
-  }
-
   /** Whether the client could use a reply in words. It could not if it demands a call, or JSON. */
   get takesWords(): boolean {
-    const choice = this.body.tool_choice ?? this.body.function_call;
+    const { toolChoice: choice, wantsJson } = this.facts;
     const { allowed_tools, mode, type } = kit.fieldsOf(choice);
     const kind = kit.isFields(choice)
       ? (kit.fieldsOf(allowed_tools).mode ?? mode ?? type ?? "named")
       : choice;
-    return !this.wantsJson && (!kind || kind === "auto" || kind === "none");
-  }
-
-  private get readOptions(): kit.ReadOptions {
-    const { body } = this;
-    const toolChoice = body.tool_choice ?? body.function_call;
-    return kit.readOptionsOf({ maxOutputTokens: kit.outputCapOf(body), toolChoice });
+    return !wantsJson && (!kind || kind === "auto" || kind === "none");
   }
 
   read(completion: kit.Fields): kit.ProviderTurn<unknown> {
-    return chat.read(asFirstAnswer(completion, choiceWithCalls(completion)) as never, this.readOptions);
+    return chat.read(
+      asFirstAnswer(completion, choiceWithCalls(completion)) as never,
+      kit.readOptionsOf(this.facts),
+    );
   }
 
   readStream(chunks: AsyncIterable<kit.Fields>): Promise<kit.ProviderTurn<unknown>> {
     const { entry } = this;
     const gate = entry.isObserving ? undefined : entry.runawayGate(this.tools);
     return chat.readStream(chunks, {
-      ...this.readOptions,
+      ...kit.readOptionsOf(this.facts),
       gate,
       requireFinishReason: entry.missingReason === null,
     });
@@ -97,7 +93,7 @@ export class Exchange {
       failedRounds,
       offers,
       model,
-      wantsJson: this.wantsJson,
+      wantsJson: this.facts.wantsJson,
     });
     if (round.action === "stop") return { action: "stop", notice: round.notice };
     if (round.action !== "retry")

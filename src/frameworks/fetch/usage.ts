@@ -4,11 +4,6 @@ import { addedUsage } from "../shared/usage.js";
 /** The counts that describe the prompt, such as `prompt_tokens_details` or `cache_read_input_tokens`. */
 const OF_THE_PROMPT = /prompt|input|cache/;
 
-/** The usage in a completion or a chunk. Groq gives a stream's in a field of its own. */
-export function usageIn({ usage, x_groq }: kit.Fields): kit.Fields | undefined {
-  return [usage, kit.fieldsOf(x_groq).usage].find(kit.isFields);
-}
-
 /** A completion or a chunk with this usage, or with none. */
 export function withUsage(completion: kit.Fields, usage: kit.Fields | undefined): kit.Fields {
   const groq = kit.fieldsOf(completion.x_groq);

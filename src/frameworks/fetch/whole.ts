@@ -19,7 +19,7 @@ import { editedJson } from "./json-edit.js";
 import { signedReasoningOf, withReasoning } from "./reasoning.js";
 import { type Answer, EVENT_STREAM, ownResponse } from "./response.js";
 import { relayed } from "./stream.js";
-import { usageIn, withUsage } from "./usage.js";
+import { withUsage } from "./usage.js";
 
 /** Asks until a round is good or stops, or until the server begins a stream. */
 export async function gatedResponse(exchange: Exchange): Promise<Response> {
@@ -33,7 +33,7 @@ export async function gatedResponse(exchange: Exchange): Promise<Response> {
     const turn = exchange.read(json);
     const message = kit.fieldsOf(turn.message);
     const callIds = new Set(turn.calls.map(({ id }) => id));
-    const decision = await exchange.decide(turn, usageIn(json));
+    const decision = await exchange.decide(turn, kit.chatUsageIn(json));
     exchange.request.signal?.throwIfAborted();
     if (decision.action === "retry") {
       reasoning ??= signedReasoningOf(message, callIds);

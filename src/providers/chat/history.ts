@@ -1,14 +1,14 @@
 import * as kit from "../../kit.js";
 import { quoted } from "../shared/history.js";
 import { resultOf } from "./results.js";
-import { isCustom, legacyCall } from "./turn.js";
+import { legacyCall } from "./turn.js";
 
 /** An entry of `tool_calls` with this id, name and arguments. */
 export function patch(
   call: kit.Fields,
   { id, name, arguments: text }: Pick<kit.Answer, "id" | "name" | "arguments">,
 ): kit.Fields {
-  if (!isCustom(call)) {
+  if (!kit.isCustomCall(call)) {
     return kit.patched(call, {
       id,
       // A server may have a type of its own, such as Moonshot's `builtin_function`.
@@ -77,7 +77,7 @@ export const HISTORY: kit.HistoryForm = {
         body: { arguments: legacy.arguments },
         needsNoId: true,
       };
-    if (isCustom(part)) return { id: part.id, name: kit.fieldsOf(part.custom).name, body: {} };
+    if (kit.isCustomCall(part)) return { id: part.id, name: kit.fieldsOf(part.custom).name, body: {} };
     const { name, arguments: text } = kit.fieldsOf(part.function);
     // A call of a type that is not known is answered, but not rewritten.
     const isFunction = part.function !== undefined || (part.type ?? "function") === "function";
@@ -91,7 +91,9 @@ export const HISTORY: kit.HistoryForm = {
   writeCall(part, call) {
     const legacy = legacyCall(part);
     if (legacy) return { ...part, function_call: { ...legacy, name: call.name, arguments: call.arguments } };
-    return call.arguments === undefined && !isCustom(part) ? { ...part, id: call.id } : patch(part, call);
+    return call.arguments === undefined && !kit.isCustomCall(part)
+      ? { ...part, id: call.id }
+      : patch(part, call);
   },
   writeResult: (part, { id, name }) => ({
     ...part,

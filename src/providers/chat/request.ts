@@ -6,12 +6,7 @@ export function requestForm(): kit.RequestForm {
   const complaints = new kit.Complaints();
   return {
     history: "messages",
-    factsOf: (request) => ({
-      model: request.model,
-      maxOutputTokens: kit.outputCapOf(request),
-      toolChoice: request.tool_choice ?? request.function_call,
-      wantsJson: `${kit.fieldsOf(request.response_format).type}`.startsWith("json"),
-    }),
+    factsOf: kit.chatFactsOf,
     toolsIn: ({ tools, functions }) => [...kit.objectsIn(tools), ...kit.objectsIn(functions)],
     additions: withoutEmptyTools,
     send: (request, send) =>

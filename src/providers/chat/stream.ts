@@ -1,6 +1,6 @@
 import * as kit from "../../kit.js";
 import { mergeDelta } from "./merge.js";
-import { factsOf, isCustom, usageIn, wordsIn } from "./turn.js";
+import { factsOf, wordsIn } from "./turn.js";
 
 /** A call whose signature takes longer than this is too long to wait for. */
 const MOST_CHUNKS_AWAITED = 8;
@@ -30,7 +30,7 @@ export class ChatAssembler implements kit.Assembler {
     this.hasJustGrown = false;
     header.model ||= chunk.model;
     header.id ||= chunk.id;
-    header.usage = usageIn(chunk) ?? header.usage;
+    header.usage = kit.chatUsageIn(chunk) ?? header.usage;
     this.hasAlternatives ||= kit.hasAlternatives(chunk.choices);
     for (const { delta, finish_reason, native_finish_reason } of kit.firstAnswer(chunk.choices)) {
       const { role: _, tool_calls, function_call, ...rest } = kit.fieldsOf(delta);
@@ -67,11 +67,11 @@ export class ChatAssembler implements kit.Assembler {
 
   private addCall(delta: kit.Fields): void {
     const { index, id, type, function: _, custom: __, ...others } = delta;
-    const body = kit.fieldsOf(isCustom(delta) ? delta.custom : delta.function);
-    const input = isCustom(delta) ? body.input : body.arguments;
+    const body = kit.fieldsOf(kit.isCustomCall(delta) ? delta.custom : delta.function);
+    const input = kit.isCustomCall(delta) ? body.input : body.arguments;
     this.hasToolCalls = true;
     this.hasJustGrown = true;
-    const isText = type === "custom" || isCustom(delta);
+    const isText = type === "custom" || kit.isCustomCall(delta);
     const extra = this.calls.add({ index, id, name: body.name, arguments: input, isText });
     if (kit.nonEmpty(type)) extra.type ??= type;
     mergeDelta(extra, others);

@@ -2,11 +2,6 @@ import type { ToolCall } from "../../index.js";
 import * as kit from "../../kit.js";
 import { mergeDelta } from "./merge.js";
 
-/** Whether an entry of `tool_calls` is free text. Deltas, and some servers, give no `type`. */
-export function isCustom(call: kit.Fields): boolean {
-  return kit.isFields(call.custom) && (call.type === "custom" || !kit.isFields(call.function));
-}
-
 /** The call of the older `functions` API. Some servers repeat a tool call there, or leave it blank. */
 export function legacyCall({ function_call: call, tool_calls }: kit.Fields): kit.Fields | undefined {
   return kit.isFields(call) && (call.name || call.arguments) && kit.objectsIn(tool_calls).length === 0
@@ -18,16 +13,9 @@ function callsIn(message: kit.Fields): ToolCall[] {
   const legacy = legacyCall(message);
   if (legacy) return [kit.toCall(undefined, legacy.name, legacy.arguments)];
   return kit.objectsIn(message.tool_calls).map((call) => {
-    const body = kit.fieldsOf(isCustom(call) ? call.custom : call.function);
-    return kit.toCall(call.id, body.name, isCustom(call) ? body.input : body.arguments);
+    const body = kit.fieldsOf(kit.isCustomCall(call) ? call.custom : call.function);
+    return kit.toCall(call.id, body.name, kit.isCustomCall(call) ? body.input : body.arguments);
   });
-}
-
-/** The token counts of a completion or a chunk. Groq's streams have them in a field of their own. */
-export function usageIn({ usage, x_groq }: kit.Fields): kit.Fields | undefined {
-  return [usage, kit.fieldsOf(x_groq).usage]
-    .filter(kit.isFields)
-    .find(({ completion_tokens }) => typeof completion_tokens === "number");
 }
 
 function thoughtsIn({ reasoning_details, content }: kit.Fields): kit.Fields[] {
@@ -51,7 +39,7 @@ export function wordsIn(message: kit.Fields): { text: string; reasoning: string 
 
 /** The facts of a message, and of the completion around it. */
 export function factsOf(message: kit.Fields, completion: kit.Fields, isCountSummed: boolean): kit.TurnFacts {
-  const { prompt_tokens, completion_tokens, completion_tokens_details } = usageIn(completion) ?? {};
+  const { prompt_tokens, completion_tokens, completion_tokens_details } = kit.chatUsageIn(completion) ?? {};
   return {
     calls: callsIn(message),
     message,
