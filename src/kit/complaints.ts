@@ -13,6 +13,9 @@ interface Complaint {
   form(request: Fields, asWritten: Fields): Fields;
 }
 
+/** Mistral: "Unexpected role 'user' after role 'tool'". Its templates: "conversation roles must alternate" */
+const ABOUT_ROLES = [/user\W{0,3} after (?:role )?\W{0,3}tool|must alternate/i];
+
 const COMPLAINTS: Complaint[] = [
   // Mistral, Databricks: `unknown field "stream_options"`
   {
@@ -25,11 +28,7 @@ const COMPLAINTS: Complaint[] = [
   },
   // Mistral: "Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9."
   { words: [/\bids?\b/i, /length (?:of )?9\b/], form: eachMessage((message) => [withShortIds(message)]) },
-  // Mistral: "Unexpected role 'user' after role 'tool'". Its templates: "conversation roles must alternate"
-  {
-    words: [/user\W{0,3} after (?:role )?\W{0,3}tool|must alternate/i],
-    form: (request) => eachMessage(separatingUsers())(request),
-  },
+  { words: ABOUT_ROLES, form: (request) => eachMessage(separatingUsers())(request) },
   // DeepSeek, Moonshot: "Missing `reasoning_content` field", or "must be passed back". Groq's is "unsupported".
   {
     words: [/reasoning_content/, /missing|required|must (?:be passed|include)/i],
@@ -48,15 +47,21 @@ export interface Sending<Sent> {
   /** Tells one server from another. */
   server?: string | undefined;
   /** Whether to ask a stream for its usage, which can be the only sign of a cut. */
-  asksForUsage: boolean;
+  asksForUsage?: boolean | undefined;
   send(request: Fields): Sent | PromiseLike<Sent>;
   /** The server's error, for a client that gives it and does not throw it. */
   errorIn?(sent: Sent): unknown;
 }
 
-/** Sends Chat Completions requests, and remembers the form that each server and model has asked for. */
+/** Sends requests, by default those of Chat Completions, and remembers the form that each server and model has asked for. */
 export class Complaints {
   private readonly heard = new Map<string, Complaint[]>();
+  private readonly table: Complaint[];
+
+  /** @param withTurns For another API, of which only the rule on roles is known: the request in the form that keeps it. */
+  constructor(withTurns?: (request: Fields) => Fields) {
+    this.table = withTurns ? [{ words: ABOUT_ROLES, form: withTurns }] : COMPLAINTS;
+  }
 
   /** After a known complaint, the request goes once more in the form that it asks for. Any other error is passed on. */
   async send<Sent>(request: Fields, { server, asksForUsage, send, errorIn }: Sending<Sent>): Promise<Sent> {
@@ -64,12 +69,11 @@ export class Complaints {
     const heeded = [...(this.heard.get(key) ?? [])];
     const wanted = asksForUsage ? withUsage(request) : request;
     for (;;) {
-      const outgoing = COMPLAINTS.filter((one) => heeded.includes(one)).reduce(
-        (conformed, { form }) => form(conformed, request),
-        wanted,
-      );
+      const outgoing = this.table
+        .filter((one) => heeded.includes(one))
+        .reduce((conformed, { form }) => form(conformed, request), wanted);
       const heeds = (error: unknown): boolean => {
-        const complaint = complaintsIn(error).find(
+        const complaint = complaintsIn(error, this.table).find(
           (one) => !heeded.includes(one) && one.form(outgoing, request) !== outgoing,
         );
         if (complaint) heeded.push(complaint);
@@ -96,12 +100,12 @@ export class Complaints {
   }
 }
 
-function complaintsIn(error: unknown): Complaint[] {
+function complaintsIn(error: unknown, table: readonly Complaint[]): Complaint[] {
   // That one quotes the model, which may have written anything.
   if (parseErrorReason(error)) return [];
   const { message, error: body } = fieldsOf(error);
   const said = error instanceof Error ? `${message} ${resultText(body ?? "")}` : resultText(error);
-  return COMPLAINTS.filter(({ words }) => words.every((word) => word.test(said)));
+  return table.filter(({ words }) => words.every((word) => word.test(said)));
 }
 
 function withUsage(request: Fields): Fields {

@@ -23,21 +23,11 @@ export function takingTurnsIfAsked(
   reply: kit.Fields,
   awaitsReply?: (message: kit.Fields) => boolean,
 ): NonNullable<kit.RequestForm["send"]> {
-  let isAsked = false;
-  return async (request, send) => {
+  const complaints = new kit.Complaints((request) => {
     const history = request[key];
-    if (!Array.isArray(history)) return send(request);
+    if (!Array.isArray(history)) return request;
     const separated = takingTurns(history, reply, awaitsReply);
-    if (!isAsked) {
-      try {
-        return await send(request);
-      } catch (error) {
-        const { status, message } = kit.fieldsOf(error);
-        // The status 500 is a parse error, which may quote the model.
-        isAsked = status === 400 && /must alternate/i.test(`${message}`) && separated.length > history.length;
-        if (!isAsked) throw error;
-      }
-    }
-    return send({ ...request, [key]: separated });
-  };
+    return separated.length > history.length ? { ...request, [key]: separated } : request;
+  });
+  return (request, send) => complaints.send(request, { send });
 }
