@@ -2,7 +2,7 @@
 import { Ollama } from "ollama";
 import { gateFetch } from "toolgate/fetch";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { CUT, chunksIn, GOOD, jsonOf, post, REQUEST, RUN, STREAMED, saying, wire } from "./wire.js";
+import { CUT, callOf, chunksIn, GOOD, jsonOf, post, REQUEST, RUN, STREAMED, saying, wire } from "./wire.js";
 
 test("as the global fetch, it wraps the one that was there", async () => {
   const server = await wire(saying(CUT), saying(GOOD));
@@ -192,4 +192,18 @@ describe("a required key that the call leaves out", () => {
   ])("as %j, strict %s: %s", async (property, strict, action) => {
     expect(await actionFor(property, strict)).toBe(action);
   });
+});
+
+test.each([
+  [{ type: "custom", custom: { name: "run" } }, "print(1)"],
+  [RUN, "{}"],
+])("a history's call to %j that holds plain text goes as %s", async (tool, expected) => {
+  const messages = [
+    ...REQUEST.messages,
+    { role: "assistant", tool_calls: [callOf("print(1)")] },
+    { role: "tool", tool_call_id: "call_1", content: "1" },
+  ];
+  const server = await wire(saying(GOOD));
+  await post(server, { ...REQUEST, messages, tools: [tool] });
+  expect(server.bodies()[0].messages[1].tool_calls).toEqual([callOf(expected)]);
 });

@@ -1,7 +1,14 @@
 import { runRound } from "../../index.js";
 import * as kit from "../../kit.js";
 import { chat } from "../../openai.js";
-import { asFirstAnswer, type CheckedCalls, checkedCalls, choiceWithCalls } from "./calls.js";
+import {
+  asFirstAnswer,
+  type CheckedCalls,
+  callsIn,
+  checkedCalls,
+  choiceWithCalls,
+  partsOf,
+} from "./calls.js";
 import type { InterceptedRequest } from "./request.js";
 import { type Answer, answerOf } from "./response.js";
 import { withOffers } from "./tools.js";
@@ -76,7 +83,7 @@ export class Exchange {
       return answerOf(await request.send(outgoing, signal), Boolean(body.stream));
     };
     if (!complaints) return send(body);
-    this.next ??= withMendedHistory(body);
+    this.next ??= withMendedHistory(body, this.tools);
     return complaints.send(this.next, {
       server: request.path,
       asksForUsage: true,
@@ -136,7 +143,13 @@ export class Exchange {
   }
 }
 
-function withMendedHistory(body: kit.Fields): kit.Fields {
-  const { messages, changes } = chat.mend(Array.isArray(body.messages) ? body.messages : []);
-  return changes.length > 0 ? { ...body, messages } : body;
+/** Free text that the server gave in a function's form is no damage, although it is no JSON. */
+function withMendedHistory(body: kit.Fields, tools: readonly kit.EntryTool[]): kit.Fields {
+  const history = Array.isArray(body.messages) ? body.messages : [];
+  const { messages, changes } = chat.mend(history);
+  const textTools = new Set<unknown>(tools.flatMap(([name, spec]) => ("text" in spec ? [name] : [])));
+  const isFreeText = ({ code, index, id }: kit.HistoryChange): boolean =>
+    code === "bad-arguments" &&
+    callsIn(history[index]).some((call) => call.id === id && textTools.has(partsOf(call).name));
+  return changes.every(isFreeText) ? body : { ...body, messages };
 }
