@@ -14,8 +14,11 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const CORE = `const { createGate } = await import("toolgate");
   const { z } = await import("zod");
-  const gate = createGate({ run: z.object({ command: z.string() }) });
+  const jsonSchema = { type: "object", properties: { command: { type: "string" } } };
+  const gate = createGate({ run: { schema: z.object({ command: z.string() }), jsonSchema } });
   return ['{"command":"ls",}', '{"command":true}'].map((text) => gate.checkSync({ name: "run", arguments: text }).action).join();`;
+const BARE_ZOD = `const { z } = await import("zod");
+  return (await import("toolgate")).createGate({ run: z.object({ command: z.string() }) });`;
 const AI_SDK =
   'return (await import("toolgate/ai-sdk")).gateAiSdk({ model: { specificationVersion: "v1" }, tools: {} });';
 const AGENTS = `const { Agent } = await import("@openai/agents");
@@ -33,7 +36,7 @@ const LANGCHAIN = `const { createAgent, FakeToolCallingModel, tool } = await imp
 
 // Each row: what the application has, and what each program then returns or throws.
 test.each([
-  [["zod@3.23.8"], []],
+  [["zod@3.23.8"], [[BARE_ZOD, /Write the tool as .*zodToJsonSchema/]]],
   // Its own dependencies resolve to versions that do not load together, so only the install is tried.
   [["langchain@1.2.7", "zod@4.6.7"], []],
   [
