@@ -16,8 +16,8 @@ import type { Schema, ToolSpec } from "../../gate/tools.js";
 import { isObject, type JsonObject } from "../../json/value.js";
 import { needsFixedTools, offersAfter } from "../confirm-key.js";
 import { mendedIds } from "../ids.js";
+import { allowingJsonAnswer } from "../json-answer.js";
 import {
-  isJson,
   splitName,
   storedArguments,
   storedCount,
@@ -147,9 +147,7 @@ export class Entry {
       mayRun,
     }: Conversation,
   ): Promise<{ round: Round; calls: DecidedCall[]; note?: Note | undefined }> {
-    // The JSON that was asked for is an answer and no lost call, however much it looks like one.
-    const isAnswer = wantsJson && sent.calls.length === 0 && isJson(sent.text ?? "");
-    const turn = isAnswer ? { ...sent, toolChoice: "none" } : sent;
+    const turn = allowingJsonAnswer(sent, wantsJson);
     for (const [name] of tools) this.unseenNames.delete(name);
     for (const name of this.unseenNames)
       this.warnOnce(`"aliases" or "overrides" has "${name}", but no tool has had that name so far.`);

@@ -5,7 +5,7 @@ import type { Gate, WatchingGate } from "../../gate/create-gate.js";
 import { advertiseOffer, needsFixedTools, offersAfter } from "../confirm-key.js";
 import { type Fields, fieldsOf, isFields, objectsIn, wrongShape } from "../fields.js";
 import { JoinedSignal } from "../joined-signal.js";
-import { isJson } from "../stored-calls.js";
+import { allowingJsonAnswer } from "../json-answer.js";
 import { HistoryWatch, mistake } from "./appended.js";
 import { type Handover, handoverOf } from "./handover.js";
 import { offeredTools } from "./offered-tools.js";
@@ -82,9 +82,7 @@ export class Loop {
     this.hasFixedTools = needsFixedTools(facts.model, answer.model);
 
     const turn = offered ? { ...answer, offeredTools: offered } : answer;
-    // The JSON that was asked for is an answer and no lost call, however much it looks like one.
-    const isAnswer = facts.wantsJson && turn.calls.length === 0 && isJson(turn.text ?? "");
-    const round = await this.decide(gate, isAnswer ? { ...turn, toolChoice: "none" } : turn);
+    const round = await this.decide(gate, allowingJsonAnswer(turn, facts.wantsJson));
     const isPaused = api.form.isPaused?.(turn as never, request) === true;
     // An answer that is about to go on is not incomplete.
     if (isPaused && round.action === "done") delete round.notice;
