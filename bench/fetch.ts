@@ -69,7 +69,8 @@ export async function fetching() {
   const [bare, gated] = [server(), gateFetch({ fetch: server() })].map(
     (send) => async () => (await post(send)).text(),
   );
-  if (!(await gated()).includes("grep -rn")) throw new Error("gateFetch did not pass the call.");
+  if ((await gated()).replaceAll(": toolgate\n\n", "") !== (await bare()))
+    throw new Error("gateFetch changed a good turn.");
   await timeOf(gated, 200);
   const added = [];
   for (let round = 0; round < 51; round++) added.push((await timeOf(gated, 5)) - (await timeOf(bare, 5)));
