@@ -37,8 +37,14 @@ function bytesOf(stored: kit.Fields): Uint8Array {
 export function withBytes<Value>(value: Value, depth = 0): Value {
   if (depth > DEEPEST) return value;
   if (Array.isArray(value)) {
-    const items = value.map((item) => withBytes(item, depth + 1));
-    return items.every((item, at) => Object.is(item, value[at])) ? value : (items as Value);
+    let items: unknown[] = value;
+    for (let at = 0; at < value.length; at++) {
+      const own: unknown = withBytes(value[at], depth + 1);
+      if (Object.is(own, value[at])) continue;
+      if (items === value) items = [...value];
+      items[at] = own;
+    }
+    return items as Value;
   }
   if (!kit.isFields(value) || ArrayBuffer.isView(value)) return value;
   let mended: kit.Fields = value;
