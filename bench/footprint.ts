@@ -8,6 +8,7 @@ import { judged, printTable } from "./report.js";
 import { median, timeOf } from "./timing.js";
 
 const ROUNDS = 15;
+const LOOP = 'export { createGate } from "toolgate"; export { chat } from "toolgate/openai"';
 
 /** The median of each measure, taken in turns. */
 async function inTurns(...measures) {
@@ -58,6 +59,7 @@ export async function footprint() {
       const { gzipped } = bundle(entry);
       return row(`${name}, minified and gzipped`, kb(gzipped), gzipped <= bytes, `${bytes / 1000} KB`);
     }),
+    row("createGate and the Chat adapter, minified and gzipped", kb(bundle(LOOP).gzipped), true, "none"),
     row("Import in a new process", ms(own), own < zod, `zod: ${ms(zod)}`),
     row("Build a gate of 100 tools", ms(built), built < ajv, `ajv: ${ms(ajv)}`),
     row("The same, and a first call to each", ms(called), true, "none"),
