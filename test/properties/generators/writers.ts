@@ -50,6 +50,10 @@ const pythonScalar = (value) => ({ true: "True", false: "False", null: "None" })
 /** A backtick string can hold no text that looks like the end of one, in any reader. */
 const fitsInBackticks = (value) => !/`\s*[,}\]]/.test(value);
 
+/** After a drive's letter, `\t` and `\n` are read as the start of a folder's name. The guarantees list that limit. */
+const strayUnlessDrive = (value) =>
+  /^[a-z]:\\/i.test(value) ? JSON.stringify(value) : withStrayEscapes(value);
+
 const written = (values, writer) =>
   fc.tuple(values, chooser).map(([value, choices]) => ({ value, text: writer(value, choices()) }));
 
@@ -84,7 +88,7 @@ export const carelessPayloads = {
         text.map((one) => `${one}\\d`),
       ),
     }),
-    (value) => write(value, { string: withStrayEscapes, key: withStrayEscapes }),
+    (value) => write(value, { string: strayUnlessDrive, key: strayUnlessDrive }),
   ),
   "backtick-string": written(objects({ key: name, string: text.filter(fitsInBackticks) }), (value, choose) =>
     write(value, { string: (one) => choose(`\`${one}\``, `\`${one}\``, JSON.stringify(one)) }),
@@ -114,7 +118,7 @@ export const mixedPayload = written(named, (value, choose) =>
       choose(
         JSON.stringify,
         withRawControls,
-        withStrayEscapes,
+        strayUnlessDrive,
         one.includes("'") ? JSON.stringify : pythonString,
       )(one),
     key: (one) => choose(JSON.stringify, String, pythonString)(one),
