@@ -61,6 +61,8 @@ export class BacktickString {
     if (body.includes('"') && !BARE_QUOTE.test(body)) return true;
     const text = `${body}\``;
     for (let at = 0; at < body.length; at++) {
+      // A key that lacks its closing quote, as in `x`,"b:`y`, would be swallowed with its value.
+      if (text[at] === "`" && matchesAt(UNDECIDED, text, at + 1)) return true;
       // After a lone backtick or `${`, the real end looks nested, and the values after it would be swallowed.
       // Only inside the braces of the string's own code is there another explanation for what follows.
       const couldEnd = text[at] === "`" && matchesAt(this.afterValue, text, at + 1);

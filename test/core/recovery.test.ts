@@ -94,6 +94,9 @@ describe("backticks", () => {
     ['{"b":`{``,"c":`x}``}', ambiguous],
     ["[`${`,`}`]", ambiguous],
     ['`a ` b`, "c": `d` e`', ambiguous],
+    ['`x`,"b:`y`', ambiguous],
+    ["`x`, 'b: `y`", ambiguous],
+    ['`use `x`, "b" or c`', 'use `x`, "b" or c'],
   ])("%s", (written, expected) => {
     expect(readValue(written)).toEqual(expected);
   });
