@@ -116,11 +116,12 @@ test("headless Chromium, under a content security policy that bans eval", async 
   const browser = spawn(
     process.env.CHROMIUM ?? "chromium",
     [...flags, `http://127.0.0.1:${server.address().port}/`],
-    { stdio: "ignore" },
+    { stdio: "ignore", detached: true },
   );
   const exited = once(browser, "exit");
   onTestFinished(async () => {
-    browser.kill();
+    // Its helper processes would go on writing to the folder that is about to be removed.
+    if (browser.pid) process.kill(-browser.pid, "SIGKILL");
     server.close();
     await exited.catch(() => {});
   });
