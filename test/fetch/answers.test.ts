@@ -42,6 +42,10 @@ describe("a good answer passes as it came", () => {
       { ...streamOf(calling(GOOD), FINISH, DONE), headers: { "content-type": "application/json" } },
     ],
     ["a web page", { headers: { "content-type": "text/html" }, pieces: ["<html>\n\n<p>Sign in</p></html>"] }],
+    [
+      "a comment inside an event that speaks of calls",
+      streamOf(`id: 1\n: "tool_calls":[{\n${eventText(calling(GOOD))}`, FINISH, DONE),
+    ],
     ["an event of two lines", streamOf(twoLines, FINISH, DONE)],
     [
       "named events and a byte order mark",
@@ -94,6 +98,14 @@ describe("what may hold a call that cannot be read is an error", () => {
     [
       "calls in two choices",
       [{ choices: [{ ...calling(CUT).choices[0], index: 1 }] }, calling(GOOD), FINISH],
+    ],
+    [
+      "a chunk on a line beside another's",
+      [`${eventText(chunkOf({ content: "Hi" })).trim()}\n${JSON.stringify(calling(CUT))}\n\n`],
+    ],
+    [
+      "a chunk in the end marker's event",
+      [chunkOf({ content: "Hi" }, "stop"), `${DONE.trim()}\n${eventText(calling(CUT))}`],
     ],
     ["a call in a message", [{ choices: cut.choices }]],
   ])("in a stream, %s", async (_, chunks) => {

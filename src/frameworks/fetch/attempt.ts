@@ -26,7 +26,11 @@ export class Attempt {
   }
 
   /** Whether a client might find a call in an event, or miss a piece of one, where the gate could not. */
-  cannotRead({ raw, data, chunk }: Event): boolean {
+  cannotRead(event: Event): boolean {
+    const { raw, data, otherLines, chunk } = event;
+    // Some clients read a stream line by line, and go on after its end marker.
+    if (otherLines.some(mayHoldCall)) return true;
+    if (isEnd(event)) return mayHoldCall(data);
     // The first choice has calls after all, so the other was an alternative to it.
     if (chunk && this.callsChoice && choiceWithCalls(chunk) === 0) return true;
     if (chunk) return !hasUsualShape(chunk) && mayHoldCall(raw);

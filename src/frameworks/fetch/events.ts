@@ -7,6 +7,8 @@ export interface Event {
   /** Its text as it came, up to and with the blank line after it. */
   raw: string;
   data: string;
+  /** Its lines that are neither data nor comments. */
+  otherLines: string[];
   /** What its data parses to, if that is an object. */
   chunk: kit.Fields | undefined;
   isError: boolean;
@@ -37,7 +39,14 @@ function eventOf(raw: string): Event {
     .trim();
   const chunk = data.startsWith("{") ? kit.strictObject(data) : undefined;
   const isNamedError = lines.includes("event: error") || lines.includes("event:error");
-  return { raw, data, chunk, isError: Boolean(chunk && kit.reportedError(chunk)) || isNamedError };
+  const otherLines = lines.filter((line) => !line.startsWith("data:") && !line.startsWith(":"));
+  return {
+    raw,
+    data,
+    otherLines,
+    chunk,
+    isError: Boolean(chunk && kit.reportedError(chunk)) || isNamedError,
+  };
 }
 
 /** Trimming also takes off a byte order mark. */

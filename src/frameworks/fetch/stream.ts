@@ -87,7 +87,7 @@ class Relay {
     for (let event = await this.next(events); event; event = await this.next(events)) {
       const { chunk, isError } = event;
       const isParseError = isError && kit.parseErrorReason(chunk && reportedBody(chunk)) !== undefined;
-      if (!isParseError && !isEnd(event) && !isComment(event)) {
+      if (!isParseError && !isComment(event)) {
         if (attempt.cannotRead(event) && !isError) this.failure = unreadable();
         else if (isError) this.failure = event;
         if (this.failure) return;
